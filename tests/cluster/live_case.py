@@ -44,7 +44,8 @@ def _free_ports() -> int:
 
 @cache
 def shared_cluster() -> Cluster:
-    return start_cluster(Options(router=False))
+    # A raised guarantee shows only where a rival's containers are taken away. The others do not preempt.
+    return start_cluster(Options(router=False, preemption=["west"]))
 
 
 def fedq(

@@ -64,8 +64,9 @@ class WatchTest(LiveCase):
             self.cluster.remove_node(name, number, silently=True)
         self.expect("max", "root", federation()["root"][1])
         # Containers that moved onto the new node were lost with it, or now stand above a smaller max.
-        self.cluster.remove_load("east", "adhoc")
-        self.cluster.add_load("east", "adhoc", SUB_CLUSTERS["east"].applications["adhoc"])
+        for name in ("adhoc-ada", "adhoc-bob"):
+            self.cluster.remove_load("east", name)
+            self.cluster.add_load("east", name, SUB_CLUSTERS["east"].applications[name])
         self.expect_first_state()
 
     def test_failover_is_followed(self) -> None:

@@ -102,7 +102,7 @@ class Cluster:
         return wait_for(f"an active ResourceManager in {name}", elected)[0]
 
     def add_load(self, name: str, application_name: str, application: Application) -> None:
-        self._check_resources(name, application.size)
+        self._check_resources(name, application.size | (application.master or {}))
         with self._editing_fleet(name) as fleet:
             if application_name in fleet["applications"]:
                 raise ClusterError(f'{name} already has an application named "{application_name}"')
@@ -121,6 +121,8 @@ class Cluster:
 
     def add_node(self, name: str, node: Node) -> int:
         self._check_resources(name, node.size)
+        if node.label and self.options.properties_of(name).get("yarn.node-labels.enabled") != "true":
+            raise ClusterError(f"{name} has no labels; start with --set {name}:yarn.node-labels.enabled=true")
         with self._editing_fleet(name) as fleet:
             number = 1 + max(map(int, fleet["nodes"]), default=0)
             fleet["nodes"][str(number)] = asdict(node)
@@ -139,7 +141,7 @@ class Cluster:
     def change_queue(self, name: str, action: str, queue: str, settings: Mapping[str, str]) -> None:
         """`action` is add, update or remove. The settings are in the words of the scheduler."""
         self._members(name)
-        if SUB_CLUSTERS[name].fair:
+        if self.options.layout(name).fair:
             change_fair_queue(self.folder / self.sub_clusters[name][0], name, action, queue, settings)
             return
         steps = [("update", {"state": "STOPPED"})] if action == "remove" else []

@@ -5,12 +5,14 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .cluster import Cluster
 from .layout import SUB_CLUSTERS, Application, Node, amounts
-from .options import Options
+from .options import STORES, Options
 from .processes import ClusterError
+from .queue_modes import MODES
 from .router import USUAL_PARAMS
 
 _DEFAULT_FOLDER = Path(__file__).resolve().parents[3] / ".cache" / "cluster"
@@ -21,6 +23,26 @@ def _setting(text: str) -> tuple[str, str]:
     if not equals:
         raise argparse.ArgumentTypeError(f'"{text}" is not KEY=VALUE')
     return key, value
+
+
+def _property(text: str) -> tuple[str, str, str]:
+    """The sub-cluster, which is empty for all of them, the key and the value."""
+    key, value = _setting(text)
+    name, _, key = key.rpartition(":")
+    if name and name not in SUB_CLUSTERS:
+        raise argparse.ArgumentTypeError(f'"{name}" is not one of {", ".join(SUB_CLUSTERS)}')
+    return name, key, value
+
+
+def _choice_for_sub_cluster(choices: Sequence[str]) -> Callable[[str], tuple[str, str]]:
+    def parse(text: str) -> tuple[str, str]:
+        name, value = _setting(text)
+        for word, allowed in ((name, list(SUB_CLUSTERS)), (value, choices)):
+            if word not in allowed:
+                raise argparse.ArgumentTypeError(f'"{word}" is not one of {", ".join(allowed)}')
+        return name, value
+
+    return parse
 
 
 def _count(text: str) -> int:
@@ -57,7 +79,15 @@ def _parser() -> argparse.ArgumentParser:
     start.add_argument("--tls", action="store_true", help="serve HTTPS")
     start.add_argument("--kerberos", action="store_true", help="start a KDC and require SPNEGO")
     start.add_argument("--metrics-period", type=_count, default=1, metavar="SECONDS", help="of the JMX cache")
-    start.add_argument("--set", type=_setting, action="append", default=[], help="a YARN property, KEY=VALUE")
+    about = "a property of YARN or of the Capacity Scheduler"
+    start.add_argument(
+        "--set", type=_property, action="append", default=[], metavar="[ID:]KEY=VALUE", help=about
+    )
+    for option, word, choices in (("--queues", "MODE", MODES), ("--store", "KIND", STORES)):
+        parse, about = _choice_for_sub_cluster(choices), ", ".join(choices)
+        start.add_argument(option, type=parse, action="append", default=[], metavar=f"ID={word}", help=about)
+    about = "these sub-clusters preempt"
+    start.add_argument("--preemption", nargs="+", choices=SUB_CLUSTERS, default=[], metavar="ID", help=about)
     start.add_argument("--no-router", action="store_true", help="as with --tls and --kerberos")
     for routing in (start, command("restart-router", "start the Router again, with another policy")):
         policy = routing.add_mutually_exclusive_group()
@@ -91,6 +121,11 @@ def _parser() -> argparse.ArgumentParser:
             sized.add_argument(
                 option, type=_count, default=default, help=f"per container (default {default})"
             )
+            sized.add_argument(f"--master{option[1:]}", type=_count, help="(default: like the others)")
+    submit.add_argument("--name", default="routed", help="of each application")
+    for submitting in (load, submit):
+        submitting.add_argument("--user", default="", help="who submits (default: you)")
+        submitting.add_argument("--tag", action="append", default=[], help="an application tag")
     for labelled in (load, submit, node):
         labelled.add_argument("--label", default="", help="the node partition")
     for name, about in (("remove-node", "shut a node down"), ("lose-node", "stop a node's heartbeats")):
@@ -119,13 +154,29 @@ def _print_status(cluster: Cluster) -> None:
 
 
 def _application(given: argparse.Namespace) -> Application:
-    size = amounts(given.memory, given.vcores, given.gpus, given.scratch)
-    return Application(given.queue, given.containers, size, given.label, given.managed)
+    size = given.memory, given.vcores, given.gpus, given.scratch
+    stated = given.master_memory, given.master_vcores, given.master_gpus, given.master_scratch
+    master = [usual if own is None else own for own, usual in zip(stated, size, strict=True)]
+    managed = given.managed or any(own is not None for own in stated)
+    return Application(
+        given.queue,
+        given.containers,
+        amounts(*size),
+        given.label,
+        managed,
+        amounts(*master),
+        given.user,
+        tuple(given.tag),
+    )
+
+
+def _properties(given: argparse.Namespace, sub_cluster: str) -> dict[str, str]:
+    return {key: value for name, key, value in given.set if name == sub_cluster}
 
 
 def _submit(cluster: Cluster, given: argparse.Namespace) -> None:
     with cluster.router.client() as client:
-        ids = [client.submit(_application(given), given.seconds).id for _ in range(given.count)]
+        ids = [client.submit(_application(given), given.seconds, given.name).id for _ in range(given.count)]
     reports = cluster.reports()
     homes = Counter(reports[one]["home"] for one in ids)
     for name in cluster.sub_clusters:
@@ -144,7 +195,11 @@ def _execute(cluster: Cluster, given: argparse.Namespace) -> None:
                     tls=given.tls,
                     kerberos=given.kerberos,
                     metrics_period=given.metrics_period,
-                    properties=dict(given.set),
+                    properties=_properties(given, ""),
+                    own_properties={name: _properties(given, name) for name in SUB_CLUSTERS},
+                    queues=dict(given.queues),
+                    stores=dict(given.store),
+                    preemption=given.preemption,
                     router=not (given.no_router or given.tls or given.kerberos),
                     policy_params=given.fedq,
                 )

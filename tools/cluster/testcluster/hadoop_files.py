@@ -1,4 +1,4 @@
-"""Hadoop's configuration files."""
+"""Hadoop's configuration files. Each setting that is not Hadoop's default has its reason beside it."""
 
 import json
 from collections.abc import Mapping
@@ -63,15 +63,15 @@ def yarn_site(name: str, ports: Mapping[str, int], own_id: str, zookeeper_port: 
         "yarn.resourcemanager.zk-address": f"127.0.0.1:{zookeeper_port}",
         "yarn.resourcemanager.cluster-id": name,
         "yarn.resourcemanager.bind-host": "127.0.0.1",
-        "yarn.node-labels.enabled": "true",
+        # By default all would share these folders, and race to write them.
         "yarn.node-labels.fs-store.root-dir": "labels",
-        # By default all would share one folder, and race to write it.
         "yarn.node-attribute.fs-store.root-dir": "attributes",
+        # Nobody would wait ten minutes for a node to be lost.
         "yarn.nm.liveness-monitor.expiry-interval-ms": 8000,
-        "yarn.scheduler.maximum-allocation-mb": 40960,
-        "yarn.scheduler.maximum-allocation-vcores": 40,
+        # The simulation fails each attempt whose master Hadoop has mislaid.
         "yarn.resourcemanager.am.max-attempts": 100,
     }
+    # Hundreds of threads for each ResourceManager would only take memory.
     for service in ("client", "scheduler.client", "resource-tracker.client", "amlauncher"):
         site[f"yarn.resourcemanager.{service}.thread-count"] = 2
     for rm_id, port in ports.items():
@@ -83,7 +83,6 @@ def yarn_site(name: str, ports: Mapping[str, int], own_id: str, zookeeper_port: 
             "yarn.resourcemanager.ha.enabled": "true",
             "yarn.resourcemanager.ha.rm-ids": ",".join(ports),
             "yarn.resourcemanager.ha.id": own_id,
-            "yarn.resourcemanager.ha.curator-leader-elector.enabled": "true",
         }
     return site
 
@@ -94,6 +93,7 @@ def federation_site(zookeeper_port: int) -> Properties:
         "hadoop.zk.address": f"127.0.0.1:{zookeeper_port}",
         "yarn.federation.enabled": "true",
         "yarn.federation.state-store.class": f"{_SERVER}.federation.store.impl.ZookeeperFederationStateStore",
+        # These only shorten waits, of up to five minutes.
         "yarn.federation.state-store.heartbeat.initial-delay": "1s",
         "yarn.federation.state-store.heartbeat-interval-secs": 5,
         "yarn.federation.cache-ttl.secs": 1,
@@ -119,11 +119,10 @@ def client_site(router_port: int) -> Properties:
     }
 
 
-def capacity_site(name: str) -> Properties:
+def capacity_site(preempts: bool) -> Properties:
+    if not preempts:
+        return {}
     return {
-        "yarn.resourcemanager.scheduler.class": f"{_SCHEDULERS}.capacity.CapacityScheduler",
-        "yarn.scheduler.configuration.store.class": "zk",
-        "yarn.scheduler.configuration.zk-store.parent-path": f"/queues-{name}",
         "yarn.resourcemanager.scheduler.monitor.enable": "true",
         f"{_PREEMPTION}.monitoring_interval": 1000,
         f"{_PREEMPTION}.max_wait_before_kill": 3000,
@@ -133,19 +132,30 @@ def capacity_site(name: str) -> Properties:
     }
 
 
-def capacity_scheduler(queues: QueueSettings) -> Properties:
-    settings: Properties = {
-        "resource-calculator": "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator",
-        "maximum-am-resource-percent": 1,
-        # One user submits everything, and only the queues' own limits should bind.
-        "user-limit-factor": -1,
-        "root.users.leaf-queue-template.user-limit-factor": -1,
-        "schedule-asynchronously.enable": "false",
-        # The older kind of automatic queue is created only through a mapping rule.
-        "queue-mappings-override.enable": "true",
-        "mapping-rule-format": "json",
-        "mapping-rule-json": json.dumps({"rules": [{"type": "user", "matches": "*", "policy": "specified"}]}),
+def store_site(store: str, name: str, folder: Path) -> Properties:
+    """By default all sub-clusters would share one place. The members of an HA pair should."""
+    places: dict[str, Properties] = {
+        "zk": {"zk-store.parent-path": f"/queues-{name}"},
+        "leveldb": {"leveldb-store.path": folder / "queues"},
+        "fs": {"fs.path": f"file://{folder.parent / f'{name}-queues'}"},
     }
+    settings = {"store.class": store} | places.get(store, {})
+    return {f"yarn.scheduler.configuration.{key}": value for key, value in settings.items()}
+
+
+def capacity_scheduler(queues: QueueSettings) -> Properties:
+    # With the default calculator, a ResourceManager that knows custom resources does not start.
+    settings: Properties = {
+        "resource-calculator": "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator"
+    }
+    # The older kind of automatic queue is created only through a mapping rule.
+    if any("auto-create-child-queue.enabled" in own for own in queues.values()):
+        rule = {"type": "user", "matches": "*", "policy": "specified"}
+        settings |= {
+            "queue-mappings-override.enable": "true",
+            "mapping-rule-format": "json",
+            "mapping-rule-json": json.dumps({"rules": [rule]}),
+        }
     children: dict[str, list[str]] = {}
     for path, own in queues.items():
         parent, _, name = path.rpartition(".")
@@ -155,27 +165,31 @@ def capacity_scheduler(queues: QueueSettings) -> Properties:
     return {f"yarn.scheduler.capacity.{key}": value for key, value in settings.items()}
 
 
-def fair_site(allocations: Path) -> Properties:
-    return {
+def fair_site(allocations: Path, preempts: bool) -> Properties:
+    site: Properties = {
         "yarn.resourcemanager.scheduler.class": f"{_SCHEDULERS}.fair.FairScheduler",
         "yarn.scheduler.fair.allocation.file": allocations,
-        "yarn.scheduler.fair.assignmultiple": "true",
-        "yarn.scheduler.fair.preemption": "true",
-        "yarn.scheduler.fair.preemption.cluster-utilization-threshold": 0,
-        "yarn.scheduler.fair.waitTimeBeforeKill": 2000,
-        "yarn.scheduler.fair.waitTimeBeforeNextStarvationCheck": 3000,
     }
+    if preempts:
+        site |= {
+            "yarn.scheduler.fair.preemption": "true",
+            "yarn.scheduler.fair.preemption.cluster-utilization-threshold": 0,
+            "yarn.scheduler.fair.waitTimeBeforeKill": 2000,
+            "yarn.scheduler.fair.waitTimeBeforeNextStarvationCheck": 3000,
+        }
+    return site
 
 
-def write_allocations(path: Path, queues: QueueSettings) -> None:
+def write_allocations(path: Path, queues: QueueSettings, preempts: bool) -> None:
     elements = {"": ElementTree.Element("allocations")}
-    defaults = {
-        "defaultQueueSchedulingPolicy": "drf",
-        "queueMaxAMShareDefault": "-1",
-        "defaultMinSharePreemptionTimeout": "3",
-        "defaultFairSharePreemptionTimeout": "3",
-        "defaultFairSharePreemptionThreshold": "1",
-    }
+    # The default policy shares out only memory.
+    defaults = {"defaultQueueSchedulingPolicy": "drf"}
+    if preempts:
+        defaults |= {
+            "defaultMinSharePreemptionTimeout": "3",
+            "defaultFairSharePreemptionTimeout": "3",
+            "defaultFairSharePreemptionThreshold": "1",
+        }
     for key, value in defaults.items():
         ElementTree.SubElement(elements[""], key).text = value
     for queue, settings in queues.items():

@@ -32,6 +32,11 @@ class Application:
     size: Amounts
     label: str = ""
     managed: bool = False
+    master: Amounts | None = None
+    """The size of a managed application's first container, if it is not like the others."""
+    user: str = ""
+    """By default, whoever started the cluster."""
+    tags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,9 @@ class SubCluster:
 
     def custom_resources(self) -> list[str]:
         return [name for name in UNITS if name in self.nodes[0].size]
+
+    def has_labels(self) -> bool:
+        return any(node.label for node in self.nodes)
 
     def fleet(self, idle: bool) -> dict[str, Any]:
         return {
@@ -65,6 +73,14 @@ class SubCluster:
 
 def _on_label(capacity: str) -> dict[str, str]:
     return {"accessible-node-labels": LABEL, f"accessible-node-labels.{LABEL}.capacity": capacity}
+
+
+def _shared(name: str, queue: str, containers: tuple[int, int], size: Amounts) -> dict[str, Application]:
+    """One user gets only the queue's guarantee and a container, so it takes two to reach its max."""
+    return {
+        f"{name}-{user}": Application(queue, count, size, user=user)
+        for user, count in zip(("ada", "bob"), containers, strict=True)
+    }
 
 
 def _absolute(guaranteed: tuple[int, int, int], maximum: tuple[int, int, int]) -> dict[str, str]:
@@ -96,7 +112,7 @@ SUB_CLUSTERS = {
         },
         applications={
             "etl": Application("root.analytics.etl", 6, amounts(4096, 2, scratch=50), managed=True),
-            "adhoc": Application("root.analytics.adhoc", 30, amounts(2048, 1, scratch=10)),
+            **_shared("adhoc", "root.analytics.adhoc", (15, 15), amounts(2048, 1, scratch=10)),
             "train": Application("root.ml.train", 8, amounts(4096, 4, 2, 20)),
             "labelled": Application("root.ml.train", 3, amounts(2048, 2, 1, 30), LABEL),
             "notebook": Application("root.users.notebooks", 2, amounts(1024, 1)),
@@ -122,7 +138,7 @@ SUB_CLUSTERS = {
         },
         applications={
             "etl": Application("root.analytics.etl", 10, amounts(4096, 2, scratch=40), managed=True),
-            "serve": Application("root.ml.serve", 25, amounts(2048, 2, scratch=10)),
+            **_shared("serve", "root.ml.serve", (13, 12), amounts(2048, 2, scratch=10)),
             "notebook": Application("root.users.notebooks", 3, amounts(1024, 1)),
         },
     ),
@@ -136,12 +152,7 @@ SUB_CLUSTERS = {
             "root.analytics.etl": {"weight": "1", "minResources": _fair(30720, 30, 6, 300)},
             "root.analytics.adhoc": {"weight": "1", "maxResources": _fair(20480, 20, 4, 200)},
             "root.ml": {"weight": "5"},
-            "root.ml.train": {
-                "weight": "4",
-                "maxResources": _fair(61440, 60, 12, 600),
-                # Held back by its max of GPUs, it would lose two containers every five seconds.
-                "allowPreemptionFrom": "false",
-            },
+            "root.ml.train": {"weight": "4", "maxResources": _fair(61440, 60, 12, 600)},
             "root.ml.serve": {"weight": "1"},
             "root.users": {"weight": "1", "type": "parent"},
         },

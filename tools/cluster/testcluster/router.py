@@ -35,9 +35,9 @@ class Client:
         """Asks for an id and submits nothing. At a first call, the Router loads its policy."""
         self._order({})
 
-    def submit(self, application: Application, seconds: int = 0) -> Submission:
+    def submit(self, application: Application, seconds: int = 0, name: str = "routed") -> Submission:
         """Each container but the master's works for `seconds`."""
-        order = {"application": asdict(application) | {"managed": True}, "seconds": seconds}
+        order = {"application": asdict(application) | {"managed": True}, "seconds": seconds, "name": name}
         return Submission(**self._order(order))
 
     def _order(self, order: Mapping[str, object]) -> Any:

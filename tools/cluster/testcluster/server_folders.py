@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from . import hadoop_files
-from .layout import SUB_CLUSTERS
+from .layout import QueueSettings
 from .options import Options
 from .processes import ClusterError
 
@@ -23,7 +23,7 @@ def write_resource_manager(
     folder: Path, name: str, options: Options, security: Mapping[str, hadoop_files.Properties]
 ) -> None:
     """The folder is named for the ResourceManager. `security` has further files, by their stems."""
-    layout, rm = SUB_CLUSTERS[name], folder.name
+    layout, rm = options.layout(name), folder.name
     folder.mkdir()
     ports = {member: options.port_of(member) for member in options.sub_clusters()[name]}
     site = hadoop_files.yarn_site(name, ports, rm, options.port)
@@ -31,22 +31,26 @@ def write_resource_manager(
     site["yarn.http.policy"] = "HTTPS_ONLY" if options.tls else "HTTP_ONLY"
     queues = layout.with_extra_queues(options.extra_queues)
     files = {**security, "resource-types": hadoop_files.resource_types(layout)}
+    preempts = name in options.preemption
     if layout.fair:
-        site |= hadoop_files.fair_site(folder / "allocations.xml")
-        hadoop_files.write_allocations(folder / "allocations.xml", queues)
-        write_json(folder / "queues.json", queues)
+        site |= hadoop_files.fair_site(folder / "allocations.xml", preempts)
+        _write_fair_queues(folder, queues, preempts)
     else:
-        site |= hadoop_files.capacity_site(name)
+        site |= hadoop_files.capacity_site(preempts)
+        site |= hadoop_files.store_site(options.stores.get(name, "zk"), name, folder)
         files["capacity-scheduler"] = hadoop_files.capacity_scheduler(queues)
-    for stem, properties in (files | {"yarn-site": site}).items():
-        overrides = options.properties if stem in ("yarn-site", "capacity-scheduler") else {}
-        hadoop_files.write_properties(folder / f"{stem}.xml", {**properties, **overrides})
+    files["yarn-site"] = site
+    for key, value in options.properties_of(name).items():
+        of_queues = key.startswith("yarn.scheduler.capacity.") and not layout.fair
+        files["capacity-scheduler" if of_queues else "yarn-site"][key] = value
+    for stem, properties in files.items():
+        hadoop_files.write_properties(folder / f"{stem}.xml", properties)
     (folder / "log4j.properties").write_text(hadoop_files.LOG_SETTINGS)
     (folder / "hadoop-metrics2.properties").write_text(f"*.period={options.metrics_period}\n")
 
 
 def change_fair_queue(folder: Path, name: str, action: str, queue: str, settings: Mapping[str, str]) -> None:
-    queues = json.loads((folder / "queues.json").read_text())
+    queues, preempts = json.loads((folder / "queues.json").read_text())
     needed = queue.rpartition(".")[0] if action == "add" else queue
     if needed not in queues:
         raise ClusterError(f'{name} has no queue "{needed}"')
@@ -54,8 +58,12 @@ def change_fair_queue(folder: Path, name: str, action: str, queue: str, settings
         queues = {path: own for path, own in queues.items() if not f"{path}.".startswith(f"{queue}.")}
     else:
         queues[queue] = queues.get(queue, {}) | dict(settings)
-    write_json(folder / "queues.json", queues)
-    hadoop_files.write_allocations(folder / "allocations.xml", queues)
+    _write_fair_queues(folder, queues, preempts)
+
+
+def _write_fair_queues(folder: Path, queues: QueueSettings, preempts: bool) -> None:
+    write_json(folder / "queues.json", [queues, preempts])
+    hadoop_files.write_allocations(folder / "allocations.xml", queues, preempts)
 
 
 def write_json(path: Path, value: object) -> None:

@@ -1,6 +1,9 @@
 package fedq.cluster;
 
+import java.io.IOException;
 import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
@@ -12,19 +15,41 @@ record Fleet(Map<Integer, Node> nodes, Map<String, Application> applications) {
   /** A silent node sends no heartbeats, so the ResourceManager counts it as lost. */
   record Node(Map<String, Long> size, String label, boolean silent) {}
 
-  /** The first container of a managed application runs its master. */
+  /**
+   * The first container of a managed application runs its master. With no master's size, it is like
+   * the others. With no user, the application is that of whoever runs the process.
+   */
   record Application(
-      String queue, int containers, Map<String, Long> size, String label, boolean managed) {
+      String queue,
+      int containers,
+      Map<String, Long> size,
+      String label,
+      boolean managed,
+      Map<String, Long> master,
+      String user,
+      Set<String> tags) {
     ApplicationSubmissionContext submission(ApplicationId id, String name) {
       var submission = Records.newRecord(ApplicationSubmissionContext.class);
       submission.setApplicationId(id);
       submission.setApplicationName(name);
+      submission.setApplicationTags(tags);
       submission.setQueue(queue);
       submission.setUnmanagedAM(!managed);
-      submission.setResource(toResource(size));
-      submission.setNodeLabelExpression(label);
+      submission.setResource(toResource(master == null ? size : master));
+      submission.setNodeLabelExpression(labelExpression());
       submission.setAMContainerSpec(Records.newRecord(ContainerLaunchContext.class));
       return submission;
+    }
+
+    /** An empty expression would override the queue's default one. */
+    String labelExpression() {
+      return label.isEmpty() ? null : label;
+    }
+
+    UserGroupInformation submitter() throws IOException {
+      return user.isEmpty()
+          ? UserGroupInformation.getLoginUser()
+          : UserGroupInformation.createRemoteUser(user);
     }
   }
 

@@ -2,6 +2,7 @@ package fedq.cluster;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -21,7 +22,7 @@ public final class PolicyTimer {
     var policy = new RouterPolicyFacade(configuration, store, store.getSubClusterResolver(), null);
     var size = Map.of("memory-mb", 1024L, "vcores", 1L, "scratch", 1L);
     var submission =
-        new Fleet.Application(arguments[0], 1, size, "", true)
+        new Fleet.Application(arguments[0], 1, size, "", true, null, "", Set.of())
             .submission(ApplicationId.newInstance(1, 1), "timed");
     double seconds = 0;
     // The first round warms up, and lets the weights arrive.

@@ -25,15 +25,9 @@ final class RoutedApplication {
 
   RoutedApplication(RMContext context, RMApp record) {
     this.record = record;
-    workMillis = 1000L * tag("seconds");
-    var request = record.getAMResourceRequests().get(0);
-    Map<String, Long> size = new HashMap<>();
-    for (var amount : request.getCapability().getResources()) {
-      size.put(amount.getName(), amount.getValue());
-    }
-    String label = request.getNodeLabelExpression();
-    var wish = new Fleet.Application(record.getQueue(), tag("containers"), size, label, true);
-    application = new SimulatedApplication(context, record.getApplicationId(), wish);
+    var order = Submitter.Order.of(record.getApplicationSubmissionContext());
+    workMillis = 1000L * order.seconds();
+    application = new SimulatedApplication(context, record.getApplicationId(), order.application());
   }
 
   static boolean isAlive(RMApp record) {
@@ -58,12 +52,5 @@ final class RoutedApplication {
 
   void kill() throws YarnException {
     application.kill();
-  }
-
-  private int tag(String key) {
-    return record.getApplicationTags().stream()
-        .filter(tag -> tag.startsWith(key + "="))
-        .mapToInt(tag -> Integer.parseInt(tag.substring(key.length() + 1)))
-        .sum();
   }
 }

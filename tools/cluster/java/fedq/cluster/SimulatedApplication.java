@@ -56,10 +56,12 @@ final class SimulatedApplication {
   }
 
   static SimulatedApplication submit(RMContext context, String name, Fleet.Application wish)
-      throws IOException, YarnException {
+      throws IOException, YarnException, InterruptedException {
     var clients = context.getClientRMService();
     var id = clients.getNewApplication(GetNewApplicationRequest.newInstance()).getApplicationId();
-    clients.submitApplication(SubmitApplicationRequest.newInstance(wish.submission(id, name)));
+    var request = SubmitApplicationRequest.newInstance(wish.submission(id, name));
+    PrivilegedExceptionAction<?> call = () -> clients.submitApplication(request);
+    wish.submitter().doAs(call);
     return new SimulatedApplication(context, id, wish);
   }
 
@@ -171,7 +173,7 @@ final class SimulatedApplication {
               Fleet.toResource(wish.size()),
               workers() - held.size(),
               true,
-              wish.label());
+              wish.labelExpression());
       exchange(List.of(missing), launch);
       running = true;
       return true;
