@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "arithmetic.h"
+#include "parallel.h"
 
 namespace fedq::detail {
 
@@ -96,6 +97,7 @@ Flow FlowGraph<Flow>::drain(Flow negligible) {
     Flow left = 0;
     for (const int source : sources) left += excess_[source];
     if (left <= negligible) return left;
+    end_if_stopped();
     search(deficits, sources);
     if (std::none_of(sources.begin(), sources.end(), [&](int node) { return reached(node); })) return left;
     std::fill(cursor_.begin(), cursor_.end(), 0);

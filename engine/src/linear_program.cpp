@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include <ClpEventHandler.hpp>
 #include <ClpSimplex.hpp>
 #include <CoinError.hpp>
 #include <fmt/core.h>
 
 #include "fedq/model/error.h"
+
+#include "parallel.h"
 
 namespace fedq::detail {
 namespace {
@@ -28,6 +31,13 @@ std::string_view cause(const ClpSimplex& simplex) {
   if (simplex.isProvenDualInfeasible()) return "it found no bound on the objective";
   return simplex.isIterationLimitReached() ? "it stalled" : "it ran into numerical trouble";
 }
+
+class StopHandler final : public ClpEventHandler {
+ public:
+  /// Clp goes on after −1, and ends after 0.
+  int event(Event which) override { return which == endOfIteration && is_stopped() ? 0 : -1; }
+  ClpEventHandler* clone() const override { return new StopHandler(*this); }
+};
 
 }  // namespace
 
@@ -57,6 +67,8 @@ LinearProgram::LinearProgram(const ProgramDraft& draft) : simplex_(std::make_uni
   const auto rows = static_cast<int>(draft.row_lower_.size());
   const auto columns = static_cast<int>(draft.cost_.size());
   simplex_->setLogLevel(0);
+  const StopHandler handler;
+  simplex_->passInEventHandler(&handler);
   simplex_->loadProblem(columns, rows, draft.starts_.data(), draft.rows_.data(), draft.coefficients_.data(),
                         draft.lower_.data(), draft.upper_.data(), draft.cost_.data(), draft.row_lower_.data(),
                         draft.row_upper_.data());
@@ -88,6 +100,7 @@ void LinearProgram::solve(std::string_view purpose) {
   } catch (const CoinError& error) {
     throw failure(error.message());
   }
+  end_if_stopped();
   if (!simplex_->isProvenOptimal()) throw failure(cause(*simplex_));
 }
 

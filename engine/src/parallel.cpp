@@ -4,6 +4,7 @@
 #include <deque>
 #include <exception>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -14,8 +15,11 @@
 namespace fedq::detail {
 namespace {
 
+thread_local const std::stop_token* team_stop = nullptr;
+
 std::exception_ptr failure_of(const std::function<void()>& work) noexcept {
   try {
+    end_if_stopped();
     work();
     return nullptr;
   } catch (...) {
@@ -38,12 +42,26 @@ int team_size(std::optional<int> threads) {
 
 }  // namespace
 
-void with_threads(std::optional<int> threads, const std::function<void()>& work) {
+void with_threads(std::optional<int> threads, const std::function<void()>& work,
+                  const std::stop_token& stop) {
   std::exception_ptr failure;
-#pragma omp parallel num_threads(team_size(threads)) default(none) shared(failure, work)
+  const auto take_part = [&] {
+    const std::stop_token* const outer = std::exchange(team_stop, &stop);
 #pragma omp master
-  failure = failure_of(work);
+    failure = failure_of(work);
+    // The other threads run their tasks here.
+#pragma omp barrier
+    team_stop = outer;
+  };
+#pragma omp parallel num_threads(team_size(threads)) default(none) shared(take_part)
+  take_part();
   if (failure) std::rethrow_exception(failure);
+}
+
+bool is_stopped() { return team_stop != nullptr && team_stop->stop_requested(); }
+
+void end_if_stopped() {
+  if (is_stopped()) throw SolverError("the solve was stopped");
 }
 
 void for_each_index(int count, const std::function<void(int)>& work) {

@@ -3,12 +3,19 @@
 
 #include <functional>
 #include <optional>
+#include <stop_token>
 #include <vector>
 
 namespace fedq::detail {
 
-/// Runs `work` with a team of threads standing by for its `for_each_index` calls.
-void with_threads(std::optional<int> threads, const std::function<void()>& work);
+/// Runs `work` with a team of threads standing by for its `for_each_index` calls. All of them heed `stop`.
+void with_threads(std::optional<int> threads, const std::function<void()>& work,
+                  const std::stop_token& stop = {});
+
+/// Whether the team of the calling thread was asked to stop.
+bool is_stopped();
+/// Throws a `SolverError` if so. Every loop that can run long calls it once a pass.
+void end_if_stopped();
 
 /// Calls `work` for 0 to `count` − 1, in parallel. If several calls throw, the lowest index wins.
 void for_each_index(int count, const std::function<void(int)>& work);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "parallel.h"
+
 namespace fedq::detail {
 
 template <typename N>
@@ -85,6 +87,7 @@ void Rounds<N>::run(Round round) {
     bool blocked = false;
     filling_.move_to(level);
     while (!room_.admits(totals())) {
+      end_if_stopped();
       blocked = true;
       const Real refused = std::exchange(level, move_to_cut(reached, level));
       // No lower level does better: the cut was already met, to within the tolerance, when this step began.

@@ -43,11 +43,12 @@ class Solving {
 
   Solution solve() {
     const Fairness fairness = options_.fairness.value_or(federation_.fairness());
-    with_threads(options_.threads, [&] {
+    const auto divide = [&] {
       if (fairness == Fairness::kMemory) return divide_memory();
       // Alone, ResourceManagers are taken to divide each resource on its own.
       fairness == Fairness::kDominant && !options_.isolated ? divide_together() : divide_each();
-    });
+    };
+    with_threads(options_.threads, divide, options_.stop);
     Solution::Parts parts{federation_, fairness, options_.isolated, {}, {}, std::move(dominant_.shares)};
     std::vector<Adjustments> adjustments;
     for (Division& division : divisions_) {

@@ -90,6 +90,11 @@ class Draft {
   /// Whether `node` is a leaf in one sub-cluster and a parent in another.
   bool needs_self(int node) const;
 
+  Dimensions dimensions() const {
+    return {static_cast<int>(queue_count_), static_cast<int>(column_index_.size()),
+            static_cast<int>(resources_.size())};
+  }
+
   /// The column of a cell that still exists.
   Column& column_of_cell(int column, int node) {
     if (!columns_[column].cell(node).exists) refuse_removed_cell(column, node);

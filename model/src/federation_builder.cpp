@@ -301,6 +301,8 @@ std::optional<SubClusterEditor> FederationBuilder::find_sub_cluster(std::string_
   return SubClusterEditor(draft_.get(), *column);
 }
 
+Dimensions FederationBuilder::dimensions() const { return draft_->dimensions(); }
+
 Federation FederationBuilder::build() const { return assemble(*draft_); }
 
 }  // namespace fedq

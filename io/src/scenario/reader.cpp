@@ -35,9 +35,10 @@ bool flag(Value value) { return value && value.boolean(); }
 class Reader {
  public:
   /// `base` is null unless the text is an overlay.
-  Reader(json::Text text, const Federation* base)
+  Reader(json::Text text, const Federation* base, ReadProgress progress = {})
       : document_(std::move(text)),
         base_(base),
+        progress_(std::move(progress)),
         builder_(base != nullptr ? FederationBuilder(*base) : FederationBuilder()) {}
 
   Federation read() && {
@@ -65,6 +66,10 @@ class Reader {
 
  private:
   bool is_overlay() const { return base_ != nullptr; }
+
+  void tell_progress() const {
+    if (progress_) progress_(builder_.dimensions());
+  }
 
   void read_top_level(Value root) {
     check_version(root.find("version"));
@@ -131,6 +136,7 @@ class Reader {
     });
     maps_.read_amounts(capacity,
                        [&](ResourceKey resource, Amount amount) { editor.capacity(resource, amount); });
+    tell_progress();
     return editor;
   }
 
@@ -159,6 +165,7 @@ class Reader {
           object(queue).fields({"name", "guaranteed", "used", "pending", "max", "children", "applied",
                                 "frozen", "autoCreate"});
       const CellEditor cell = start_queue(parent, queue.require(name, "name"), siblings);
+      tell_progress();
       maps_.read_quotas(guaranteed, max, cell);
       read_load(used, pending, cell);
       if (applied.is_null()) cell.clear_applied();
@@ -180,6 +187,7 @@ class Reader {
       const auto [name, guaranteed, max] =
           object(child).fields({"queueName", "guarCap", "maxCap"}, OtherKeys::kIgnore);
       const CellEditor below = start_queue(cell, child.require(name, "queueName"), siblings);
+      tell_progress();
       maps_.read_quotas(guaranteed, max, below);
       read_hadoop_queue(child, below);
     }
@@ -194,6 +202,7 @@ class Reader {
 
   json::Document document_;
   const Federation* base_;
+  ReadProgress progress_;
   FederationBuilder builder_;
   scenario::ResourceMaps maps_{builder_};
 
@@ -209,16 +218,17 @@ Federation read_scenario(const std::filesystem::path& path) {
   return Reader(json::Text::read(path), nullptr).read();
 }
 
-Federation parse_scenario(std::string_view text, std::string_view source_name) {
-  return Reader(json::Text::copy(text, source_name), nullptr).read();
+Federation parse_scenario(std::string_view text, std::string_view source_name, const ReadProgress& progress) {
+  return Reader(json::Text::copy(text, source_name), nullptr, progress).read();
 }
 
 Federation read_overlay(const Federation& base, const std::filesystem::path& path) {
   return Reader(json::Text::read(path), &base).read();
 }
 
-Federation parse_overlay(const Federation& base, std::string_view text, std::string_view source_name) {
-  return Reader(json::Text::copy(text, source_name), &base).read();
+Federation parse_overlay(const Federation& base, std::string_view text, std::string_view source_name,
+                         const ReadProgress& progress) {
+  return Reader(json::Text::copy(text, source_name), &base, progress).read();
 }
 
 }  // namespace fedq

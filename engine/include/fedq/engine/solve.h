@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <stop_token>
 
 #include "fedq/model/federation.h"
 #include "fedq/model/solution.h"
@@ -16,6 +17,8 @@ struct SolveOptions {
   bool isolated = false;
   /// Every available core if empty. The result does not depend on it.
   std::optional<int> threads;
+  /// Once a stop is requested, the solve soon ends with a `SolverError`.
+  std::stop_token stop;
 };
 
 /// Computes every queue's global guarantee and max, and its ideal allocation in each sub-cluster.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <iosfwd>
 #include <string_view>
 
@@ -10,15 +11,20 @@
 
 namespace fedq {
 
+/// Is told the dimensions so far after each queue and sub-cluster, before any matrix is allocated. It may
+/// throw to end the reading.
+using ReadProgress = std::function<void(const Dimensions&)>;
+
 /// Reads fedq's own format or Hadoop's. "-" is standard input.
 Federation read_scenario(const std::filesystem::path& path);
 /// `source_name` stands for the file in messages.
-Federation parse_scenario(std::string_view text, std::string_view source_name = "scenario");
+Federation parse_scenario(std::string_view text, std::string_view source_name = "scenario",
+                          const ReadProgress& progress = {});
 
 /// Lays a partial scenario over `base`, matched by sub-cluster id and queue path. Ids may change.
 Federation read_overlay(const Federation& base, const std::filesystem::path& path);
 Federation parse_overlay(const Federation& base, std::string_view text,
-                         std::string_view source_name = "overlay");
+                         std::string_view source_name = "overlay", const ReadProgress& progress = {});
 
 /// Writes a scenario that reads back as the same federation, apart from its warnings.
 void write_scenario(const Federation& federation, std::ostream& out);

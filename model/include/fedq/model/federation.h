@@ -31,6 +31,13 @@ struct GlobalPolicy {
   std::optional<std::vector<ResourceId>> needs;
 };
 
+/// A federation's memory grows with the product of these.
+struct Dimensions {
+  int queues = 0;
+  int sub_clusters = 0;
+  int resources = 0;
+};
+
 /// Every sub-cluster's queues, capacity and load at one moment, as they were stated. Immutable, cheap to
 /// copy and safe to share between threads. `FederationBuilder` makes one.
 class Federation {

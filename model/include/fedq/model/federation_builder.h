@@ -150,6 +150,9 @@ class FederationBuilder {
   GlobalEditor global_root() { return {draft_.get(), 0}; }
   GlobalEditor global_queue(std::string_view name) { return global_root().queue(name); }
 
+  /// Of what has been stated so far, without `(self)` leaves.
+  Dimensions dimensions() const;
+
   /// Merges the trees by path and sums the parents' load. Throws an `InputError` if there is no resource or a
   /// total is past its limit. The builder can be changed and built again.
   Federation build() const;
