@@ -50,6 +50,7 @@ class Assembly {
 
   Federation finish() && {
     mark_cells();
+    count_containers();
     reserve_matrices();
     start_matrices();
     replay_sub_clusters();
@@ -77,6 +78,7 @@ class Assembly {
     warn_of_unknown_resources(parts.resources, parts.warnings);
     parts.policies = share(policies_);
     parts.flags = share(flags_);
+    if (!containers_.empty()) parts.containers = share(containers_);
     parts.dormant = share(dormant_);
     return Federation(share(parts));
   }
@@ -95,6 +97,7 @@ class Assembly {
     flags_.exists.setConstant(rows_, places_, false);
     flags_.frozen.setConstant(rows_, places_, false);
     flags_.auto_create.setConstant(rows_, places_, false);
+    flags_.closed.setConstant(rows_, places_, false);
     for (int place = 0; place < places_; ++place) {
       const std::vector<CellState>& cells = layout_.sub_clusters[place]->cells;
       for (std::size_t node = 0; node < cells.size(); ++node) {
@@ -105,7 +108,21 @@ class Assembly {
           flags_.exists(row, place) = true;
           flags_.frozen(row, place) = cells[node].frozen;
           flags_.auto_create(row, place) = cells[node].auto_create;
+          flags_.closed(row, place) = cells[node].closed;
         }
+      }
+    }
+  }
+
+  void count_containers() {
+    for (int place = 0; place < places_; ++place) {
+      const Column& column = *layout_.sub_clusters[place];
+      for (std::size_t node = 1; node < column.containers.size(); ++node) {
+        if (column.containers[node] == Containers() || column.cells[node].has_children) continue;
+        const int self_row = layout_.self_rows[node];
+        const std::size_t row = self_row == Layout::kNowhere ? layout_.rows[node] : self_row;
+        containers_.resize(flags_.exists.size());
+        containers_[row * places_ + place] = column.containers[node];
       }
     }
   }
@@ -255,11 +272,15 @@ class Assembly {
       GlobalPolicy& policy = policies_[row] = {.weight = stated.weight, .pooled = stated.pooled};
       if (stated.allowed) {
         auto& allowed = policy.allowed.emplace();
-        for (const int column : *stated.allowed) {
-          if (layout_.places[column] != Layout::kNowhere)
-            allowed.push_back(SubClusterId{layout_.places[column]});
+        for (const std::string& id : *stated.allowed) {
+          if (const std::optional<int> column = draft_.find_column(id)) {
+            allowed.push_back(SubClusterId{layout_.places[*column]});
+          } else {
+            policy.absent_allowed.push_back(id);
+          }
         }
         sort_once_each(allowed);
+        sort_once_each(policy.absent_allowed);
       }
       if (stated.needs) {
         auto& needs = policy.needs.emplace();
@@ -267,11 +288,15 @@ class Assembly {
           if (const int plane = layout_.planes[index(key)]; plane != Layout::kNowhere) {
             needs.push_back(ResourceId{plane});
           } else {
-            dormant_.needs.emplace_back(QueueId{row}, draft_.resource_names()[index(key)]);
+            policy.absent_needs.push_back(draft_.resource_names()[index(key)]);
           }
         }
         sort_once_each(needs);
+        sort_once_each(policy.absent_needs);
       }
+      for (const ResourceKey key : stated.has_needed)
+        policy.has_needed.push_back(draft_.resource_names()[index(key)]);
+      sort_once_each(policy.has_needed);
     }
   }
 
@@ -331,17 +356,19 @@ class Assembly {
                                  std::vector<std::string>& warnings) const {
     CappedWarnings unknown("resources that no sub-cluster has");
     std::set<std::string_view> seen;
-    const auto mention = [&](const std::string& name, QueueId queue) {
+    const auto mention = [&](const std::string& name, QueueId queue, std::string_view consequence) {
       if (!seen.insert(name).second) return;
       unknown.add([&] {
-        return fmt::format("no sub-cluster has the resource {}, which {} names; it is ignored{}",
-                           in_quotes(name), printable(layout_.tree.path(queue)),
-                           did_you_mean(name, resources));
+        return fmt::format("no sub-cluster has the resource {}, which {} {}{}", in_quotes(name),
+                           printable(layout_.tree.path(queue)), consequence, did_you_mean(name, resources));
       });
     };
+    for (const QueueId queue : layout_.tree.queues()) {
+      for (const std::string& name : policies_[index(queue)].absent_needs)
+        mention(name, queue, "needs; that queue gets no router weights");
+    }
     for (const auto& [key, value] : dormant_.statements)
-      mention(std::get<std::string>(key), std::get<QueueId>(key));
-    for (const auto& [queue, name] : dormant_.needs) mention(name, queue);
+      mention(std::get<std::string>(key), std::get<QueueId>(key), "names; it is ignored");
     unknown.append_to(warnings);
   }
 
@@ -354,6 +381,7 @@ class Assembly {
   CellFlags flags_;
   std::vector<Quotas> quotas_;
   std::vector<Load> loads_;
+  std::vector<Containers> containers_;
   std::vector<GlobalPolicy> policies_;
   Dormant dormant_;
   std::map<std::tuple<int, int, Quantity, int>, Quota> parents_load_;  ///< By place, row, quantity and plane.

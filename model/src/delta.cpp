@@ -49,7 +49,10 @@ void change_cell(FederationBuilder& builder, SubClusterEditor sub_cluster, const
   restate(change.applied, &CellEditor::clear_applied, &CellEditor::applied);
   restate(change.used, &CellEditor::clear_used, &CellEditor::used);
   restate(change.pending, &CellEditor::clear_pending, &CellEditor::pending);
+  if (change.containers)
+    cell.used_containers(change.containers->used).pending_containers(change.containers->pending);
   if (change.frozen) cell.frozen(*change.frozen);
+  if (change.closed) cell.closed(*change.closed);
   if (change.auto_create) cell.auto_create(*change.auto_create);
 }
 
@@ -71,11 +74,11 @@ void forget_queues(const Federation& federation, SubClusterId site, SubClusterEd
         continue;
       }
       cell->clear_guaranteed().clear_max().clear_applied().clear_used().clear_pending().frozen(false);
-      cell->auto_create(false);
+      cell->used_containers(0).pending_containers(0).auto_create(false).closed(false);
       self(self, queue, *cell);
     }
   };
-  forget(forget, kRoot, editor.root().auto_create(false));
+  forget(forget, kRoot, editor.root().auto_create(false).closed(false));
 }
 
 void check_ids_differ(const Delta& delta) {
@@ -108,9 +111,10 @@ Federation rebuild(const Federation* before, const Delta& delta) {
 }  // namespace
 
 bool SubClusterChange::changes_only_load_fields() const {
-  return !whole && !capacity && !frozen && !draining && !auto_create && removed_queues.empty() &&
-         std::none_of(cells.begin(), cells.end(), [](const CellChange& cell) {
-           return cell.guaranteed || cell.max || cell.applied || cell.frozen || cell.auto_create;
+  return !whole && !capacity && !frozen && !draining && !tied && !auto_create && !closed &&
+         removed_queues.empty() && std::none_of(cells.begin(), cells.end(), [](const CellChange& cell) {
+           return cell.guaranteed || cell.max || cell.applied || cell.frozen || cell.auto_create ||
+                  cell.closed;
          });
 }
 
@@ -128,6 +132,8 @@ void apply_change(FederationBuilder& builder, const SubClusterChange& change) {
   }
   if (change.frozen) editor.frozen(*change.frozen);
   if (change.draining) editor.draining(*change.draining);
+  if (change.tied) editor.tied(*change.tied);
+  if (change.closed) editor.root().closed(*change.closed);
   if (change.auto_create) editor.root().auto_create(*change.auto_create);
   for (const std::string& path : change.removed_queues) remove_queue(editor, path);
   for (const CellChange& cell : change.cells) change_cell(builder, editor, cell);

@@ -232,6 +232,7 @@ void Draft::remove_cell(int column, int node) {
 void Draft::drop_cell(Column& column, int node) {
   if (column.cells[node].exists && --nodes_[node].cell_count == 0) --queue_count_;
   column.cells[node] = {};
+  if (node < std::ssize(column.containers)) column.containers[node] = {};
 }
 
 }  // namespace fedq

@@ -30,6 +30,7 @@ struct CellState {
   bool has_children : 1 = false;
   bool frozen : 1 = false;
   bool auto_create : 1 = false;
+  bool closed : 1 = false;
 };
 
 /// One sub-cluster. A removed one has no cells.
@@ -38,16 +39,22 @@ struct Column {
   std::map<ResourceKey, Amount> capacity;
   std::vector<CellState> cells;  ///< By node, up to the last that it has.
   std::vector<Statement> statements;
+  std::vector<Containers> containers;  ///< By node, up to the last that states any.
 
   bool removed() const { return cells.empty(); }
   CellState cell(int node) const { return node < std::ssize(cells) ? cells[node] : CellState{}; }
+  Containers& containers_of(int node) {
+    if (node >= std::ssize(containers)) containers.resize(node + 1);
+    return containers[node];
+  }
 };
 
 struct DraftPolicy {
   std::optional<double> weight;
   bool pooled = false;
-  std::optional<std::vector<int>> allowed;  ///< Columns.
+  std::optional<std::vector<std::string>> allowed;
   std::optional<std::vector<ResourceKey>> needs;
+  std::vector<ResourceKey> has_needed;
 };
 
 constexpr int index(ResourceKey key) { return static_cast<int>(key); }

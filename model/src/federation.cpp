@@ -22,6 +22,14 @@ template <typename Id>
   throw InputError(fmt::format("there is no {} {}{}", kind, in_quotes(name), did_you_mean(name, known)));
 }
 
+/// The root's, which is empty, if none at or above the queue states the list.
+template <typename List>
+const GlobalPolicy& nearest_that_states(const Federation& federation, QueueId queue,
+                                        List GlobalPolicy::*list) {
+  while (queue != kRoot && !(federation.policy(queue).*list)) queue = federation.tree().parent(queue);
+  return federation.policy(queue);
+}
+
 }  // namespace
 
 Federation::Federation(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
@@ -83,23 +91,27 @@ bool Federation::exists(QueueId queue, SubClusterId sub_cluster) const {
   return flags().exists(index(queue), index(sub_cluster));
 }
 
+bool Federation::is_closed(QueueId queue, SubClusterId sub_cluster) const {
+  const CellMatrix<bool>& closed = flags().closed;
+  while (queue != kRoot && !closed(index(queue), index(sub_cluster))) queue = tree().parent(queue);
+  return closed(index(queue), index(sub_cluster));
+}
+
 bool Federation::allows(QueueId queue, SubClusterId sub_cluster) const {
-  while (queue != kRoot && !policy(queue).allowed) queue = tree().parent(queue);
-  const std::optional<std::vector<SubClusterId>>& allowed = policy(queue).allowed;
-  return !allowed || std::find(allowed->begin(), allowed->end(), sub_cluster) != allowed->end();
+  const auto& allowed = nearest_that_states(*this, queue, &GlobalPolicy::allowed).allowed;
+  return !allowed || std::ranges::binary_search(*allowed, sub_cluster);
 }
 
 const std::optional<std::vector<ResourceId>>& Federation::needs(QueueId queue) const {
-  while (queue != kRoot && !policy(queue).needs) queue = tree().parent(queue);
-  return policy(queue).needs;
+  return nearest_that_states(*this, queue, &GlobalPolicy::needs).needs;
 }
 
-std::optional<std::string_view> Federation::absent_need(QueueId queue) const {
-  while (queue != kRoot && !policy(queue).needs) queue = tree().parent(queue);
-  const auto& absent = parts_->dormant->needs;
-  const auto found = std::ranges::lower_bound(absent, queue, {}, &std::pair<QueueId, std::string>::first);
-  if (found == absent.end() || found->first != queue) return std::nullopt;
-  return found->second;
+const std::vector<std::string>& Federation::absent_allowed(QueueId queue) const {
+  return nearest_that_states(*this, queue, &GlobalPolicy::allowed).absent_allowed;
+}
+
+const std::vector<std::string>& Federation::absent_needs(QueueId queue) const {
+  return nearest_that_states(*this, queue, &GlobalPolicy::needs).absent_needs;
 }
 
 Amount Federation::capacity(ResourceId resource) const {
@@ -117,6 +129,11 @@ Amount Federation::used(QueueId queue, SubClusterId sub_cluster, ResourceId reso
 
 Amount Federation::pending(QueueId queue, SubClusterId sub_cluster, ResourceId resource) const {
   return load(resource).pending(index(queue), index(sub_cluster));
+}
+
+Containers Federation::containers(QueueId leaf, SubClusterId sub_cluster) const {
+  if (!parts_->containers) return {};
+  return (*parts_->containers)[index(leaf) * parts_->sub_clusters.size() + index(sub_cluster)];
 }
 
 const CellFlags& Federation::flags() const { return *parts_->flags; }

@@ -136,6 +136,23 @@ CellEditor CellEditor::clear_pending() const {
   return *this;
 }
 
+CellEditor CellEditor::used_containers(Amount count) const {
+  const Amount stated = checked_load(count).amount();
+  draft_->column_of_cell(column_, node_).containers_of(node_).used = stated;
+  return *this;
+}
+
+CellEditor CellEditor::pending_containers(Amount count) const {
+  const Amount stated = checked_load(count).amount();
+  draft_->column_of_cell(column_, node_).containers_of(node_).pending = stated;
+  return *this;
+}
+
+CellEditor CellEditor::closed(bool closed) const {
+  draft_->column_of_cell(column_, node_).cells[node_].closed = closed;
+  return *this;
+}
+
 CellEditor CellEditor::frozen(bool frozen) const {
   if (node_ == Draft::kRootNode) throw InputError("freeze the sub-cluster in place of its root queue");
   draft_->column_of_cell(column_, node_).cells[node_].frozen = frozen;
@@ -161,6 +178,11 @@ SubClusterEditor SubClusterEditor::frozen(bool frozen) const {
 
 SubClusterEditor SubClusterEditor::draining(bool draining) const {
   draft_->column(column_).details.draining = draining;
+  return *this;
+}
+
+SubClusterEditor SubClusterEditor::tied(bool tied) const {
+  draft_->column(column_).details.tied = tied;
   return *this;
 }
 
@@ -235,13 +257,16 @@ GlobalEditor GlobalEditor::pooled(bool pooled) const {
   return *this;
 }
 
-GlobalEditor GlobalEditor::allowed(std::optional<std::span<const std::string>> sub_clusters) const {
-  std::optional<std::vector<int>> columns;
+GlobalEditor GlobalEditor::allowed(std::optional<std::span<const std::string>> sub_clusters,
+                                   std::span<const std::string> absent) const {
+  std::optional<std::vector<std::string>> ids;
   if (sub_clusters) {
-    columns.emplace();
-    for (const std::string& id : *sub_clusters) columns->push_back(draft_->known_column(id));
+    for (const std::string& id : *sub_clusters) draft_->known_column(id);
+    for (const std::string& id : absent) check_text("sub-cluster id", id);
+    ids.emplace(sub_clusters->begin(), sub_clusters->end());
+    ids->insert(ids->end(), absent.begin(), absent.end());
   }
-  policy(*draft_, node_).allowed = std::move(columns);
+  policy(*draft_, node_).allowed = std::move(ids);
   return *this;
 }
 
@@ -252,6 +277,12 @@ GlobalEditor GlobalEditor::needs(std::optional<std::span<const ResourceKey>> res
     keys.emplace(resources->begin(), resources->end());
   }
   policy(*draft_, node_).needs = std::move(keys);
+  return *this;
+}
+
+GlobalEditor GlobalEditor::has_needed(std::span<const ResourceKey> resources) const {
+  for (const ResourceKey key : resources) draft_->check_known(key);
+  policy(*draft_, node_).has_needed.assign(resources.begin(), resources.end());
   return *this;
 }
 

@@ -20,7 +20,6 @@ struct Dormant {
   static constexpr int kGlobal = -1;
 
   std::map<Key, Quota> statements;
-  std::vector<std::pair<QueueId, std::string>> needs;  ///< In the order of the queues.
   /// By queue, then global and each sub-cluster, then guarantee and max: whether a percentage was stated for
   /// every resource, present or not.
   std::vector<bool> blanket;
@@ -47,6 +46,8 @@ struct Federation::Parts {
   std::shared_ptr<const CellFlags> flags;
   std::vector<std::shared_ptr<const Quotas>> quotas;  ///< By resource.
   std::vector<std::shared_ptr<const Load>> loads;     ///< By resource.
+  /// By queue, then sub-cluster. Null if no cell states any.
+  std::shared_ptr<const std::vector<Containers>> containers;
   std::shared_ptr<const Dormant> dormant;
 };
 

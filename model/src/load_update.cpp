@@ -27,6 +27,7 @@ std::optional<Federation> LoadUpdate::apply(const Delta& delta) && {
   for (std::size_t resource = 0; resource < changed_.size(); ++resource) {
     if (changed_[resource]) parts->loads[resource] = std::move(changed_[resource]);
   }
+  if (changed_containers_) parts->containers = std::move(changed_containers_);
   return Federation(std::move(parts));
 }
 
@@ -47,7 +48,22 @@ bool LoadUpdate::change_cell(SubClusterId site, const CellChange& change) {
     return false;
 
   return (!change.used || replace(*leaf, site, &Load::used, *change.used)) &&
-         (!change.pending || replace(*leaf, site, &Load::pending, *change.pending));
+         (!change.pending || replace(*leaf, site, &Load::pending, *change.pending)) &&
+         (!change.containers || replace(*leaf, site, *change.containers));
+}
+
+bool LoadUpdate::replace(QueueId leaf, SubClusterId site, Containers containers) {
+  for (const Amount count : {containers.used, containers.pending}) {
+    if (count < 0 || count > limits::kTotal) return false;
+  }
+  const std::size_t sites = federation_.sub_clusters().size();
+  if (!changed_containers_) {
+    const auto& before = federation_.parts_->containers;
+    changed_containers_ = std::make_shared<std::vector<Containers>>(
+        before ? *before : std::vector<Containers>(federation_.queues().size() * sites));
+  }
+  (*changed_containers_)[index(leaf) * sites + index(site)] = containers;
+  return true;
 }
 
 bool LoadUpdate::replace(QueueId leaf, SubClusterId site, AmountMatrix Load::*quantity,

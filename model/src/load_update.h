@@ -16,10 +16,12 @@ class LoadUpdate {
  private:
   bool change_cell(SubClusterId site, const CellChange& change);
   bool replace(QueueId leaf, SubClusterId site, AmountMatrix Load::*quantity, const AmountMap& amounts);
+  bool replace(QueueId leaf, SubClusterId site, Containers containers);
 
   const Federation& federation_;
   /// By resource, copied when first changed.
   std::vector<std::shared_ptr<Load>> changed_;
+  std::shared_ptr<std::vector<Containers>> changed_containers_;
   std::vector<Amount> total_want_;
 };
 

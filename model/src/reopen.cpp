@@ -36,6 +36,7 @@ class Reopening {
     Column& column = draft_.column(place);
     column.details = details;
     column.cells[0].auto_create = parts_.flags->auto_create(0, place);
+    column.cells[0].closed = parts_.flags->closed(0, place);
     for (std::int16_t plane = 0; plane < planes_; ++plane) {
       draft_.set_capacity(place, ResourceKey{plane}, parts_.quotas[plane]->capacity[place]);
     }
@@ -43,12 +44,13 @@ class Reopening {
       const QueueId queue{row};
       if (!parts_.flags->exists(row, place)) continue;
       if (tree_.name(queue) == QueueTree::kSelf) {
-        restate_load(column, place, index(tree_.parent(queue)));
+        restate_load(column, place, row, index(tree_.parent(queue)));
         continue;
       }
       draft_.add_cell(place, index(tree_.parent(queue)), tree_.name(queue));
       column.cells[row].frozen = parts_.flags->frozen(row, place);
       column.cells[row].auto_create = parts_.flags->auto_create(row, place);
+      column.cells[row].closed = parts_.flags->closed(row, place);
       restate(column.statements, place, queue, Quantity::kGuaranteed,
               [&](const Quotas& quotas) { return Quota::from_word(quotas.guaranteed(row, place)); });
       restate(column.statements, place, queue, Quantity::kMax,
@@ -56,7 +58,7 @@ class Reopening {
       restate(column.statements, place, queue, Quantity::kApplied, [&](const Quotas& quotas) {
         return quotas.applied.size() == 0 ? Quota() : Quota::from_word(quotas.applied(row, place));
       });
-      if (tree_.is_leaf(queue)) restate_load(column, place, row);
+      if (tree_.is_leaf(queue)) restate_load(column, place, row, row);
     }
   }
 
@@ -77,14 +79,16 @@ class Reopening {
     }
   }
 
-  void restate_load(Column& column, int place, int row) const {
+  void restate_load(Column& column, int place, int row, int node) const {
+    if (parts_.containers)
+      column.containers_of(node) = (*parts_.containers)[row * parts_.sub_clusters.size() + place];
     for (std::int16_t plane = 0; plane < planes_; ++plane) {
       const Load& load = *parts_.loads[plane];
       if (const Amount used = load.used(row, place); used > 0) {
-        column.statements.push_back({Quota::of(used), row, plane, Quantity::kUsed});
+        column.statements.push_back({Quota::of(used), node, plane, Quantity::kUsed});
       }
       if (const Amount pending = load.pending(row, place); pending > 0) {
-        column.statements.push_back({Quota::of(pending), row, plane, Quantity::kPending});
+        column.statements.push_back({Quota::of(pending), node, plane, Quantity::kPending});
       }
     }
   }
@@ -96,16 +100,19 @@ class Reopening {
             [&](const Quotas& quotas) { return quotas.global_max[index(queue)]; });
 
     const GlobalPolicy& policy = (*parts_.policies)[index(queue)];
-    if (!policy.weight && !policy.pooled && !policy.allowed && !policy.needs) return;
+    if (policy == GlobalPolicy()) return;
     DraftPolicy& stated = draft_.policies[index(queue)] = {.weight = policy.weight, .pooled = policy.pooled};
     if (policy.allowed) {
-      stated.allowed.emplace();
-      for (const SubClusterId id : *policy.allowed) stated.allowed->push_back(index(id));
+      stated.allowed = policy.absent_allowed;
+      for (const SubClusterId id : *policy.allowed)
+        stated.allowed->push_back(parts_.sub_clusters[index(id)].id);
     }
     if (policy.needs) {
       stated.needs.emplace();
       for (const ResourceId id : *policy.needs) stated.needs->push_back(static_cast<ResourceKey>(index(id)));
+      for (const std::string& name : policy.absent_needs) stated.needs->push_back(draft_.resource(name));
     }
+    for (const std::string& name : policy.has_needed) stated.has_needed.push_back(draft_.resource(name));
   }
 
   void restate_dormant() {
@@ -113,9 +120,6 @@ class Reopening {
       const auto& [place, queue, quantity, name] = key;
       (place == Dormant::kGlobal ? draft_.global_statements : draft_.column(place).statements)
           .push_back({value, index(queue), static_cast<std::int16_t>(draft_.resource(name)), quantity});
-    }
-    for (const auto& [queue, name] : parts_.dormant->needs) {
-      draft_.policies[index(queue)].needs->push_back(draft_.resource(name));
     }
   }
 

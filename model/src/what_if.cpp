@@ -7,6 +7,7 @@
 
 #include "fedq/model/error.h"
 #include "fedq/model/federation_builder.h"
+#include "fedq/model/limits.h"
 #include "fedq/model/matrices.h"
 #include "fedq/model/messages.h"
 
@@ -62,6 +63,26 @@ CellEditor editor_of(const QueueTree& tree, QueueId queue, CellEditor root) {
   return tree.name(queue) == QueueTree::kSelf ? parent : parent.queue(tree.name(queue));
 }
 
+/// The containers follow the first resource, which is memory in a live fleet.
+void move_containers(const Federation& federation, SubClusterId lost,
+                     std::span<const SubClusterEditor> editors) {
+  const QueueTree& tree = federation.tree();
+  const AmountMatrix maxima = remaining_maxima(tree, federation.quotas(ResourceId{0}), lost);
+  for (const QueueId queue : tree.queues()) {
+    const Containers gone = federation.containers(queue, lost);
+    if (gone == Containers()) continue;
+    const std::vector<Amount> shares =
+        apportion(gone.used + std::min(gone.pending, limits::kTotal - gone.used),
+                  {&maxima(index(queue), 0), editors.size()});
+    for (int place = 0; place < std::ssize(shares); ++place) {
+      if (shares[place] == 0) continue;
+      const Amount waiting = federation.containers(queue, SubClusterId{place}).pending;
+      editor_of(tree, queue, editors[place].root())
+          .pending_containers(waiting + std::min(shares[place], limits::kTotal - waiting));
+    }
+  }
+}
+
 }  // namespace
 
 Federation without(const Federation& federation, SubClusterId lost) {
@@ -75,6 +96,7 @@ Federation without(const Federation& federation, SubClusterId lost) {
   for (const SubClusterId id : federation.sub_clusters())
     editors.push_back(builder.sub_cluster(federation.name(id)));
   editors[index(lost)].remove();
+  move_containers(federation, lost, editors);
 
   CappedWarnings stranded("amounts that have nowhere to go");
   for (const ResourceId resource : federation.resources()) {

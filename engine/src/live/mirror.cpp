@@ -20,12 +20,17 @@ void update(std::optional<Value>& value, const std::optional<Value>& change) {
 }  // namespace
 
 void Mirror::State::merge(const SubClusterChange& change) {
-  if (change.whole) cells.clear();
   SubClusterChange& own = header ? *header : header.emplace(SubClusterChange{.id = id});
+  if (change.whole) {
+    cells.clear();
+    own.auto_create = own.closed = std::nullopt;
+  }
   update(own.capacity, change.capacity);
   update(own.frozen, change.frozen);
   update(own.draining, change.draining);
+  update(own.tied, change.tied);
   update(own.auto_create, change.auto_create);
+  update(own.closed, change.closed);
   for (const std::string& path : change.removed_queues) {
     cells.erase(path);
     cells.erase(cells.lower_bound(path + '.'), cells.lower_bound(path + static_cast<char>('.' + 1)));
@@ -42,7 +47,9 @@ void Mirror::State::merge(const SubClusterChange& change) {
     update(cell.applied, changed.applied);
     update(cell.used, changed.used);
     update(cell.pending, changed.pending);
+    update(cell.containers, changed.containers);
     update(cell.frozen, changed.frozen);
+    update(cell.closed, changed.closed);
     update(cell.auto_create, changed.auto_create);
   }
 }

@@ -1,22 +1,28 @@
 #include "weights/admission.h"
 
 #include <bit>
-#include <limits>
 #include <map>
 
 #include <fmt/format.h>
 
 #include "fedq/engine/weights.h"
-#include "fedq/model/limits.h"
-#include "fedq/model/matrices.h"
 #include "fedq/model/messages.h"
 
 namespace fedq {
 namespace detail {
 
-static_assert(limits::kResources <= std::numeric_limits<ResourceSet>::digits);
+std::vector<Capacities<Narrow>> resolve_all_capacities(const Federation& federation) {
+  std::vector<Capacities<Narrow>> capacities;
+  for (const ResourceId resource : federation.resources())
+    capacities.push_back(resolve_capacities<Narrow>(federation, resource));
+  return capacities;
+}
 
-Admission::Admission(const Federation& federation) : federation_(federation), flags_(federation.flags()) {
+Admission::Admission(const Federation& federation, std::span<const Capacities<Narrow>> capacities)
+    : federation_(federation),
+      flags_(federation.flags()),
+      standard_(standard_resources(federation)),
+      always_asked_(standard_) {
   for (const SubClusterId site : federation.sub_clusters()) {
     ResourceSet& present = present_.emplace_back();
     for (const ResourceId resource : federation.resources()) {
@@ -24,6 +30,13 @@ Admission::Admission(const Federation& federation) : federation_(federation), fl
     }
     if (present != 0) common_ &= present;
   }
+  const std::optional<ResourceId> memory = federation.find_resource(kMemoryResource);
+  if (memory && federation.fairness() == Fairness::kMemory) always_asked_ = only(*memory);
+  needs_ = infer_needs(federation, capacities, common_);
+
+  denied_.setZero(flags_.exists.rows(), flags_.exists.cols());
+  for (const ResourceId resource : federation.resources())
+    denied_ += (capacities[index(resource)].local_max == 0).cast<ResourceSet>() * only(resource);
 }
 
 bool Admission::takes_applications(QueueId queue) const {
@@ -31,22 +44,13 @@ bool Admission::takes_applications(QueueId queue) const {
          (flags_.exists.row(index(queue)) && !flags_.auto_create.row(index(queue))).any();
 }
 
-ResourceSet Admission::stated_needs(QueueId leaf) const {
-  ResourceSet needed = 0;
-  if (const auto& stated = federation_.needs(leaf)) {
-    for (const ResourceId resource : *stated) needed |= only(resource);
+std::optional<std::string> Admission::absent_need(QueueId queue) const {
+  const std::vector<std::string>& names =
+      federation_.needs(queue) ? federation_.absent_needs(queue) : federation_.policy(queue).has_needed;
+  for (const std::string& name : names) {
+    if (!federation_.find_resource(name)) return name;
   }
-  return needed;
-}
-
-ResourceSet Admission::needs(QueueId leaf) const {
-  if (federation_.needs(leaf)) return stated_needs(leaf);
-  ResourceSet needed = 0;
-  for (const ResourceId resource : federation_.resources()) {
-    const Load& load = federation_.load(resource);
-    if ((load.used.row(index(leaf)) > 0 || load.pending.row(index(leaf)) > 0).any()) needed |= only(resource);
-  }
-  return needed;
+  return std::nullopt;
 }
 
 bool Admission::has_or_creates(QueueId leaf, SubClusterId site) const {
@@ -56,23 +60,29 @@ bool Admission::has_or_creates(QueueId leaf, SubClusterId site) const {
          flags_.auto_create(index(federation_.tree().parent(named)), index(site));
 }
 
-std::optional<Obstacle> Admission::obstacle(QueueId leaf, ResourceSet needed, SubClusterId site) const {
+std::optional<Obstacle> Admission::obstacle(QueueId leaf, SubClusterId site) const {
   if (present(site) == 0) return Obstacle::kDown;
   if (federation_.details(site).draining) return Obstacle::kDraining;
-  if (leaf == kRoot) return std::nullopt;
   if (!federation_.allows(leaf, site)) return Obstacle::kNotAllowed;
-  if (!has_or_creates(leaf, site)) return Obstacle::kNoQueue;
-  if (!meets(leaf, needed, site)) return Obstacle::kNoResource;
+  if (leaf != kRoot && !has_or_creates(leaf, site)) return Obstacle::kNoQueue;
+  return why_cannot_run(leaf, site);
+}
+
+std::optional<Obstacle> Admission::why_cannot_run(QueueId queue, SubClusterId site) const {
+  if (federation_.is_closed(queue, site)) return Obstacle::kClosed;
+  if ((needs(queue) & ~present(site)) != 0 || absent_need(queue)) return Obstacle::kNoResource;
+  // A queue that is yet to be created will be within its parent's max.
+  QueueId limited = queue;
+  while (!flags_.exists(index(limited), index(site))) limited = federation_.tree().parent(limited);
+  const ResourceSet denied = denied_(index(limited), index(site)) & present(site);
+  const ResourceSet asked = always_asked_ | (needs(queue) & ~standard_);
+  if ((denied & asked) != 0 || denied == present(site)) return Obstacle::kMaxOfZero;
   return std::nullopt;
 }
 
 bool Admission::admits_new_child(QueueId parent, SubClusterId site) const {
   return flags_.auto_create(index(parent), index(site)) && federation_.allows(parent, site) &&
-         meets(parent, stated_needs(parent), site);
-}
-
-bool Admission::meets(QueueId queue, ResourceSet needed, SubClusterId site) const {
-  return (needed & ~present(site)) == 0 && !federation_.absent_need(queue);
+         !why_cannot_run(parent, site);
 }
 
 }  // namespace detail
@@ -86,13 +96,15 @@ std::string why_unroutable(const Federation& federation, QueueId leaf) {
     if (obstacle == Obstacle::kDraining) return "draining";
     if (obstacle == Obstacle::kNotAllowed) return "not allowed";
     if (obstacle == Obstacle::kNoQueue) return "no such leaf queue";
-    if (const auto absent = federation.absent_need(leaf)) return "no " + printable(*absent);
+    if (obstacle == Obstacle::kClosed) return "accepts no application";
+    if (obstacle == Obstacle::kMaxOfZero) return "a max of 0";
+    if (const auto absent = admission.absent_need(leaf)) return "no " + printable(*absent);
     return "no " +
            printable(federation.name(ResourceId{std::countr_zero(needed & ~admission.present(site))}));
   };
   std::map<std::string, std::vector<std::string>> sites_by_cause;
   for (const SubClusterId site : federation.sub_clusters()) {
-    if (const auto obstacle = admission.obstacle(leaf, needed, site)) {
+    if (const auto obstacle = admission.obstacle(leaf, site)) {
       sites_by_cause[describe(*obstacle, site)].push_back(printable(federation.name(site)));
     }
   }

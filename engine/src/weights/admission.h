@@ -3,44 +3,62 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
-#include "fedq/model/federation.h"
+#include "weights/needs.h"
 
 namespace fedq::detail {
 
-enum class Obstacle : std::uint8_t { kDown, kDraining, kNotAllowed, kNoQueue, kNoResource };
+enum class Obstacle : std::uint8_t {
+  kDown,
+  kDraining,
+  kNotAllowed,
+  kNoQueue,
+  kClosed,
+  kNoResource,
+  kMaxOfZero
+};
 
-/// One bit per resource.
-using ResourceSet = std::uint64_t;
-
-constexpr ResourceSet only(ResourceId resource) { return ResourceSet{1} << index(resource); }
+/// By resource, under the baseline.
+std::vector<Capacities<Narrow>> resolve_all_capacities(const Federation& federation);
 
 class Admission {
  public:
-  explicit Admission(const Federation& federation);
+  explicit Admission(const Federation& federation)
+      : Admission(federation, resolve_all_capacities(federation)) {}
+  Admission(const Federation& federation, std::span<const Capacities<Narrow>> capacities);
 
   /// False for a parent, and for a leaf that is everywhere a parent of queues yet to be created.
   bool takes_applications(QueueId queue) const;
-  ResourceSet stated_needs(QueueId leaf) const;
-  /// What is stated, or else what the leaf uses and asks for.
-  ResourceSet needs(QueueId leaf) const;
+  ResourceSet needs(QueueId queue) const { return needs_[index(queue)]; }
+  /// The name of a need that is no resource of the federation just now.
+  std::optional<std::string> absent_need(QueueId queue) const;
   ResourceSet present(SubClusterId site) const { return present_[index(site)]; }
   /// The resources that every sub-cluster has, unless it is down.
   ResourceSet common() const { return common_; }
 
-  std::optional<Obstacle> obstacle(QueueId leaf, ResourceSet needed, SubClusterId site) const;
+  /// The root stands for the queues that fedq does not know.
+  std::optional<Obstacle> obstacle(QueueId leaf, SubClusterId site) const;
+  /// The obstacles of the queue itself, for a leaf or a parent: `kClosed`, `kNoResource` and `kMaxOfZero`.
+  std::optional<Obstacle> why_cannot_run(QueueId queue, SubClusterId site) const;
   /// Of a sub-cluster that is open.
   bool admits_new_child(QueueId parent, SubClusterId site) const;
 
  private:
-  bool meets(QueueId queue, ResourceSet needed, SubClusterId site) const;
   bool has_or_creates(QueueId leaf, SubClusterId site) const;
 
   const Federation& federation_;
   const CellFlags& flags_;
   std::vector<ResourceSet> present_;
   ResourceSet common_ = ~ResourceSet{0};
+  ResourceSet standard_;
+  /// What the schedulers check for every container.
+  ResourceSet always_asked_;
+  std::vector<ResourceSet> needs_;
+  /// The resources of which a cell's max is 0.
+  CellMatrix<ResourceSet> denied_;
 };
 
 }  // namespace fedq::detail

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "capacities.h"
-
 namespace fedq::detail {
 namespace {
 
@@ -18,9 +16,14 @@ double prospect(double hold, double want) {
   return turnover * turnover / (turnover + want - hold);
 }
 
-template <typename N>
-CellMatrix<double> prospects_within(const QueueTree& tree, const CellFlags& flags, const Load& load,
-                                    const Capacities<N>& capacities) {
+}  // namespace
+
+CellMatrix<double> prospects(const Federation& federation, ResourceId resource,
+                             Capacities<Narrow> capacities) {
+  put_applied_in_force(federation, resource, capacities);
+  const QueueTree& tree = federation.tree();
+  const CellFlags& flags = federation.flags();
+  const Load& load = federation.load(resource);
   const AmountMatrix& max = capacities.local_max;
   // What a queue's children can take together, or what a leaf wants.
   AmountMatrix want = AmountMatrix::Zero(max.rows(), max.cols());
@@ -45,7 +48,7 @@ CellMatrix<double> prospects_within(const QueueTree& tree, const CellFlags& flag
       double left = result(parent, site) - static_cast<double>(others);
       if (flags.exists(row, site)) left = std::min(left, static_cast<double>(limit));
       if (is_leaf) {
-        const double hold = std::max({left, static_cast<double>(capacities.local_guarantee(row, site)),
+        const double hold = std::max({left, capacities.local_guarantee(row, site),
                                       static_cast<double>(std::min(load.used(row, site), limit))});
         result(row, site) = prospect(hold, static_cast<double>(want(row, site))) / crowding(site);
       } else {
@@ -57,16 +60,6 @@ CellMatrix<double> prospects_within(const QueueTree& tree, const CellFlags& flag
     result(0, site) = prospect(result(0, site), static_cast<double>(want(0, site))) / crowding(site);
   }
   return result;
-}
-
-}  // namespace
-
-CellMatrix<double> prospects(const Federation& federation, ResourceId resource) {
-  return with_arithmetic(federation.capacity(resource), federation.tree().size(), [&]<typename N>(N) {
-    Capacities<N> capacities = resolve_capacities<N>(federation, resource);
-    put_applied_in_force(federation, resource, capacities);
-    return prospects_within(federation.tree(), federation.flags(), federation.load(resource), capacities);
-  });
 }
 
 }  // namespace fedq::detail

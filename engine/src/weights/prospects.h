@@ -9,12 +9,12 @@
 // One pass up the tree and one down.
 #pragma once
 
-#include "fedq/model/federation.h"
-#include "fedq/model/matrices.h"
+#include "capacities.h"
 
 namespace fedq::detail {
 
 /// Set for the leaves, and for the root as a whole. A queue that does not exist has no max and no guarantee.
-CellMatrix<double> prospects(const Federation& federation, ResourceId resource);
+CellMatrix<double> prospects(const Federation& federation, ResourceId resource,
+                             Capacities<Narrow> capacities);
 
 }  // namespace fedq::detail

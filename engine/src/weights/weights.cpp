@@ -30,11 +30,19 @@ CellMatrix<double> typical_requests(const Federation& federation, const Admissio
 
   const std::optional<ResourceId> memory = federation.find_resource(kMemoryResource);
   const bool memory_alone = memory && federation.fairness() == Fairness::kMemory;
+  const ResourceSet standard = detail::standard_resources(federation);
   for (const QueueId queue : federation.queues()) {
     auto request = requests.row(index(queue));
+    if (queue != kRoot && !federation.tree().is_leaf(queue)) continue;
+    const ResourceSet needed = admission.needs(queue);
+    const ResourceSet stated = detail::stated_needs(federation, queue);
+    // Incidental use holds up few of its applications.
+    const ResourceSet counted = needed | standard | detail::resources_in_use(federation, queue);
+    for (const ResourceId resource : federation.resources()) {
+      if ((counted & only(resource)) == 0) request(index(resource)) = 0;
+    }
     const double share = (request / capacity.max(1)).maxCoeff();
-    const ResourceSet stated = admission.stated_needs(queue);
-    const ResourceSet assumed = stated | (share == 0 ? admission.common() : 0);
+    const ResourceSet assumed = needed | (share == 0 ? admission.common() : 0);
     for (const ResourceId resource : federation.resources()) {
       double& amount = request(index(resource));
       if (amount == 0 && (assumed & only(resource)) != 0) {
@@ -49,14 +57,16 @@ CellMatrix<double> typical_requests(const Federation& federation, const Admissio
 constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 
 /// How many typical requests each cell can expect soon, by its scarcest resource.
-std::vector<double> scores(const Federation& federation, const Admission& admission) {
+std::vector<double> scores(const Federation& federation, const Admission& admission,
+                           std::vector<detail::Capacities<detail::Narrow>> capacities) {
   const CellMatrix<double> requests = typical_requests(federation, admission);
   const Eigen::Index sites = federation.sub_clusters().size();
   std::vector<double> result(requests.rows() * sites, kUnbounded);
   Eigen::Map<CellMatrix<double>> least(result.data(), requests.rows(), sites);
   for (const ResourceId resource : federation.resources()) {
     if ((requests.col(index(resource)) == 0).all()) continue;
-    const CellMatrix<double> prospects = detail::prospects(federation, resource);
+    const CellMatrix<double> prospects =
+        detail::prospects(federation, resource, std::move(capacities[index(resource)]));
     for (Eigen::Index row = 0; row < requests.rows(); ++row) {
       const double request = requests(row, index(resource));
       if (request > 0) least.row(row) = least.row(row).min(prospects.row(row) / request);
@@ -68,8 +78,9 @@ std::vector<double> scores(const Federation& federation, const Admission& admiss
 }  // namespace
 
 Weights router_weights(const Federation& federation) {
-  const Admission admission(federation);
-  std::vector<double> rows = scores(federation, admission);
+  auto capacities = detail::resolve_all_capacities(federation);
+  const Admission admission(federation, capacities);
+  std::vector<double> rows = scores(federation, admission, std::move(capacities));
   std::vector<QueueId> unroutable;
   const auto sites = static_cast<std::size_t>(federation.sub_clusters().size());
   std::vector<int> open;
@@ -79,10 +90,9 @@ Weights router_weights(const Federation& federation) {
       std::ranges::fill(row, 0);
       continue;
     }
-    const ResourceSet needed = admission.needs(queue);
     open.clear();
     for (const SubClusterId site : federation.sub_clusters()) {
-      const bool admitted = !admission.obstacle(queue, needed, site);
+      const bool admitted = !admission.obstacle(queue, site);
       if (admitted) open.push_back(index(site));
       if (!admitted || row[index(site)] == kUnbounded) row[index(site)] = 0;
     }

@@ -16,26 +16,31 @@ void read_weight(Value value, GlobalEditor editor) {
 
 void read_allowed(Value list, GlobalEditor editor, const GlobalNames& names) {
   std::vector<std::string> ids;
-  for (const Value id : list.elements()) {
-    if (names.keeps_sub_cluster(id)) ids.emplace_back(id.text());
-  }
-  editor.allowed(list ? std::optional<std::span<const std::string>>(ids) : std::nullopt);
+  std::vector<std::string> absent;
+  for (const Value id : list.elements()) (names.has_sub_cluster(id) ? ids : absent).emplace_back(id.text());
+  editor.allowed(list ? std::optional<std::span<const std::string>>(ids) : std::nullopt, absent);
 }
 
-void read_needs(Value list, GlobalEditor editor, FederationBuilder& builder) {
+std::vector<ResourceKey> read_resources(Value list, FederationBuilder& builder) {
   std::vector<ResourceKey> resources;
   for (const Value name : list.elements()) {
     const std::string_view text = name ? name.text() : "";
     resources.push_back(name.blame([&] { return builder.resource(text); }));
   }
+  return resources;
+}
+
+void read_needs(Value list, GlobalEditor editor, FederationBuilder& builder) {
+  const std::vector<ResourceKey> resources = read_resources(list, builder);
   editor.needs(list ? std::optional<std::span<const ResourceKey>>(resources) : std::nullopt);
 }
 
 void read_queues(Value list, GlobalEditor parent, ResourceMaps& maps, const GlobalNames& names) {
   std::unordered_set<std::string_view> siblings;
   for (const Value queue : list.elements()) {
-    const auto [name, guaranteed, max, weight, pooled, allowed, needs, children] = json::object(queue).fields(
-        {"name", "guaranteed", "max", "weight", "pooled", "allowed", "needs", "children"});
+    const auto [name, guaranteed, max, weight, pooled, allowed, needs, has_needed, children] =
+        json::object(queue).fields(
+            {"name", "guaranteed", "max", "weight", "pooled", "allowed", "needs", "hasNeeded", "children"});
     if (!siblings.insert(queue.require(name, "name").text()).second) name.refuse("this queue is repeated");
     const std::optional<GlobalEditor> editor = names.find_queue(parent, name);
     if (!editor) continue;
@@ -44,6 +49,7 @@ void read_queues(Value list, GlobalEditor parent, ResourceMaps& maps, const Glob
     if (!pooled.is_absent()) editor->pooled(pooled && pooled.boolean());
     if (!allowed.is_absent()) read_allowed(allowed, *editor, names);
     if (!needs.is_absent()) read_needs(needs, *editor, maps.builder());
+    if (!has_needed.is_absent()) editor->has_needed(read_resources(has_needed, maps.builder()));
     read_queues(children, *editor, maps, names);
   }
 }

@@ -12,8 +12,8 @@ namespace fedq::scenario {
 struct GlobalNames {
   /// If empty, the queue is passed over with all below it.
   std::function<std::optional<GlobalEditor>(GlobalEditor parent, json::Value name)> find_queue;
-  /// Whether an id stays in an `allowed` list.
-  std::function<bool(json::Value id)> keeps_sub_cluster;
+  /// Whether the federation has a sub-cluster that an `allowed` list names.
+  std::function<bool(json::Value id)> has_sub_cluster;
 };
 
 /// States it to the builder of `maps`. It may be absent.

@@ -32,6 +32,18 @@ void refuse_repeat(Seen& seen, Value name, std::string_view kind) {
 /// In an overlay, null takes a flag back.
 bool flag(Value value) { return value && value.boolean(); }
 
+void read_containers(Value counts, CellEditor cell) {
+  if (counts && !counts.is_object()) counts.refuse(R"(expected counts, such as {"used": 40, "pending": 8})");
+  const auto [used, pending] = counts.fields({"used", "pending"});
+  const auto read = [&](Value count, CellEditor (CellEditor::*state)(Amount) const) {
+    if (count.is_absent() && counts) return;
+    const Amount stated = count ? count.amount() : 0;
+    count.blame([&] { (cell.*state)(stated); });
+  };
+  read(used, &CellEditor::used_containers);
+  read(pending, &CellEditor::pending_containers);
+}
+
 class Reader {
  public:
   /// `base` is null unless the text is an overlay.
@@ -117,11 +129,13 @@ class Reader {
       return;
     }
     has_own_dialect_ = true;
-    const auto [id, capacity, queues, frozen, draining, auto_create] =
-        entry.fields({"id", "capacity", "queues", "frozen", "draining", "autoCreate"});
+    const auto [id, capacity, queues, frozen, draining, tied, auto_create, closed] =
+        entry.fields({"id", "capacity", "queues", "frozen", "draining", "tied", "autoCreate", "closed"});
     const SubClusterEditor editor = start_sub_cluster(entry, entry.require(id, "id"), capacity, "capacity");
     if (!frozen.is_absent()) editor.frozen(flag(frozen));
     if (!draining.is_absent()) editor.draining(flag(draining));
+    if (!tied.is_absent()) editor.tied(flag(tied));
+    if (!closed.is_absent()) editor.root().closed(flag(closed));
     if (!auto_create.is_absent()) editor.root().auto_create(flag(auto_create));
     read_queues(queues, editor.root());
   }
@@ -161,13 +175,16 @@ class Reader {
   void read_queues(Value list, CellEditor parent) {
     Seen siblings;
     for (const Value queue : list.elements()) {
-      const auto [name, guaranteed, used, pending, max, children, applied, frozen, auto_create] =
+      const auto [name, guaranteed, used, pending, max, children, applied, frozen, auto_create, closed,
+                  containers] =
           object(queue).fields({"name", "guaranteed", "used", "pending", "max", "children", "applied",
-                                "frozen", "autoCreate"});
+                                "frozen", "autoCreate", "closed", "containers"});
       const CellEditor cell = start_queue(parent, queue.require(name, "name"), siblings);
       tell_progress();
       maps_.read_quotas(guaranteed, max, cell);
       read_load(used, pending, cell);
+      if (!containers.is_absent()) read_containers(containers, cell);
+      if (!closed.is_absent()) cell.closed(flag(closed));
       if (applied.is_null()) cell.clear_applied();
       maps_.read_amounts(applied,
                          [&](ResourceKey resource, Amount amount) { cell.applied(resource, amount); });

@@ -53,6 +53,8 @@ class Writer {
                 "capacity",
                 [&](ResourceId resource) { return Quota::of(federation_.capacity(sub_cluster, resource)); })
          << flag_field("frozen", details.frozen) << flag_field("draining", details.draining)
+         << flag_field("tied", details.tied)
+         << flag_field("closed", federation_.flags().closed(index(kRoot), index(sub_cluster)))
          << flag_field("autoCreate", federation_.flags().auto_create(index(kRoot), index(sub_cluster)));
     write_children(
         kRoot, ", \"queues\": [",
@@ -111,7 +113,8 @@ class Writer {
     };
     return quota_field("guaranteed", &Quotas::guaranteed) + quota_field("max", &Quotas::max) +
            quota_field("applied", &Quotas::applied) + load_field("used", &Load::used) +
-           load_field("pending", &Load::pending) +
+           load_field("pending", &Load::pending) + (is_leaf ? containers_field(queue, sub_cluster) : "") +
+           flag_field("closed", federation_.flags().closed(index(queue), index(sub_cluster))) +
            flag_field("frozen", federation_.flags().frozen(index(queue), index(sub_cluster))) +
            flag_field("autoCreate", federation_.flags().auto_create(index(queue), index(sub_cluster)));
   }
@@ -125,7 +128,8 @@ class Writer {
     return quota_field("guaranteed", &Quotas::global_guaranteed) + quota_field("max", &Quotas::global_max) +
            (policy.weight ? fmt::format(", \"weight\": {}", *policy.weight) : "") +
            flag_field("pooled", policy.pooled) + names_field("allowed", policy.allowed) +
-           names_field("needs", policy.needs);
+           names_field("needs", policy.needs, policy.absent_needs) +
+           (policy.has_needed.empty() ? "" : list_field("hasNeeded", policy.has_needed));
   }
 
   // Each of these returns a comma and one member, or nothing if there is nothing to state.
@@ -147,11 +151,26 @@ class Writer {
   }
 
   template <typename Id>
-  std::string names_field(std::string_view key, const std::optional<std::vector<Id>>& ids) const {
+  std::string names_field(std::string_view key, const std::optional<std::vector<Id>>& ids,
+                          std::vector<std::string> names = {}) const {
     if (!ids) return "";
-    std::vector<std::string> names;
-    for (const Id id : *ids) names.push_back(json_string(federation_.name(id)));
+    for (const Id id : *ids) names.push_back(federation_.name(id));
+    return list_field(key, std::move(names));
+  }
+
+  static std::string list_field(std::string_view key, std::vector<std::string> names) {
+    for (std::string& name : names) name = json_string(name);
     return fmt::format(", \"{}\": [{}]", key, fmt::join(names, ", "));
+  }
+
+  std::string containers_field(QueueId queue, SubClusterId sub_cluster) const {
+    QueueId leaf = queue;
+    for (const QueueId child : tree_.children(queue)) {
+      if (tree_.name(child) == QueueTree::kSelf) leaf = child;
+    }
+    const Containers counts = federation_.containers(leaf, sub_cluster);
+    if (counts == Containers()) return "";
+    return fmt::format(R"(, "containers": {{"used": {}, "pending": {}}})", counts.used, counts.pending);
   }
 
   static std::string flag_field(std::string_view key, bool is_set) {

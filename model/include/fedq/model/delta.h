@@ -23,11 +23,13 @@ struct CellChange {
   std::optional<QuotaMap> max;
   /// Here a resource that is left out has its baseline in force.
   std::optional<AmountMap> applied;
-  /// These two count where the queue is a leaf.
+  /// These three count where the queue is a leaf.
   std::optional<AmountMap> used;
   std::optional<AmountMap> pending;
+  std::optional<Containers> containers;
   std::optional<bool> frozen;
   std::optional<bool> auto_create;
+  std::optional<bool> closed;
 
   bool operator==(const CellChange&) const = default;
 };
@@ -40,15 +42,17 @@ struct SubClusterChange {
   std::optional<AmountMap> capacity;
   std::optional<bool> frozen;
   std::optional<bool> draining;
-  /// Of its root queue.
+  std::optional<bool> tied;
+  /// These two are of its root queue.
   std::optional<bool> auto_create;
+  std::optional<bool> closed;
   /// Each goes with all that is below it, before `cells` are applied. One that is not there is ignored.
   std::vector<std::string> removed_queues;
   std::vector<CellChange> cells;
 
   bool operator==(const SubClusterChange&) const = default;
   bool empty() const { return cells.empty() && changes_only_load_fields(); }
-  /// Whether it sets nothing but `used` and `pending`.
+  /// Whether it sets nothing but `used`, `pending` and `containers`.
   bool changes_only_load_fields() const;
 };
 

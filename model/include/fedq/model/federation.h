@@ -21,6 +21,15 @@ struct SubCluster {
   std::string id;
   bool frozen = false;    ///< Rebalancing changes nothing here.
   bool draining = false;  ///< Guarantees and new applications go elsewhere.
+  bool tied = false;      ///< A queue's guarantee is one fraction of every resource.
+};
+
+/// How many containers make up a leaf cell's `used` and `pending`. 0 means that it is not stated.
+struct Containers {
+  Amount used = 0;
+  Amount pending = 0;
+
+  bool operator==(const Containers&) const = default;
 };
 
 /// What the `global` section says about one queue, beyond its guarantee and max. Nothing is inherited yet.
@@ -29,6 +38,13 @@ struct GlobalPolicy {
   bool pooled = false;
   std::optional<std::vector<SubClusterId>> allowed;
   std::optional<std::vector<ResourceId>> needs;
+  /// The names in those two lists that the federation does not have just now.
+  std::vector<std::string> absent_allowed;
+  std::vector<std::string> absent_needs;
+  /// Of a leaf: the resources that its work has needed lately, by name. A stated `needs` overrides them.
+  std::vector<std::string> has_needed;
+
+  bool operator==(const GlobalPolicy&) const = default;
 };
 
 /// A federation's memory grows with the product of these.
@@ -72,17 +88,20 @@ class Federation {
   const SubCluster& details(SubClusterId sub_cluster) const;
   const GlobalPolicy& policy(QueueId queue) const;
   bool exists(QueueId queue, SubClusterId sub_cluster) const;
-  /// These two follow the nearest statement at or above the queue. With none, all are allowed and no need is
-  /// stated.
+  /// Whether the queue or an ancestor accepts no application there.
+  bool is_closed(QueueId queue, SubClusterId sub_cluster) const;
+  /// These four follow the nearest statement at or above the queue. With none, all are allowed and no need
+  /// is stated.
   bool allows(QueueId queue, SubClusterId sub_cluster) const;
   const std::optional<std::vector<ResourceId>>& needs(QueueId queue) const;
-  /// The name of a stated need that is no resource of the federation, and so is not among `needs`.
-  std::optional<std::string_view> absent_need(QueueId queue) const;
+  const std::vector<std::string>& absent_allowed(QueueId queue) const;
+  const std::vector<std::string>& absent_needs(QueueId queue) const;
 
   Amount capacity(ResourceId resource) const;
   Amount capacity(SubClusterId sub_cluster, ResourceId resource) const;
   Amount used(QueueId queue, SubClusterId sub_cluster, ResourceId resource) const;
   Amount pending(QueueId queue, SubClusterId sub_cluster, ResourceId resource) const;
+  Containers containers(QueueId leaf, SubClusterId sub_cluster) const;
 
   /// Whole matrices; include "fedq/model/matrices.h" to read them.
   const CellFlags& flags() const;

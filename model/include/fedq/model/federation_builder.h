@@ -51,7 +51,12 @@ class CellEditor {
   /// These count on leaves. On a parent they are only compared with the sum of its children's.
   CellEditor used(ResourceKey resource, Amount amount) const;
   CellEditor pending(ResourceKey resource, Amount amount) const;
+  /// How many containers those are. They count on leaves, and 0 takes the statement back.
+  CellEditor used_containers(Amount count) const;
+  CellEditor pending_containers(Amount count) const;
   CellEditor frozen(bool frozen) const;
+  /// Whether it and the queues below it reject new applications.
+  CellEditor closed(bool closed) const;
   /// Whether a child is created when an application is submitted to it.
   CellEditor auto_create(bool auto_create) const;
 
@@ -78,6 +83,7 @@ class SubClusterEditor {
   SubClusterEditor capacity(ResourceKey resource, Amount amount) const;
   SubClusterEditor frozen(bool frozen) const;
   SubClusterEditor draining(bool draining) const;
+  SubClusterEditor tied(bool tied) const;
 
   /// Its root queue, which takes children and load but no guarantee or max.
   CellEditor root() const { return {draft_, column_, 0}; }
@@ -111,8 +117,11 @@ class GlobalEditor {
   /// `std::nullopt` takes the statement back.
   GlobalEditor weight(std::optional<double> weight) const;
   GlobalEditor pooled(bool pooled) const;
-  GlobalEditor allowed(std::optional<std::span<const std::string>> sub_clusters) const;
+  /// Refuses an unknown id in `sub_clusters`. Those in `absent` are allowed too, whenever they are there.
+  GlobalEditor allowed(std::optional<std::span<const std::string>> sub_clusters,
+                       std::span<const std::string> absent = {}) const;
   GlobalEditor needs(std::optional<std::span<const ResourceKey>> resources) const;
+  GlobalEditor has_needed(std::span<const ResourceKey> resources) const;
 
  private:
   friend class FederationBuilder;

@@ -26,6 +26,8 @@ struct CellFlags {
   CellMatrix<bool> frozen;
   /// Its children are created on demand. The root may have this too.
   CellMatrix<bool> auto_create;
+  /// As it is stated, the root's too. `Federation::is_closed` also looks at the ancestors.
+  CellMatrix<bool> closed;
 };
 
 /// What is configured for one resource. Where a queue does not exist, its max is the amount 0 and its

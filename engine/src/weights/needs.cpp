@@ -1,0 +1,168 @@
+#include "weights/needs.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fedq/engine/needs.h"
+
+namespace fedq {
+
+ContainerMix container_mix(const Federation& federation, QueueId leaf) {
+  ContainerMix mix{.holders = std::vector<double>(federation.resources().size())};
+  const auto add = [&](AmountMatrix Load::*bundle, SubClusterId site, Amount stated) {
+    const Amount count = std::max<Amount>(stated, 1);
+    bool is_empty = true;
+    for (const ResourceId resource : federation.resources()) {
+      const Amount units = (federation.load(resource).*bundle)(index(leaf), index(site));
+      mix.holders[index(resource)] += static_cast<double>(std::min(units, count));
+      is_empty &= units == 0;
+    }
+    if (!is_empty) mix.containers += static_cast<double>(count);
+  };
+  for (const SubClusterId site : federation.sub_clusters()) {
+    const Containers stated = federation.containers(leaf, site);
+    add(&Load::used, site, stated.used);
+    add(&Load::pending, site, stated.pending);
+  }
+  return mix;
+}
+
+namespace detail {
+namespace {
+
+/// A guarantee is plainly for a resource only if it is this many times as large a part of it as of the
+/// others.
+constexpr double kPlainRatio = 2;
+/// Where all resources are dealt out by one fraction, it must also be this much of the resource.
+constexpr double kMostOfResource = 0.5;
+/// A leaf that wants this part of its guarantee, and hardly any of the resource, has shown that it can do
+/// without.
+constexpr double kTellingLoad = 0.5;
+
+class NeedInference {
+ public:
+  NeedInference(const Federation& federation, std::span<const Capacities<Narrow>> capacities,
+                ResourceSet common)
+      : federation_(federation), capacities_(capacities), is_dealt_apart_(capacities.size()) {
+    for (const ResourceId resource : federation.resources()) {
+      if (federation.capacity(resource) == 0) continue;
+      ((common & only(resource)) != 0 ? everywhere_ : scarce_).push_back(resource);
+    }
+    if (everywhere_.empty()) scarce_.clear();
+    for (const ResourceId resource : scarce_) {
+      for (const SubClusterId site : federation.sub_clusters())
+        is_dealt_apart_[index(resource)].push_back(is_dealt_apart(resource, site));
+    }
+  }
+
+  ResourceSet of(QueueId leaf) const {
+    ResourceSet needed = resources_in_use(federation_, leaf);
+    for (const std::string& name : federation_.policy(leaf).has_needed) {
+      if (const auto resource = federation_.find_resource(name)) needed |= only(*resource);
+    }
+    for (const ResourceId resource : scarce_) {
+      if (is_guaranteed_for(leaf, resource) && !is_busy(leaf)) needed |= only(resource);
+    }
+    return needed;
+  }
+
+ private:
+  double part_of_fleet(QueueId queue, ResourceId resource) const {
+    const std::vector<double>& guarantee = capacities_[index(resource)].guarantee;
+    return guarantee[index(queue)] / guarantee[index(kRoot)];
+  }
+
+  bool is_guaranteed_for(QueueId leaf, ResourceId resource) const {
+    const Capacities<Narrow>& capacities = capacities_[index(resource)];
+    const double part = part_of_fleet(leaf, resource) * (1 + 1e-9);
+    const auto is_outweighed = [&](ResourceId other) {
+      return part >= kPlainRatio * part_of_fleet(leaf, other);
+    };
+    if (capacities.guarantee[index(leaf)] < 1 || !std::ranges::all_of(everywhere_, is_outweighed))
+      return false;
+    if (part >= kMostOfResource) return true;
+    for (QueueId queue = leaf; queue != kRoot; queue = federation_.tree().parent(queue)) {
+      if (federation_.quotas(resource).global_guaranteed[index(queue)].is_stated()) return true;
+    }
+    return std::any_of(federation_.sub_clusters().begin(), federation_.sub_clusters().end(),
+                       [&](SubClusterId site) {
+                         return is_dealt_apart_[index(resource)][index(site)] &&
+                                capacities.local_guarantee(index(leaf), index(site)) > 0;
+                       });
+  }
+
+  /// Whether some queue's part of the resource there differs from its part of the others by more than
+  /// rounding, which takes up to a unit at each level.
+  bool is_dealt_apart(ResourceId resource, SubClusterId site) const {
+    const CellMatrix<double>& own = capacities_[index(resource)].local_guarantee;
+    const CellMatrix<double>& other = capacities_[index(everywhere_.front())].local_guarantee;
+    const int column = index(site);
+    if (federation_.details(site).tied || other(0, column) == 0) return false;
+    return std::any_of(federation_.queues().begin(), federation_.queues().end(), [&](QueueId queue) {
+      const double in_step = own(0, column) * other(index(queue), column) / other(0, column);
+      return std::abs(own(index(queue), column) - in_step) > federation_.tree().depth(queue) + 1e-9 * in_step;
+    });
+  }
+
+  bool is_busy(QueueId leaf) const {
+    return std::ranges::any_of(everywhere_, [&](ResourceId resource) {
+      const Load& load = federation_.load(resource);
+      const auto want =
+          static_cast<double>((load.used.row(index(leaf)) + load.pending.row(index(leaf))).sum());
+      const double guarantee = capacities_[index(resource)].guarantee[index(leaf)];
+      return guarantee > 0 && want >= kTellingLoad * guarantee;
+    });
+  }
+
+  const Federation& federation_;
+  std::span<const Capacities<Narrow>> capacities_;
+  /// The resources that all sub-clusters have, and those that only some have.
+  std::vector<ResourceId> everywhere_;
+  std::vector<ResourceId> scarce_;
+  /// By resource, then sub-cluster.
+  std::vector<std::vector<bool>> is_dealt_apart_;
+};
+
+}  // namespace
+
+ResourceSet standard_resources(const Federation& federation) {
+  ResourceSet standard = 0;
+  for (const std::string_view name : {"memory", "vCores"}) {
+    if (const auto resource = federation.find_resource(name)) standard |= only(*resource);
+  }
+  return standard;
+}
+
+ResourceSet stated_needs(const Federation& federation, QueueId queue) {
+  ResourceSet needed = 0;
+  if (const auto& stated = federation.needs(queue)) {
+    for (const ResourceId resource : *stated) needed |= only(resource);
+  }
+  return needed;
+}
+
+ResourceSet resources_in_use(const Federation& federation, QueueId leaf) {
+  const bool is_counted =
+      std::any_of(federation.sub_clusters().begin(), federation.sub_clusters().end(),
+                  [&](SubClusterId site) { return federation.containers(leaf, site) != Containers(); });
+  const ContainerMix mix = container_mix(federation, leaf);
+  ResourceSet needed = 0;
+  for (const ResourceId resource : federation.resources()) {
+    if (is_counted ? mix.needs(resource) : mix.holders[index(resource)] > 0) needed |= only(resource);
+  }
+  return needed;
+}
+
+std::vector<ResourceSet> infer_needs(const Federation& federation,
+                                     std::span<const Capacities<Narrow>> capacities, ResourceSet common) {
+  const NeedInference inference(federation, capacities, common);
+  std::vector<ResourceSet> needs;
+  for (const QueueId queue : federation.queues()) {
+    const bool is_inferred = queue != kRoot && federation.tree().is_leaf(queue) && !federation.needs(queue);
+    needs.push_back(is_inferred ? inference.of(queue) : stated_needs(federation, queue));
+  }
+  return needs;
+}
+
+}  // namespace detail
+}  // namespace fedq
