@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 import unittest
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -61,10 +61,50 @@ def fedq(
     )
 
 
-class LiveCase(unittest.TestCase):
-    """Each test finds the shared cluster in its first state, and fails unless it leaves it so."""
+class ClusterCase(unittest.TestCase):
+    """Ways to look at `cluster`, which a subclass starts."""
 
     maxDiff = None
+    cluster: Cluster
+
+    def rm_option(self, name: str) -> str:
+        return next(option for option in self.cluster.fedq_arguments() if option.startswith(f"--rm={name}="))
+
+    def output_of(self, *arguments: object, given: str = "") -> str:
+        done = fedq(*arguments, given=given)
+        self.assertEqual(done.returncode, 0, done.stderr + done.stdout)
+        return done.stdout
+
+    def solved(self, scenario: str, *options: str) -> Any:
+        return json.loads(self.output_of("solve", "-", "--format=json", *options, given=scenario))
+
+    def read(self, name: str, *options: str) -> Any:
+        """The result for one sub-cluster by itself, where global values are the local ones."""
+        return self.solved(self.output_of("snapshot", self.rm_option(name), *options))
+
+    def configurations(self, names: Iterable[str] = CHANGEABLE) -> dict[str, dict[str, str]]:
+        def read(name: str) -> Any:
+            reply = self.cluster.request(name, "/ws/v1/cluster/scheduler-conf", "-HAccept: application/json")
+            return json.loads(reply)["property"]
+
+        return {name: {entry["name"]: entry["value"] for entry in read(name)} for name in names}
+
+    def scratch_folder(self) -> Path:
+        folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, folder)
+        return folder
+
+    def eventually(self, observe: Callable[[], object], expected: object) -> None:
+        """A scheduler takes a moment to place containers, and its metrics another to show them."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while (found := observe()) != expected and time.monotonic() < deadline:
+            time.sleep(0.3)
+        self.assertEqual(found, expected)
+
+
+class LiveCase(ClusterCase):
+    """Each test finds the shared cluster in its first state, and fails unless it leaves it so."""
+
     _spoiled: ClassVar[bool] = False
 
     def run(self, result: unittest.TestResult | None = None) -> unittest.TestResult | None:
@@ -89,37 +129,3 @@ class LiveCase(unittest.TestCase):
             return table(self.solved(done.stdout)) if done.returncode == 0 else done.stderr
 
         self.eventually(state, federation())
-
-    def rm_option(self, name: str) -> str:
-        return next(option for option in self.cluster.fedq_arguments() if option.startswith(f"--rm={name}="))
-
-    def output_of(self, *arguments: object, given: str = "") -> str:
-        done = fedq(*arguments, given=given)
-        self.assertEqual(done.returncode, 0, done.stderr + done.stdout)
-        return done.stdout
-
-    def solved(self, scenario: str, *options: str) -> Any:
-        return json.loads(self.output_of("solve", "-", "--format=json", *options, given=scenario))
-
-    def read(self, name: str, *options: str) -> Any:
-        """The result for one sub-cluster by itself, where global values are the local ones."""
-        return self.solved(self.output_of("snapshot", self.rm_option(name), *options))
-
-    def configurations(self) -> dict[str, dict[str, str]]:
-        def read(name: str) -> Any:
-            reply = self.cluster.request(name, "/ws/v1/cluster/scheduler-conf", "-HAccept: application/json")
-            return json.loads(reply)["property"]
-
-        return {name: {entry["name"]: entry["value"] for entry in read(name)} for name in CHANGEABLE}
-
-    def scratch_folder(self) -> Path:
-        folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, folder)
-        return folder
-
-    def eventually(self, observe: Callable[[], object], expected: object) -> None:
-        """A scheduler takes a moment to place containers, and its metrics another to show them."""
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while (found := observe()) != expected and time.monotonic() < deadline:
-            time.sleep(0.3)
-        self.assertEqual(found, expected)

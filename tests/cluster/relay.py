@@ -18,6 +18,8 @@ class Relay:
         """Returns the body to pass on, or None to hang up."""
         self.on_reply: Callable[[str, bytes], bytes] = lambda _target, body: body
         """Returns the body to pass back."""
+        self.stand_in: Callable[[str, str], tuple[int, bytes] | None] = lambda _method, _target: None
+        """Returns a status and a body to answer with, in which case the server is not asked."""
         self.statuses: list[int] = []
         relay = self
 
@@ -25,6 +27,9 @@ class Relay:
             def pass_on(self) -> None:
                 body: bytes | None = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 if not relay.admits():
+                    return
+                if reply := relay.stand_in(self.command, self.path):
+                    self.reply(*reply)
                     return
                 if self.command == "PUT" and (body := relay.on_put(body or b"")) is None:
                     return
@@ -35,8 +40,11 @@ class Relay:
                 answer = relay.on_reply(self.path, response.read())
                 connection.close()
                 relay.statuses.append(response.status)
-                self.send_response_only(response.status)
-                if tag := response.getheader("ETag"):
+                self.reply(response.status, answer, response.getheader("ETag"))
+
+            def reply(self, status: int, answer: bytes, tag: str | None = None) -> None:
+                self.send_response_only(status)
+                if tag:
                     self.send_header("ETag", tag)
                 self.send_header("Content-Length", str(len(answer)))
                 self.end_headers()

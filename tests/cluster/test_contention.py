@@ -4,9 +4,10 @@ import sys
 import time
 
 from first_state import column
-from live_case import LiveCase
+from live_case import ClusterCase, start_cluster
 from running_service import PATIENCE_SECONDS
-from testcluster.layout import SUB_CLUSTERS, Application, amounts
+from testcluster.layout import Application, amounts
+from testcluster.options import Options
 
 CONTAINER_MB = 2048
 WANTED = {"root.analytics.etl": 100, "root.analytics.adhoc": 100, "root.ml.train": 100, "root.ml.serve": 3}
@@ -14,10 +15,25 @@ ROOM = {"east": 100, "west": 80, "south": 50}
 SETTLED_AFTER_SECONDS = 6
 
 
-class ContentionTest(LiveCase):
+class ContentionTest(ClusterCase):
+    def setUp(self) -> None:
+        # An isolated allocation is where queues settle if they can take back what is theirs, and if only
+        # their own limits bind. So all three preempt, and the one user here has no limit.
+        options = Options(
+            resource_managers=["east-1", "west", "south"],
+            idle=True,
+            router=False,
+            preemption=list(ROOM),
+            properties={"yarn.scheduler.capacity.user-limit-factor": "-1"},
+        )
+        self.cluster = start_cluster(options)
+        self.addCleanup(self.cluster.stop)
+        # Hadoop's preemption fails while west's parent of automatic queues has no child.
+        self.cluster.add_load("west", "first", Application("root.users.notebooks", 1, amounts(1024, 1)))
+        self.cluster.remove_load("west", "first")
+
     def submit(self, name: str, queue: str) -> None:
         self.cluster.add_load(name, queue, Application(queue, WANTED[queue], amounts(CONTAINER_MB, 2)))
-        self.addCleanup(self.cluster.remove_load, name, queue)
 
     def containers(self, name: str, quantity: str) -> list[float]:
         scenario = self.output_of("snapshot", self.rm_option(name))
@@ -28,9 +44,6 @@ class ContentionTest(LiveCase):
         """etl takes all that it can, and then the others arrive."""
         first, *others = WANTED
         for name in ROOM:
-            for application_name, application in SUB_CLUSTERS[name].applications.items():
-                self.cluster.remove_load(name, application_name)
-                self.addCleanup(self.cluster.add_load, name, application_name, application)
             self.submit(name, first)
         self.eventually(lambda: [self.containers(name, "used")[0] for name in ROOM], [80, 60, 50])
         for name in ROOM:

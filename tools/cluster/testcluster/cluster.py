@@ -168,6 +168,12 @@ class Cluster:
             for report in (json.loads(self.request(name, target))["apps"] or {}).get("app", [])
         }
 
+    def store_bytes(self, name: str, znode: str) -> int:
+        """The size of a znode of the sub-cluster's zk store: LOGS or CONF_STORE."""
+        client = ["org.apache.zookeeper.ZooKeeperMain", "-server", f"127.0.0.1:{self.options.port}"]
+        said = run(*java.command(self.folder / "zookeeper", 256, *client, "stat", f"/queues-{name}/{znode}"))
+        return int(said.partition("dataLength = ")[2].split()[0])
+
     def fleet(self, name: str) -> Any:
         self._members(name)
         return json.loads(self._fleet_file(name).read_text())
