@@ -148,6 +148,12 @@ Reply ResourceManagers::get_json_from(HttpClient& client, std::string_view targe
     const std::string message =
         fmt::format("{}: HTTP {}{}", origin, response.status, explain_status(response, connection_));
     if (response.status == 401 || response.status == 403) throw AccessDenied(message);
+    // A store that cannot be read answers 400 too, in other words.
+    if (response.status == 400 && response.body.find("MutableConfScheduler") != std::string::npos &&
+        response.body.find("only support") != std::string::npos) {
+      throw Immutable(message);
+    }
+    if (response.status == 400 || response.status == 404 || response.status == 405) throw TurnedAway(message);
     throw ClusterError(message);
   }
   if (const auto fault = why_not_json(response.body))

@@ -48,7 +48,10 @@ bool SettingChange::is_record() const { return key == kBaselineKey || key == kRu
 Properties parse_properties(Reply reply) {
   const std::string origin = reply.origin;
   Properties properties;
-  for (const JsonTree& entry : parse_tree(std::move(reply)).members) {
+  const JsonTree tree = parse_tree(std::move(reply));
+  // Hadoop 3.5 wraps them.
+  const bool is_wrapped = tree.members.size() == 1 && tree.members[0].key == "configuration";
+  for (const JsonTree& entry : (is_wrapped ? tree.members[0] : tree).members) {
     std::string value = entry.text_of("value");
     if (entry.key == "property" && !value.empty()) properties[entry.text_of("name")] = std::move(value);
   }

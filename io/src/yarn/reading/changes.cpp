@@ -67,6 +67,9 @@ SubClusterChange change_between(const Reading* before, const Reading& after) {
       now != (before != nullptr && before->tree->scheduler.queues[0].auto_create)) {
     change.auto_create = now;
   }
+  if (before == nullptr || scheduler.is_tied != before->tree->scheduler.is_tied)
+    change.tied = scheduler.is_tied;
+  if (after.closed[0] != (before != nullptr && before->closed[0])) change.closed = after.closed[0];
 
   const Amounts nothing(scheduler.resources.size());
   // The root has no cell: its quotas are the capacity, and nothing runs in it.
@@ -91,7 +94,10 @@ SubClusterChange change_between(const Reading* before, const Reading& after) {
     if (!std::ranges::equal(after.load.pending(position), old ? before->load.pending(*old) : nothing)) {
       cell.pending = load_map(tree, after.load.pending(position));
     }
-    if (cell.guaranteed || cell.applied || cell.max || cell.used || cell.pending || cell.auto_create) {
+    if (after.load.containers(position) != (old ? before->load.containers(*old) : Containers()))
+      cell.containers = after.load.containers(position);
+    if (after.closed[position] != (old && before->closed[*old])) cell.closed = after.closed[position];
+    if (cell != CellChange()) {
       cell.queue = queue.path;
       change.cells.push_back(std::move(cell));
     }

@@ -7,6 +7,7 @@
 
 #include "fedq/model/delta.h"
 
+#include "yarn/reading/closures.h"
 #include "yarn/reading/leaf_load.h"
 #include "yarn/reading/scheduler.h"
 #include "yarn/reading/units.h"
@@ -20,6 +21,10 @@ struct Tree {
   std::vector<std::string> warnings;
   /// What each queue was promised, by position. Empty if no guarantee has been rebalanced.
   std::vector<Amounts> baseline;
+  /// What the beans said just before it was read.
+  ActivityByQueue activity;
+  /// The scheduler's own `maximum-applications`, if its configuration states it.
+  std::optional<std::int64_t> system_limit;
 
   const Amounts& promised(std::size_t queue) const {
     return baseline.empty() ? scheduler.queues[queue].guaranteed : baseline[queue];
@@ -30,6 +35,8 @@ struct Reading {
   /// Shared by all readings until the tree is read again.
   std::shared_ptr<const Tree> tree;
   LeafLoad load;
+  /// By position.
+  std::vector<bool> closed;
 };
 
 /// Holds only the fields that differ. It is `whole` if `before` is null or has other resources.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <tuple>
 #include <vector>
 
@@ -18,6 +19,7 @@ namespace {
 constexpr std::string_view kHealthTarget = "/jmx?qry=Hadoop:service=ResourceManager,name=ClusterMetrics";
 constexpr std::string_view kEventTarget =
     "/jmx?qry=Hadoop:service=ResourceManager,name=GenericEventTypeMetrics*";
+constexpr std::string_view kRpcTarget = "/jmx?qry=Hadoop:service=ResourceManager,name=RpcDetailedActivity*";
 constexpr std::string_view kEventBean = ",name=GenericEventTypeMetrics";
 constexpr std::string_view kCountSuffix = "_event_count";
 constexpr std::array<std::string_view, 6> kReshapingEvents{"NODE_ADDED",           "NODE_REMOVED",
@@ -49,9 +51,12 @@ class RecordVisitor final : public ReplyVisitor {
   void leave() override { inside_ = false; }
   void value(std::string_view key, std::string_view text) override {
     if (inside_) records.back().members[key] = text;
+    if (!inside_ && key == "message") complaint = text;
   }
 
   std::vector<Record> records;
+  /// /jmx reports a failure in a reply with the status 200.
+  std::string_view complaint;
 
  private:
   std::string_view key_;
@@ -61,6 +66,8 @@ class RecordVisitor final : public ReplyVisitor {
 std::vector<Record> records_of(Reply& reply, std::string_view key) {
   RecordVisitor visitor(key);
   visit(reply, visitor);
+  if (!visitor.complaint.empty())
+    refuse(reply, fmt::format("the reply is an error: {}", in_quotes(visitor.complaint)));
   return std::move(visitor.records);
 }
 
@@ -68,6 +75,16 @@ Record only_record(Reply& reply, std::string_view key) {
   std::vector<Record> records = records_of(reply, key);
   if (records.size() != 1) refuse(reply, fmt::format("the reply should hold one {}", key));
   return std::move(records.front());
+}
+
+std::optional<Release> release_of(std::string_view text) {
+  Release release{};
+  for (int& number : release) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc()) return std::nullopt;
+    text.remove_prefix(std::min<std::size_t>(end - text.data() + 1, text.size()));
+  }
+  return release;
 }
 
 /// The mean is 0 until there has been a sample. An unmanaged application master is never launched, so its
@@ -105,6 +122,7 @@ void note_event_bean(const Record& bean, Vitals& vitals) {
     const std::string type(key.substr(0, key.size() - kCountSuffix.size()));
     const double milliseconds = to_number(bean.text(type + "_processing_time")).value_or(0);
     vitals.health.events.push_back({dispatcher, type, *count, milliseconds / 1000});
+    if (dispatcher == "RMAppEventType" && type == "APP_REJECTED") vitals.rejections = count;
     if (dispatcher == "SchedulerEventType" &&
         std::ranges::find(kReshapingEvents, type) != kReshapingEvents.end()) {
       vitals.signs.emplace(type, *count);
@@ -126,6 +144,7 @@ Tenure read_tenure(Source& source, const std::stop_token& stop) {
   }
   const std::optional<std::int64_t> started = info.integer("startedOn");
   if (started > 0 && started < kLatestMs) tenure.started_ms = started;
+  tenure.release = release_of(info.text("resourceManagerVersion"));
   return tenure;
 }
 
@@ -163,16 +182,23 @@ Vitals read_vitals(Source& source, const std::stop_token& stop) {
   return vitals;
 }
 
-ConfigurationVersion read_configuration_version(Source& source, const std::stop_token& stop) {
-  if (!source.has(Topic::kConfigurationVersion)) return {};
-  try {
-    return {source.get(Topic::kConfigurationVersion, "/ws/v1/cluster/scheduler-conf/version", stop).body};
-  } catch (const AccessDenied&) {
-    return {.is_denied = true};
-  } catch (const ClusterError&) {
-    if (stop.stop_requested()) throw;
-    return {};
+std::optional<std::string> read_refreshes(Source& source, const std::stop_token& stop) try {
+  if (!source.has(Topic::kRpcBeans)) return std::nullopt;
+  Reply reply = source.get(Topic::kRpcBeans, kRpcTarget, stop);
+  std::optional<std::string> counts;
+  for (const Record& bean : records_of(reply, "beans")) {
+    if (bean.text("name").find(",name=RpcDetailedActivity") == std::string_view::npos) continue;
+    // The administrators' port lists its methods only after its first call.
+    if (!counts) counts = "refreshes";
+    if (bean.text("RefreshQueuesNumOps").empty()) continue;
+    // A refresh that fails is counted by its exception, and may have stopped a queue all the same.
+    for (const std::string_view key : {"RefreshQueuesNumOps", "YarnExceptionNumOps", "TransitionToActiveNumOps"})
+      *counts += fmt::format(" {}", bean.text(key));
   }
+  return counts;
+} catch (const ClusterError&) {
+  if (stop.stop_requested()) throw;
+  return std::nullopt;
 }
 
 }  // namespace fedq::yarn

@@ -1,6 +1,7 @@
 // The small replies about a ResourceManager as a whole.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -15,10 +16,14 @@
 
 namespace fedq::yarn {
 
+/// A version of Hadoop, such as {3, 4, 2}.
+using Release = std::array<int, 3>;
+
 /// One ResourceManager's time as the active one. A restart or a failover begins another.
 struct Tenure {
   std::string origin;
   std::optional<std::int64_t> started_ms;
+  std::optional<Release> release;
 
   bool operator==(const Tenure&) const = default;
 };
@@ -34,6 +39,8 @@ struct Vitals {
   Health health;
   /// Counters that move when nodes or queues come, go or change, by name.
   std::map<std::string, std::int64_t> signs;
+  /// How many applications the ResourceManager has rejected. Hadoop 3.3 does not say.
+  std::optional<std::int64_t> rejections;
   /// Why a part of `health` is missing.
   std::vector<std::string> warnings;
 };
@@ -41,12 +48,7 @@ struct Vitals {
 /// A reply that cannot be read costs only a warning, since the allocation does not depend on it.
 Vitals read_vitals(Source& source, const std::stop_token& stop);
 
-struct ConfigurationVersion {
-  /// Changes with every change to a mutable configuration. Empty if there is none to be had.
-  std::optional<std::string> text;
-  bool is_denied = false;
-};
-
-ConfigurationVersion read_configuration_version(Source& source, const std::stop_token& stop);
+/// It differs after each `rmadmin -refreshQueues`. Empty if those cannot be counted.
+std::optional<std::string> read_refreshes(Source& source, const std::stop_token& stop);
 
 }  // namespace fedq::yarn

@@ -4,15 +4,19 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 
+#include "json/document.h"
 #include "yarn/baseline/capacity_value.h"
 #include "yarn/reading/changes.h"
 #include "yarn/reading/cluster_replies.h"
+#include "yarn/reading/configuration_watch.h"
+#include "yarn/reading/reply_parser.h"
 
 namespace fedq::yarn {
 namespace {
@@ -21,6 +25,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kShortestTreePeriod = std::chrono::seconds(10);
 constexpr std::chrono::milliseconds kTreePeriodPerQueue{100};
+constexpr int kMostTreeReads = 3;
 
 /// What the feeds of one federation know together.
 struct Peers {
@@ -35,7 +40,8 @@ struct Signs {
   Tenure tenure;
   std::uint64_t bean_shapes = 0;
   std::map<std::string, std::int64_t> counters;
-  std::optional<std::string> configuration_version;
+  /// Without this one, the others say too little.
+  std::optional<std::string> configuration;
 
   bool operator==(const Signs&) const = default;
 };
@@ -44,14 +50,26 @@ std::uint64_t sum_of_shapes(const std::optional<QueueBeans>& beans) {
   std::uint64_t sum = 0;
   if (!beans) return sum;
   for (const QueueBean& bean : beans->beans) sum += bean.shape;
+  if (beans->default_beans) {
+    for (const QueueBean& bean : *beans->default_beans) sum += bean.shape;
+  }
   return sum;
 }
 
 Fairness fairness_of(const Scheduler& scheduler, const std::optional<QueueBeans>& beans) {
   // Under the default calculator no bean has more than one vcore as its max.
   const bool counts_vcores =
-      beans && std::ranges::any_of(beans->beans, [](const QueueBean& bean) { return bean.max_vcores > 1; });
+      beans && std::ranges::any_of(beans->of_default_partition(), [](const QueueBean& bean) { return bean.max_vcores > 1; });
   return scheduler.weighs_all_resources || counts_vcores ? Fairness::kDominant : Fairness::kMemory;
+}
+
+/// The default calculator looks at memory alone, so a queue runs though its absolute max names no vcores.
+void lift_ignored_maxima(Scheduler& scheduler, Fairness fairness) {
+  if (scheduler.kind != SchedulerKind::kCapacity || fairness != Fairness::kMemory) return;
+  for (SchedulerQueue& queue : scheduler.queues) {
+    if (queue.max[kMemory] > 0 && queue.max[kVcores] == 0)
+      queue.max[kVcores] = scheduler.queues[queue.parent].max[kVcores];
+  }
 }
 
 class ResourceManagerFeed final : public Feed {
@@ -79,6 +97,7 @@ class ResourceManagerFeed final : public Feed {
  private:
   struct State {
     Signs signs;
+    /// When the tree was last read for a reason other than the lack of a sign.
     Clock::time_point tree_read;
     Reading reading;
   };
@@ -87,13 +106,8 @@ class ResourceManagerFeed final : public Feed {
     const Tenure tenure = read_tenure(*source_, stop);
     const std::optional<QueueBeans> beans = read_queue_beans(*source_, options_.partition, stop);
     Vitals vitals = read_vitals(*source_, stop);
-    Signs signs{tenure, sum_of_shapes(beans), std::move(vitals.signs)};
-    // One that has refused to give a version is not asked at every poll.
-    if (tree_is_due() || reported_->signs.configuration_version || reported_->signs != signs) {
-      ConfigurationVersion version = read_configuration_version(*source_, stop);
-      signs.configuration_version = std::move(version.text);
-      is_configuration_denied_ = version.is_denied;
-    }
+    if (std::exchange(tenure_, tenure) != tenure) configuration_ = {};
+    Signs signs{tenure, sum_of_shapes(beans), std::move(vitals.signs), configuration_.sign(*source_, vitals, stop)};
     State state = next_state(std::move(signs), beans, stop);
 
     const Tree& tree = *state.reading.tree;
@@ -113,11 +127,6 @@ class ResourceManagerFeed final : public Feed {
     warn(tree.warnings);
     warn(state.reading.load.warnings());
     warn(vitals.warnings);
-    if (is_configuration_denied_ && tree.scheduler.kind == SchedulerKind::kCapacity) {
-      warn(
-          {"this user may not read scheduler-conf, so guarantees that \"fedq apply\" has moved, if any, are "
-           "taken for the promised ones; use one in yarn.admin.acl"});
-    }
     reported_ = std::move(state);
     return poll;
   }
@@ -131,36 +140,61 @@ class ResourceManagerFeed final : public Feed {
   }
 
   State next_state(Signs signs, const std::optional<QueueBeans>& beans, const std::stop_token& stop) {
-    const auto reading_of = [&](const std::shared_ptr<const Tree>& tree) {
-      return Reading{tree, LeafLoad(tree->scheduler, beans, /*beans_are_lazy=*/!options_.partition.empty())};
-    };
-    const Clock::time_point now = Clock::now();
-    if (!tree_is_due() && reported_->signs == signs) {
-      Reading reading = reading_of(reported_->reading.tree);
+    const bool in_earnest = tree_is_due() || reported_->signs != signs;
+    if (!in_earnest && signs.configuration) {
+      Reading reading = reading_of(reported_->reading.tree, beans);
       if (!reading.load.needs_fresh_tree(reported_->reading.load)) {
         return {std::move(signs), reported_->tree_read, std::move(reading)};
       }
     }
-    // Saved replies have no version, and one that had a baseline may have failed to give it this time.
-    const bool may_have_baseline = signs.configuration_version ||
-                                   !source_->has(Topic::kConfigurationVersion) ||
-                                   (reported_ && !reported_->reading.tree->baseline.empty());
-    return {std::move(signs), now, reading_of(read_tree(may_have_baseline, stop))};
+    const Clock::time_point read = in_earnest ? Clock::now() : reported_->tree_read;
+    return {std::move(signs), read, reading_of(read_tree(beans, in_earnest, stop), beans)};
   }
 
-  std::shared_ptr<const Tree> read_tree(bool may_have_baseline, const std::stop_token& stop) {
-    auto tree = std::make_shared<Tree>(Tree{read_scheduler(*source_, options_.partition, stop)});
-    choose_units(*tree, stop);
-    check_partition(*tree);
-    if (may_have_baseline && source_->has(Topic::kConfiguration)) read_baseline(*tree, stop);
-    return tree;
+  Reading reading_of(const std::shared_ptr<const Tree>& tree, const std::optional<QueueBeans>& beans) const {
+    const Scheduler& scheduler = tree->scheduler;
+    const ActivityByQueue activity = activity_by_queue(scheduler, beans);
+    const std::vector<Applications> applications = count_applications(scheduler, tree->activity, activity);
+    return {tree, LeafLoad(scheduler, beans, /*beans_are_lazy=*/!options_.partition.empty()),
+            closed_queues(scheduler, applications, activity, tree->system_limit)};
   }
 
-  /// A failure fails the poll: rebalanced guarantees must not pass for the promised ones.
-  void read_baseline(Tree& tree, const std::stop_token& stop) {
-    const Properties properties =
-        parse_properties(source_->get(Topic::kConfiguration, kConfigurationTarget, stop));
+  /// A tree from before an `apply` and a baseline from after it do not belong together.
+  std::shared_ptr<const Tree> read_tree(const std::optional<QueueBeans>& beans, bool in_earnest,
+                                        const std::stop_token& stop) {
+    for (int reads = 0; reads < kMostTreeReads; ++reads) {
+      auto tree = std::make_shared<Tree>(Tree{read_scheduler(*source_, options_.partition, stop)});
+      Scheduler& scheduler = tree->scheduler;
+      choose_units(*tree, stop);
+      check_partition(*tree);
+      const StoredConfiguration stored = configuration_.read(*source_, scheduler, in_earnest, stop);
+      if (configuration_.has_moved_on(*source_, stop)) continue;
+      lift_ignored_maxima(scheduler, fairness_of(scheduler, beans));
+      tree->activity = activity_by_queue(scheduler, beans);
+      take_settings(*tree, stored.properties);
+      take_baseline(*tree, stored);
+      return tree;
+    }
+    throw ClusterError(fmt::format("its configuration changed during each of {} reads", kMostTreeReads));
+  }
+
+  /// The two that the tree leaves out.
+  static void take_settings(Tree& tree, const Properties& properties) {
+    tree.system_limit = to_integer(json::trimmed(setting(properties, "", "maximum-applications")));
+    tree.scheduler.queues[0].admission.is_stopped |=
+        equal_ignoring_case(json::trimmed(setting(properties, "root", "state")), "STOPPED");
+  }
+
+  void take_baseline(Tree& tree, const StoredConfiguration& stored) {
+    const Properties& properties = stored.properties;
+    if (stored.access == StoreAccess::kHidden) {
+      if (has_seen_baseline_) throw ClusterError(stored.refusal);
+      tree.warnings.emplace_back(
+          "this user may not read scheduler-conf, so guarantees that \"fedq apply\" has moved, if any, are "
+          "taken for the promised ones; use one in yarn.admin.acl");
+    }
     const Records records = read_records(properties);
+    has_seen_baseline_ = !records.empty();
     if (records.empty()) return;
     tree.baseline = baseline_of(tree.scheduler, records, options_.partition);
     CappedWarnings edits("edited settings");
@@ -206,7 +240,10 @@ class ResourceManagerFeed final : public Feed {
   std::shared_ptr<Peers> peers_;
   std::size_t member_;
   std::optional<State> reported_;
-  bool is_configuration_denied_ = false;
+  Tenure tenure_;
+  ConfigurationWatch configuration_;
+  /// Outlives a restart, as the store does.
+  bool has_seen_baseline_ = false;
 };
 
 }  // namespace

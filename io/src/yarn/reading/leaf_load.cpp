@@ -7,9 +7,18 @@
 #include "fedq/model/messages.h"
 
 namespace fedq::yarn {
+namespace {
+
+/// 0 stands for a count that is not known, too.
+Amount count_of(std::span<const Amount> bundle, Amount in_bean, Amount in_tree) {
+  if (std::ranges::all_of(bundle, [](Amount amount) { return amount == 0; })) return 0;
+  return in_bean > 0 ? in_bean : std::clamp<Amount>(in_tree, 0, INT32_MAX);
+}
+
+}  // namespace
 
 LeafLoad::LeafLoad(const Scheduler& scheduler, const std::optional<QueueBeans>& beans, bool beans_are_lazy)
-    : width_(scheduler.resources.size()), used_(scheduler.queues.size() * width_), pending_(used_.size()) {
+    : width_(scheduler.resources.size()), used_(scheduler.queues.size() * width_), pending_(used_.size()), containers_(scheduler.queues.size()) {
   const QueueBeans no_beans;
   const QueueBeans& known = beans ? *beans : no_beans;
   const std::vector<std::size_t> positions = known.positions_of(scheduler.resources);
@@ -41,6 +50,9 @@ LeafLoad::LeafLoad(const Scheduler& scheduler, const std::optional<QueueBeans>& 
       used_[position * width_ + resource] = choose(Gauge::kAllocated, resource, queue.used[resource]);
       pending_[position * width_ + resource] = choose(Gauge::kPending, resource, queue.pending[resource]);
     }
+    const Containers in_bean = bean ? bean->activity.containers : Containers();
+    containers_[position] = {count_of(used(position), in_bean.used, queue.containers.used),
+                             count_of(pending(position), in_bean.pending, queue.containers.pending)};
     if (!from_tree) continue;
 
     if (bean != nullptr) {

@@ -21,6 +21,7 @@ class LeafLoad {
   /// By position in the scheduler. Never negative, and 0 for a parent.
   std::span<const Amount> used(std::size_t queue) const { return row(used_, queue); }
   std::span<const Amount> pending(std::size_t queue) const { return row(pending_, queue); }
+  Containers containers(std::size_t queue) const { return containers_[queue]; }
 
   /// Whether values taken from the tree may have changed since `before`, which came from the same tree.
   bool needs_fresh_tree(const LeafLoad& before) const { return unwatched_ || doubted_ != before.doubted_; }
@@ -34,6 +35,7 @@ class LeafLoad {
   std::size_t width_ = 0;
   Amounts used_;
   Amounts pending_;
+  std::vector<Containers> containers_;
   /// Some leaf has no bean to show that its load has changed.
   bool unwatched_ = false;
   /// The gauges of the beans that were not enough. They still move when the load does.

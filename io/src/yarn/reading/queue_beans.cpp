@@ -26,7 +26,9 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
 /// A bean has about a hundred attributes, so `value` turns most of them away by their first letter.
 class BeanVisitor final : public ReplyVisitor {
  public:
-  BeanVisitor(const Reply& reply, std::string_view partition) : reply_(reply), partition_(partition) {}
+  BeanVisitor(const Reply& reply, std::string_view partition) : reply_(reply), partition_(partition) {
+    if (!partition.empty()) result_.default_beans.emplace();
+  }
 
   QueueBeans finish() {
     if (!complaint_.empty()) refuse(reply_, fmt::format("the reply is an error: {}", in_quotes(complaint_)));
@@ -47,13 +49,16 @@ class BeanVisitor final : public ReplyVisitor {
 
   void leave() override {
     inside_ = false;
-    if (!seen_.has_name || seen_.unwanted || bean_.path.empty() || seen_.partition != partition_) return;
+    if (!seen_.has_name || seen_.unwanted || bean_.path.empty()) return;
+    if (seen_.is_of_partition && seen_.partition != partition_) return;
     if (!seen_.bad_key.empty()) {
       refuse(reply_, fmt::format("{} of queue {} is {}, but should be a whole number",
                                  printable(seen_.bad_key), in_quotes(bean_.path), in_quotes(seen_.bad_text)));
     }
     bean_.shape = combined(hash(bean_.path), bean_.shape);
-    result_.beans.push_back(std::move(bean_));
+    bean_.activity.pending_mb = bean_.get(Gauge::kPending, kMemory).value_or(0);
+    bean_.activity.pending_vcores = bean_.get(Gauge::kPending, kVcores).value_or(0);
+    (seen_.is_of_partition || partition_.empty() ? result_.beans : *result_.default_beans).push_back(std::move(bean_));
   }
 
   void value(std::string_view key, std::string_view text) override {
@@ -63,11 +68,25 @@ class BeanVisitor final : public ReplyVisitor {
     }
     if (seen_.unwanted || key.empty()) return;
     std::string_view rest = key;
+    Activity& activity = bean_.activity;
     switch (key.front()) {
       case 'A':
+        if (key == "AllocatedContainers") return keep_count(activity.containers.used, key, text);
+        if (key == "AppsSubmitted") return keep_count(activity.submitted, key, text);
+        if (key == "AppsPending") return keep_count(activity.waiting, key, text);
+        if (key == "AppsRunning") return keep_count(activity.running, key, text);
+        if (key == "AvailableMB") return keep_amount(activity.available_mb, text);
+        if (key == "AvailableVCores") return keep_amount(activity.available_vcores, text);
         if (take_prefix(rest, "Allocated")) keep_gauge(Gauge::kAllocated, key, rest, text);
         return;
+      case 'F':
+        if (key == "FairShareMB") keep_amount(activity.fair_share_mb, text);
+        return;
+      case 'U':
+        if (key == "UnmanagedAppsPending") keep_count(activity.waiting_unmanaged, key, text);
+        return;
       case 'P':
+        if (key == "PendingContainers") return keep_count(activity.containers.pending, key, text);
         if (take_prefix(rest, "Pending")) keep_gauge(Gauge::kPending, key, rest, text);
         return;
       case 'R':
@@ -90,6 +109,7 @@ class BeanVisitor final : public ReplyVisitor {
   struct Seen {
     bool has_name = false;
     bool unwanted = false;
+    bool is_of_partition = false;
     std::string_view partition;
     std::string_view bad_key;
     std::string_view bad_text;
@@ -105,7 +125,8 @@ class BeanVisitor final : public ReplyVisitor {
   void keep_identity(std::string_view key, std::string_view text) {
     if (key == "name") {
       seen_.has_name = true;
-      seen_.unwanted = !text.starts_with(partition_.empty() ? kQueueBean : kPartitionBean);
+      seen_.is_of_partition = !partition_.empty() && text.starts_with(kPartitionBean);
+      seen_.unwanted = !seen_.is_of_partition && !text.starts_with(kQueueBean);
     }
     if (key == "tag.User") seen_.unwanted = true;
     if (key == "tag.Queue") bean_.path = text;
@@ -117,9 +138,26 @@ class BeanVisitor final : public ReplyVisitor {
         !key.starts_with("SteadyFairShare")) {
       return;
     }
+    if (key == "MaxAMShareMB") keep_amount(bean_.activity.master_share_mb, text);
     if (key.starts_with("MaxAMShare")) return;  // It follows the load.
     bean_.shape = combined(bean_.shape, hash(text));
     if (key == "MaxCapacityVCores") bean_.max_vcores = to_integer(text).value_or(0);
+  }
+
+  static void keep_amount(Amount& amount, std::string_view text) { amount = to_integer(text).value_or(0); }
+
+  /// Hadoop counts in 32 bits.
+  void keep_count(std::int64_t& count, std::string_view key, std::string_view text) {
+    count = std::clamp<std::int64_t>(integer(key, text).value_or(0), INT32_MIN, INT32_MAX);
+  }
+
+  std::optional<std::int64_t> integer(std::string_view key, std::string_view text) {
+    const std::optional<std::int64_t> value = to_integer(text);
+    if (!value) {
+      seen_.bad_key = key;
+      seen_.bad_text = text;
+    }
+    return value;
   }
 
   void keep_gauge(Gauge gauge, std::string_view key, std::string_view rest, std::string_view text) {
@@ -131,13 +169,8 @@ class BeanVisitor final : public ReplyVisitor {
     } else if (rest != "MB") {
       return;
     }
-    const std::optional<Amount> amount = to_integer(text);
-    if (!amount) {
-      seen_.bad_key = key;
-      seen_.bad_text = text;
-    }
     if (resource >= bean_.gauges.size()) bean_.gauges.resize(resource + 1);
-    bean_.gauges[resource][static_cast<std::size_t>(gauge)] = amount;
+    bean_.gauges[resource][static_cast<std::size_t>(gauge)] = integer(key, text);
   }
 
   std::size_t position_of(std::string_view name) {
@@ -158,16 +191,6 @@ class BeanVisitor final : public ReplyVisitor {
   QueueBean bean_;
   Seen seen_;
 };
-
-std::string target_for(std::string_view partition) {
-  if (partition.empty()) return fmt::format("/jmx?qry={}*", kQueueBean);
-  // YARN allows nothing else in a label, so any other name can match no bean and is kept out of the URL.
-  const bool is_label = std::ranges::all_of(partition, [](char letter) {
-    return (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
-           (letter >= 'A' && letter <= 'Z') || letter == '-' || letter == '_' || letter == '.';
-  });
-  return fmt::format("/jmx?qry={}partition={},*", kPartitionBean, is_label ? partition : "-");
-}
 
 }  // namespace
 
@@ -197,7 +220,8 @@ std::string_view to_string(Gauge gauge) {
 std::optional<QueueBeans> read_queue_beans(Source& source, std::string_view partition,
                                            const std::stop_token& stop) {
   if (!source.has(Topic::kQueueBeans)) return std::nullopt;
-  Reply reply = source.get(Topic::kQueueBeans, target_for(partition), stop);
+  const std::string target = fmt::format("/jmx?qry=Hadoop:service=ResourceManager,name={}QueueMetrics,*", partition.empty() ? "" : "*");
+  Reply reply = source.get(Topic::kQueueBeans, target, stop);
   BeanVisitor visitor(reply, partition);
   visit(reply, visitor);
   return visitor.finish();

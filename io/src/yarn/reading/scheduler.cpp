@@ -8,6 +8,7 @@
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 
+#include "yarn/reading/admission.h"
 #include "yarn/reading/cluster_replies.h"
 #include "yarn/reading/reply_parser.h"
 #include "yarn/reading/scheduler_reply.h"
@@ -36,6 +37,14 @@ QueueMode mode_of(const QueueFields& fields) {
   return fields.mode.empty() || fields.mode == "percentage" ? QueueMode::kPercentage : QueueMode::kMixed;
 }
 
+bool has_amounts_apart(const QueueFields& fields) {
+  const QueueMode mode = mode_of(fields);
+  // The mode is the default partition's, and another partition may differ.
+  return mode == QueueMode::kAbsolute || mode == QueueMode::kMixed ||
+         (fields.capacities && (fields.capacities->has_shares_apart ||
+                                std::ranges::any_of(fields.capacities->configured_min, [](Amount amount) { return amount > 0; })));
+}
+
 /// Turns the fields of one reply into a `Scheduler`.
 class Interpreter {
  public:
@@ -59,6 +68,8 @@ class Interpreter {
       SchedulerQueue& queue = add_queue(fields);
       if (scheduler_.has_partition) is_fair() ? read_fair(fields, queue) : read_capacity(fields, queue);
     }
+    read_admission(sent_, scheduler_);
+    scheduler_.is_tied = !is_fair() && std::none_of(sent_.queues.begin() + 1, sent_.queues.end(), has_amounts_apart);
     return std::move(scheduler_);
   }
 
@@ -105,7 +116,9 @@ class Interpreter {
     queue.path = "root";
     queue.parent = fields.parent;
     queue.dynamic = fields.dynamic;
-    queue.max_applications = fields.max_applications;
+    queue.max_applications = fields.max_applications.value_or(0);
+    if (partition_.empty())
+      queue.containers = {fields.used_containers.value_or(0), fields.pending_containers.value_or(0)};
     queue.auto_create = fields.auto_create;
     queue.configured.min = queue.configured.max = none;
     queue.guaranteed = queue.max = queue.used = queue.pending = none;
@@ -141,7 +154,7 @@ class Interpreter {
       queue.guaranteed[resource] = std::max(queue.guaranteed[resource], queue.configured.min[resource]);
       capped |= demand[resource] > 0 && demand[resource] >= queue.max[resource];
     }
-    queue.pending_is_exact = !capped || !fields.has_pending_containers;
+    queue.pending_is_exact = !capped || fields.pending_containers <= 0;
   }
 
   void read_capacity(const QueueFields& fields, SchedulerQueue& queue) {
@@ -150,7 +163,7 @@ class Interpreter {
     if (const PartitionFields* const usage = fields.usage ? &*fields.usage : direct) {
       queue.used = minus(filled(usage->used), filled(usage->reserved));
       queue.pending = filled(usage->pending);
-      queue.pending_is_exact = !usage->pending.empty() || !fields.has_pending_containers;
+      queue.pending_is_exact = !usage->pending.empty() || fields.pending_containers <= 0;
       // The default calculator rounds every limit that it computes to one vcore.
       scheduler_.weighs_all_resources |= filled(usage->am_limit)[kVcores] > 1;
     }
@@ -167,6 +180,11 @@ class Interpreter {
     } else if (may_use_partition(fields)) {
       queue.guaranteed = effective(shares->effective_min, shares->absolute_capacity, queue);
       queue.max = effective(shares->effective_max, shares->absolute_max_capacity, queue);
+      // The reply gives a `maxCapacity` of 0 as 100.
+      if (shares->absolute_max_capacity == 0 && scheduler_.queues[queue.parent].max[kMemory] > 0 &&
+          queue.configured.max_percent == 100 && queue.max[kMemory] == 0) {
+        queue.configured.max_percent = 0;
+      }
     }
   }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "fedq/io/yarn/source.h"
+#include "fedq/model/federation.h"
 
 #include "yarn/reading/amounts.h"
 
@@ -32,6 +33,28 @@ struct Configured {
   Amounts max;
 };
 
+/// The Capacity Scheduler's `maximum-applications`, where it is not set.
+inline constexpr std::int64_t kStockSystemLimit = 10'000;
+
+struct Applications {
+  std::int64_t accepted = 0;
+  /// Those that no limit on parallel applications holds back.
+  std::int64_t runnable = 0;
+};
+
+/// When a queue takes an application. Its ancestors have their say too.
+struct Admission {
+  bool is_stopped = false;
+  /// At this many a new one is rejected: `maximum-applications`.
+  std::optional<std::int64_t> most_accepted;
+  /// At this many a new one does not start: `max-parallel-apps`, or the Fair Scheduler's `maxRunningApps`.
+  std::optional<std::int64_t> most_runnable;
+  /// A child that it would create on demand would take none.
+  bool creates_closed_children = false;
+  /// Of a leaf.
+  Applications applications;
+};
+
 /// Every `Amounts` has one entry per resource of its `Scheduler`.
 struct SchedulerQueue {
   std::string path;
@@ -45,12 +68,15 @@ struct SchedulerQueue {
   Configured configured;
   /// Of a Capacity Scheduler leaf.
   std::int64_t max_applications = 0;
+  Admission admission;
 
   Amounts guaranteed;
   Amounts max;
   /// Without reservations. These two are not clamped at 0.
   Amounts used;
   Amounts pending;
+  /// Stated only for the default partition.
+  Containers containers;
   /// False where `pending` is only a lower bound: the Fair Scheduler caps it at the max, or leaves it out.
   bool pending_is_exact = true;
 };
@@ -66,6 +92,8 @@ struct Scheduler {
   Amounts capacity;
   /// Whether the reply shows that the scheduler looks at more than memory.
   bool weighs_all_resources = false;
+  /// Each queue's guarantee is one fraction of all resources.
+  bool is_tied = false;
   /// The root is first, and a parent comes before its children.
   std::vector<SchedulerQueue> queues;
   std::unordered_map<std::string, std::size_t> positions;

@@ -47,6 +47,20 @@ constexpr std::array<Field<std::optional<double>>, 5> kNumberFields{{
     {"weight", &PartitionFields::weight},
 }};
 
+constexpr std::array<std::pair<std::string_view, std::optional<std::int64_t> QueueFields::*>, 11> kCountFields{{
+    {"allocatedContainers", &QueueFields::used_containers},
+    {"pendingContainers", &QueueFields::pending_containers},
+    {"numApplications", &QueueFields::applications},
+    {"numActiveApplications", &QueueFields::active_applications},
+    {"numActiveApps", &QueueFields::active_applications},
+    {"numPendingApplications", &QueueFields::pending_applications},
+    {"numPendingApps", &QueueFields::pending_applications},
+    {"maxApplications", &QueueFields::max_applications},
+    {"maxApplicationsPerUser", &QueueFields::max_applications_per_user},
+    {"maxParallelApps", &QueueFields::max_runnable},
+    {"maxApps", &QueueFields::max_runnable},
+}};
+
 class SchedulerVisitor final : public ReplyVisitor {
  public:
   SchedulerVisitor(const Reply& reply, std::string_view partition) : reply_(reply), partition_(partition) {}
@@ -78,6 +92,7 @@ class SchedulerVisitor final : public ReplyVisitor {
       refuse(reply_, fmt::format("{} has no memory", where(resource_key_)));
     }
     if (place == Place::kInformation) keep_custom_resource();
+    if (place == Place::kSetting) keep_child_setting();
   }
 
   void value(std::string_view key, std::string_view text) override {
@@ -93,7 +108,13 @@ class SchedulerVisitor final : public ReplyVisitor {
         if (key == "memory") (*amounts_)[kMemory] = integer(key, text);
         if (key == "vCores") (*amounts_)[kVcores] = integer(key, text);
         return;
+      case Place::kShare:
+        if (key != "resourceValue") return;
+        if (entry_.first_share.empty()) entry_.first_share = text;
+        entry_.has_shares_apart |= text != entry_.first_share;
+        return;
       case Place::kInformation:
+      case Place::kSetting:
         if (key == "name") information_.name = text;
         if (key == "units") information_.unit = text;
         if (key == "value") information_.value = text;
@@ -115,6 +136,11 @@ class SchedulerVisitor final : public ReplyVisitor {
     kResource,
     kInformations,
     kInformation,
+    kShares,
+    kShare,
+    kTemplate,
+    kLeafTemplate,
+    kSetting,
   };
   struct Information {
     std::string_view name;
@@ -136,6 +162,8 @@ class SchedulerVisitor final : public ReplyVisitor {
         if (key == "rootQueue" && current_ == 0) return Place::kQueue;
         if (key == "queues" || key == "childQueues") return Place::kChildren;
         if (key == "capacities" || key == "resources") return Place::kPartitions;
+        if (key == "autoQueueTemplateProperties") return Place::kTemplate;
+        if (key == "autoQueueLeafTemplateProperties" || key == "leafQueueTemplate") return Place::kLeafTemplate;
         return open_resource(queue().own, key);
       case Place::kChildren:
         if (key == "queue") return open_queue();
@@ -147,7 +175,16 @@ class SchedulerVisitor final : public ReplyVisitor {
         break;
       case Place::kCapacityEntry:
       case Place::kUsageEntry:
+        if (key == "queueCapacityVectorInfo") return Place::kShares;
         return open_resource(entry_, key);
+      case Place::kShares:
+        if (key == "capacityVectorEntries") return Place::kShare;
+        break;
+      case Place::kTemplate:
+      case Place::kLeafTemplate:
+        information_ = {};
+        if (key == "property") return Place::kSetting;
+        break;
       case Place::kResource:
         if (key == "resourceInformations") return Place::kInformations;
         break;
@@ -156,6 +193,8 @@ class SchedulerVisitor final : public ReplyVisitor {
         if (key == "resourceInformation") return Place::kInformation;
         break;
       case Place::kInformation:
+      case Place::kShare:
+      case Place::kSetting:
         break;
     }
     return std::nullopt;
@@ -186,10 +225,17 @@ class SchedulerVisitor final : public ReplyVisitor {
     if (key == "isAbsoluteResource") fields.absolute = text == "true";
     if (key == "isAutoCreatedLeafQueue") fields.dynamic |= text == "true";
     if (key == "creationMethod") fields.dynamic |= text.starts_with("dynamic");
-    if (key == "autoCreateChildQueueEnabled") fields.auto_create |= text == "true";
-    if (key == "autoCreationEligibility") fields.auto_create |= text == "legacy" || text == "flexible";
-    if (key == "maxApplications") fields.max_applications = to_integer(text).value_or(0);
-    if (key == "pendingContainers") fields.has_pending_containers = to_integer(text).value_or(0) > 0;
+    if (key == "creationMethod") fields.is_legacy_child = text == "dynamicLegacy";
+    if (key == "autoCreateChildQueueEnabled") fields.creates_legacy_children |= text == "true";
+    if (key == "autoCreationEligibility") fields.creates_legacy_children |= text == "legacy";
+    fields.auto_create |= fields.creates_legacy_children || (key == "autoCreationEligibility" && text == "flexible");
+    if (key == "state") fields.state = text;
+    for (const auto& [name, member] : kCountFields) {
+      if (key != name) continue;
+      fields.*member = to_integer(text);
+      if (!(fields.*member))
+        refuse(reply_, fmt::format("{} is {}, but should be a whole number", where(key), in_quotes(text)));
+    }
     if ((key == "type" || key == "@xsi.type") && places_.size() == kSchedulerInfoDepth) result_.type = text;
     number_value(fields.own, key, text);
   }
@@ -205,7 +251,17 @@ class SchedulerVisitor final : public ReplyVisitor {
       const Amounts& size = entry_.effective_max;
       partitions_[entry_.name] |= !size.empty() && size[kMemory] == 0;
     }
+    queue().has_labelled_capacity |= !entry_.name.empty() && entry_.absolute_capacity > 0;
     if (entry_.name == partition_) kept = std::move(entry_);
+  }
+
+  /// A template for leaves wins over the one for all children.
+  void keep_child_setting() {
+    constexpr std::string_view kLegacyPrefix = "leaf-queue-template.";
+    std::string_view key = information_.name;
+    if (key.starts_with(kLegacyPrefix)) key.remove_prefix(kLegacyPrefix.size());
+    const auto [setting, is_new] = queue().child_settings.emplace(key, information_.value);
+    if (places_.back() == Place::kLeafTemplate) setting->second = information_.value;
   }
 
   void keep_custom_resource() {

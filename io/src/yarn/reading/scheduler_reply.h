@@ -1,6 +1,7 @@
 // The fields of /ws/v1/cluster/scheduler that fedq uses, as they were sent.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,6 +32,9 @@ struct PartitionFields {
   Amounts demand;
   Amounts steady_share;
   Amounts cluster;
+  /// Of its capacity vector: the first resource's value, and whether another's differs.
+  std::string_view first_share;
+  bool has_shares_apart = false;
 };
 
 struct QueueFields {
@@ -41,8 +45,21 @@ struct QueueFields {
   bool absolute = false;
   bool dynamic = false;
   bool auto_create = false;
-  bool has_pending_containers = false;
-  std::int64_t max_applications = 0;
+  /// These two are about the older kind of auto-creation, which follows `leaf-queue-template`.
+  bool creates_legacy_children = false;
+  bool is_legacy_child = false;
+  bool has_labelled_capacity = false;
+  std::string_view state;
+  std::optional<std::int64_t> used_containers;
+  std::optional<std::int64_t> pending_containers;
+  std::optional<std::int64_t> applications;
+  std::optional<std::int64_t> active_applications;
+  std::optional<std::int64_t> pending_applications;
+  std::optional<std::int64_t> max_applications;
+  std::optional<std::int64_t> max_applications_per_user;
+  std::optional<std::int64_t> max_runnable;
+  /// What its templates set for the leaves that it creates, by key.
+  std::map<std::string_view, std::string_view> child_settings;
   std::vector<std::string_view> labels;
   /// What the queue states directly, which is about the default partition.
   PartitionFields own;

@@ -134,7 +134,7 @@ class SavedSource final : public Source {
     if (has_key("scheduler")) return Topic::kScheduler;
     if (has_key("clusterMetrics")) return Topic::kClusterMetrics;
     if (has_key("clusterInfo")) return Topic::kClusterInfo;
-    if (has_key("versionID")) return Topic::kConfigurationVersion;
+    if (has_key("versionID") || has_key("configversion")) return Topic::kConfigurationVersion;
     if (has_key("property") || has_key("properties") || has_key("configuration"))
       return Topic::kConfiguration;
     if (has_key("RemoteException"))

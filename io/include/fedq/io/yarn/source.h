@@ -10,10 +10,22 @@
 
 namespace fedq::yarn {
 
-/// The ResourceManager does not let this caller read a page.
-class AccessDenied : public ClusterError {
+/// The server refuses the request itself, so asking again will not help.
+class TurnedAway : public ClusterError {
  public:
   using ClusterError::ClusterError;
+};
+
+/// The ResourceManager does not let this caller read a page.
+class AccessDenied : public TurnedAway {
+ public:
+  using TurnedAway::TurnedAway;
+};
+
+/// The ResourceManager says that its scheduler has no mutable configuration store.
+class Immutable : public TurnedAway {
+ public:
+  using TurnedAway::TurnedAway;
 };
 
 /// What a reply holds, whichever query fetched it. Saved replies are told apart by this.
@@ -26,6 +38,9 @@ enum class Topic : std::uint8_t {
   kEventBeans,            ///< /jmx: GenericEventTypeMetrics
   kConfiguration,         ///< The scheduler's configuration
   kConfigurationVersion,  ///< /ws/v1/cluster/scheduler-conf/version
+  kSettings,              ///< /conf
+  kRpcBeans,              ///< /jmx: RpcDetailedActivity
+  kFailedApplications,    ///< /ws/v1/cluster/apps
 };
 
 struct Reply {

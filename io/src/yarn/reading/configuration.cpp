@@ -1,0 +1,77 @@
+#include "yarn/reading/configuration.h"
+
+#include <fmt/core.h>
+
+#include "json/document.h"
+#include "yarn/baseline/json_tree.h"
+#include "yarn/baseline/records.h"
+#include "yarn/reading/cluster_replies.h"
+#include "yarn/reading/reply_parser.h"
+
+namespace fedq::yarn {
+namespace {
+
+constexpr std::string_view kStoreSetting = "yarn.scheduler.configuration.store.class";
+
+/// `GET scheduler-conf` came with Hadoop 2.10.0, 3.0.4 and 3.1.2. Without it, fedq cannot have applied.
+bool predates_the_page(Source& source, const std::stop_token& stop) {
+  const std::optional<Release> release = read_tenure(source, stop).release;
+  return release && (release < Release{2, 10, 0} || (release >= Release{3, 0, 0} && release < Release{3, 0, 4}) ||
+                     (release >= Release{3, 1, 0} && release < Release{3, 1, 2}));
+}
+
+std::optional<std::string> find_setting(const JsonTree& tree, std::string_view name) {
+  if (tree.text_of("key") == name) return std::string(json::trimmed(tree.text_of("value")));
+  for (const JsonTree& member : tree.members) {
+    if (std::optional<std::string> value = find_setting(member, name)) return value;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+StoredConfiguration read_configuration(Source& source, const std::stop_token& stop) {
+  if (!source.has(Topic::kConfiguration)) return {};
+  try {
+    return {StoreAccess::kOpen, parse_properties(source.get(Topic::kConfiguration, kConfigurationTarget, stop))};
+  } catch (const Immutable&) {
+    return {};
+  } catch (const ClusterError& error) {
+    if (stop.stop_requested()) throw;
+    if (predates_the_page(source, stop)) return {};
+    std::optional<std::string> store;
+    try {
+      store = read_setting(source, kStoreSetting, stop);
+    } catch (const ClusterError& other) {
+      throw ClusterError(fmt::format("{}; {}", error.what(), other.what()));
+    }
+    if (store == "file") return {};
+    // Hadoop denies the page to all but administrators. A gateway may pass on neither it nor /conf.
+    const bool is_hidden = dynamic_cast<const AccessDenied*>(&error) != nullptr ||
+                           (dynamic_cast<const TurnedAway*>(&error) != nullptr && !store);
+    if (!is_hidden) throw;
+    return {.access = StoreAccess::kHidden, .refusal = error.what()};
+  }
+}
+
+std::string read_configuration_version(Source& source, const std::stop_token& stop) {
+  const Reply reply = source.get(Topic::kConfigurationVersion, fmt::format("{}/version", kConfigurationTarget), stop);
+  const JsonTree tree = parse_tree(reply);
+  // Hadoop 3.5 wraps it.
+  const bool is_wrapped = tree.members.size() == 1 && tree.members[0].key == "configversion";
+  std::string version = (is_wrapped ? tree.members[0] : tree).text_of("versionID");
+  if (version.empty()) refuse(reply, "the reply has no versionID");
+  return version;
+}
+
+std::optional<std::string> read_setting(Source& source, std::string_view name, const std::stop_token& stop) {
+  if (!source.has(Topic::kSettings)) return std::nullopt;
+  try {
+    // Before Hadoop 2.8 the name is ignored, and all settings come.
+    return find_setting(parse_tree(source.get(Topic::kSettings, fmt::format("/conf?name={}", name), stop)), name);
+  } catch (const TurnedAway&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace fedq::yarn
