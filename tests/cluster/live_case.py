@@ -13,6 +13,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
+from unittest import mock
 
 from first_state import federation, table
 from running_service import FEDQ, PATIENCE_SECONDS
@@ -120,6 +121,8 @@ class LiveCase(ClusterCase):
             # There is no telling what a failed test has left behind.
             self.cluster.stop()
             self.cluster.start(self.cluster.options)
+        # What one test's load has needed must not steer the next test.
+        self.enterContext(mock.patch.dict(os.environ, XDG_STATE_HOME=str(self.scratch_folder())))
         self._await_first_state()
         self.addCleanup(self._await_first_state)
 

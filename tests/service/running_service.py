@@ -6,6 +6,7 @@ import re
 import signal
 import socket
 import subprocess
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -18,6 +19,10 @@ from typing import Any, TypeVar
 PROJECT = Path(__file__).resolve().parents[2]
 FEDQ = os.environ.get("FEDQ_PROGRAM", str(PROJECT / "build" / "fedq"))
 PATIENCE_SECONDS = 90
+
+# No fedq that a test starts may keep its state in the real home folder.
+_STATE_HOME = tempfile.TemporaryDirectory(prefix="fedq-state-")
+os.environ["XDG_STATE_HOME"] = _STATE_HOME.name
 
 T = TypeVar("T")
 

@@ -35,6 +35,7 @@ class CommandTest : public ::testing::Test {
     ::setenv("S", FEDQ_SOURCE_DIR "/scenarios", 1);
     ::setenv("WORK", folder.path().c_str(), 1);
     ::setenv("STREAMS", streams_.path().c_str(), 1);
+    ::setenv("XDG_STATE_HOME", state_home.path().c_str(), 1);
     const int status = std::system(
         R"(cd "$WORK" && PATH="$BIN:$PATH" sh "$STREAMS/script" </dev/null >"$STREAMS/out" 2>"$STREAMS/err")");
     return {WEXITSTATUS(status), streams_.read("out"), streams_.read("err")};
@@ -55,6 +56,7 @@ class CommandTest : public ::testing::Test {
   }
 
   ScratchFolder folder;
+  ScratchFolder state_home;
 
  private:
   ScratchFolder streams_;

@@ -1,7 +1,5 @@
 #include "applying.h"
 
-#include <cstdlib>
-
 #include <fmt/core.h>
 
 #include "fedq/engine/snapshot.h"
@@ -13,25 +11,15 @@ namespace {
 
 constexpr double kCautiousStep = 0.05;
 
-std::filesystem::path default_state_folder() {
-  const auto folder_in = [](const char* variable) {
-    const char* const value = std::getenv(variable);
-    return std::filesystem::path(value != nullptr ? value : "");
-  };
-  if (const auto state = folder_in("XDG_STATE_HOME"); state.is_absolute()) return state / "fedq";
-  if (const auto home = folder_in("HOME"); home.is_absolute()) return home / ".local/state/fedq";
-  throw InputError("there is no home folder to keep backups in; give --state-dir");
-}
-
-yarn::ApplyOptions apply_options(const Config::Applying& given, const Config& config) {
-  yarn::ApplyOptions result{.partition = config.partition};
+yarn::ApplyOptions apply_options(const Config::Applying& given, const Cluster& cluster) {
+  const Config& config = cluster.config;
+  yarn::ApplyOptions result{.partition = config.partition, .state_folder = cluster.state_folder()};
   for (const Config::Applying* stated : {&config.applying, &given}) {
-    if (!stated->state_folder.empty()) result.state_folder = stated->state_folder;
     result.max_preemptable = stated->max_preemptable.value_or(result.max_preemptable);
     result.cool_down = stated->cool_down.value_or(result.cool_down);
     result.min_uptime = stated->min_uptime.value_or(result.min_uptime);
   }
-  if (result.state_folder.empty()) result.state_folder = default_state_folder();
+  if (result.state_folder.empty()) throw InputError("there is no home folder to keep backups in; give --state-dir");
   result.stale_after = config.polling.stale_after.value_or(result.stale_after);
   result.jmx_cache = config.polling.jmx_cache.value_or(result.jmx_cache);
   return result;
@@ -71,15 +59,13 @@ void ApplyGuards::declare(Arguments& arguments) {
                    [&](const std::string& text) { given.cool_down = parse_duration(text); });
   arguments.parsed({"--min-uptime", "TIME", "How long each ResourceManager must have run (default: 10m)"},
                    [&](const std::string& text) { given.min_uptime = parse_duration(text); });
-  arguments.parsed({"--state-dir", "DIR", "For backups and the journal (default: ~/.local/state/fedq)"},
-                   [&](const std::string& text) { given.state_folder = text; });
 }
 
 Applying ApplyGuards::prepare(const Cluster& cluster) const {
   const Config& config = cluster.config;
   if (config.sub_clusters.size() != cluster.sources.size())
     throw InputError("apply needs live ResourceManagers; for saved replies, use snapshot and rebalance");
-  Applying applying{.cluster = cluster, .rules = rebalance, .options = apply_options(given, config)};
+  Applying applying{.cluster = cluster, .rules = rebalance, .options = apply_options(given, cluster)};
   if (!rebalance.max_step) applying.rules.max_step = config.applying.max_step.value_or(kCautiousStep);
   for (const Config::SubCluster& entry : config.sub_clusters)
     applying.targets.push_back(yarn::live_target(entry.id, entry.urls, entry.connection));

@@ -1,6 +1,8 @@
 #include "cluster_options.h"
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 
 #include <fmt/core.h>
 
@@ -8,6 +10,9 @@
 #include "fedq/model/error.h"
 #include "fedq/model/federation_builder.h"
 #include "fedq/model/messages.h"
+
+#include "needs_keeper.h"
+#include "text/terminal.h"
 
 namespace fedq::cli {
 namespace {
@@ -95,7 +100,39 @@ void add_saved(const std::string& argument, bool partition_is_chosen, Cluster& c
   cluster.sources.push_back(open_source(given.id, [&] { return yarn::saved_source(paths); }));
 }
 
+std::optional<NeedsFile> needs_file_of(const Cluster& cluster) {
+  const Config& config = cluster.config;
+  if (config.sub_clusters.size() != cluster.sources.size()) return std::nullopt;
+  const std::filesystem::path folder = cluster.state_folder();
+  if (folder.empty()) {
+    print_warnings(std::array<std::string, 1>{"there is no home folder to remember the queues' needs in; give --state-dir"});
+    return std::nullopt;
+  }
+  std::vector<std::string> urls;
+  for (const Config::SubCluster& entry : config.sub_clusters) urls.insert(urls.end(), entry.urls.begin(), entry.urls.end());
+  return NeedsFile(folder, std::move(urls), config.partition);
+}
+
 }  // namespace
+
+std::filesystem::path Cluster::state_folder() const {
+  if (!config.applying.state_folder.empty()) return config.applying.state_folder;
+  const auto folder_in = [](const char* variable) {
+    const char* const value = std::getenv(variable);
+    return std::filesystem::path(value != nullptr ? value : "");
+  };
+  if (const auto state = folder_in("XDG_STATE_HOME"); state.is_absolute()) return state / "fedq";
+  if (const auto home = folder_in("HOME"); home.is_absolute()) return home / ".local/state/fedq";
+  return {};
+}
+
+void Cluster::keep_needs() {
+  if (const std::optional<NeedsFile> file = needs_file_of(*this)) needs = cli::keep_needs(*file);
+}
+
+void Cluster::recall_needs() {
+  if (const std::optional<NeedsFile> file = needs_file_of(*this)) needs = cli::recall_needs(*file);
+}
 
 bool Cluster::is_live(const std::string& id) const {
   return std::ranges::find(config.sub_clusters, id, &Config::SubCluster::id) != config.sub_clusters.end();
@@ -134,7 +171,8 @@ FederationSettings Cluster::federation_settings() const {
   return {.name = config.name,
           .partition = config.partition,
           .fairness = config.fairness,
-          .finish = config.finish};
+          .finish = config.finish,
+ .needs = needs};
 }
 
 CoordinatorOptions Cluster::coordinator_options() const {
@@ -179,6 +217,10 @@ void ClusterOptions::declare_jmx_cache(Arguments& arguments) {
                    polling.jmx_cache, milliseconds(0));
 }
 
+void ClusterOptions::declare_state_folder(Arguments& arguments) {
+  arguments.text({"--state-dir", "DIR", "For remembered needs, and apply's backups (default: ~/.local/state/fedq)"}, state_folder);
+}
+
 void ClusterOptions::declare_polling(Arguments& arguments) {
   declare_duration(arguments, "--interval", "Between two polls of a sub-cluster (default: 10s)",
                    polling.interval);
@@ -199,6 +241,7 @@ Cluster ClusterOptions::open(const std::optional<std::filesystem::path>& keytab_
   lay_over(config.partition, partition);
   lay_over(config.fairness, parse_fairness(fairness));
   lay_over(config.keytab, keytab);
+  lay_over(config.applying.state_folder, state_folder);
   using Polling = Config::Polling;
   for (const auto time :
        {&Polling::interval, &Polling::stale_after, &Polling::down_after, &Polling::longest_backoff,

@@ -18,6 +18,14 @@ struct Cluster {
   /// Its `sub_clusters` are the live ones among `sources`.
   Config config;
   std::vector<yarn::SubClusterSource> sources;
+  std::shared_ptr<NeedsMemory> needs;
+
+  /// Empty if none is stated and there is no home folder.
+  std::filesystem::path state_folder() const;
+  /// These take `needs` from the state folder, and the first also keeps them there. They do nothing where a
+  /// sub-cluster is not live.
+  void keep_needs();
+  void recall_needs();
 
   bool is_live(const std::string& id) const;
   /// Makes `sources` pass through a recorder, if there is a folder for one.
@@ -45,11 +53,13 @@ struct ClusterOptions {
   std::optional<std::string> ca_file;
   std::optional<std::chrono::milliseconds> timeout;
   std::optional<std::size_t> max_reply_size;
+  std::optional<std::string> state_folder;
   Config::Polling polling;
 
   void declare(Arguments& arguments);
   void declare_fairness(Arguments& arguments);
   void declare_jmx_cache(Arguments& arguments);
+  void declare_state_folder(Arguments& arguments);
   /// For commands that keep polling.
   void declare_polling(Arguments& arguments);
 

@@ -41,6 +41,7 @@ CoordinatorOptions checked(CoordinatorOptions options) {
     throw InputError(fmt::format("a sub-cluster would be down after {} ms, before its next poll in {} ms",
                                  options.down_after.count(), options.poll_interval.count()));
   }
+  if (!options.federation.needs) options.federation.needs = std::make_shared<NeedsMemory>();
   return options;
 }
 
@@ -101,6 +102,7 @@ class Coordinator::Loop {
       if (stop.stop_requested()) return;
       for (auto& [feed, outcome] : outcomes) receive(feed, outcome);
       for (std::size_t feed = 0; feed < pollers_.size(); ++feed) let_age(feed);
+      if (!outcomes.empty()) remember();
       if (std::exchange(changed_, false)) events_.process(Event::kSolve, [&] { solve_again(); });
       steer();
       publish();
@@ -175,6 +177,17 @@ class Coordinator::Loop {
         draft_.solve_error = error.what();
       }
     });
+  }
+
+  /// It waits for every feed's first poll, since the quickest sub-cluster's load is not the federation's.
+  void remember() {
+    if (std::ranges::any_of(draft_.sub_clusters, [](const SubClusterStatus& status) { return status.polls == 0; }))
+      return;
+    try {
+      changed_ = mirror_.remember() || changed_;
+    } catch (const std::exception& error) {
+      draft_.solve_error = error.what();
+    }
   }
 
   void solve_again() {

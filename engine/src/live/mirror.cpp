@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -15,6 +16,28 @@ namespace {
 template <typename Value>
 void update(std::optional<Value>& value, const std::optional<Value>& change) {
   if (change) value = change;
+}
+
+std::optional<GlobalEditor> find_global(FederationBuilder& builder, std::string_view path) {
+  std::optional<GlobalEditor> queue = builder.global_root();
+  for (std::size_t dot = path.find('.'); queue && dot != std::string_view::npos; dot = path.find('.')) {
+    path.remove_prefix(dot + 1);
+    queue = queue->find_queue(path.substr(0, path.find('.')));
+  }
+  return queue;
+}
+
+/// A resource that is not `known` is gone for good if no sub-cluster is missing, and then it is no need.
+void state_needs(FederationBuilder& builder, const NeedsMemory::Needs& needs, const std::set<std::string>& known, bool complete) {
+  for (const auto& [path, names] : needs) {
+    const std::optional<GlobalEditor> queue = find_global(builder, path);
+    if (!queue || path.find('.') == std::string::npos) continue;
+    std::vector<ResourceKey> resources;
+    for (const std::string& name : names) {
+      if (!complete || known.contains(name)) resources.push_back(builder.resource(name));
+    }
+    if (!resources.empty()) queue->has_needed(resources);
+  }
 }
 
 }  // namespace
@@ -56,6 +79,7 @@ void Mirror::State::merge(const SubClusterChange& change) {
 
 Mirror::Mirror(std::span<const std::shared_ptr<Feed>> feeds, FederationSettings settings)
     : settings_(std::move(settings)) {
+  if (settings_.needs) needs_ = settings_.needs->needs();
   std::set<std::string> ids;
   for (const std::shared_ptr<Feed>& feed : feeds) {
     states_.push_back({.id = feed->sub_cluster()});
@@ -117,6 +141,20 @@ void Mirror::take_all(std::span<const PollResult> polls) {
   federation_ = build();
 }
 
+bool Mirror::remember() {
+  if (!settings_.needs || !federation_) return false;
+  settings_.needs->observe(*federation_, is_complete(), std::chrono::system_clock::now());
+  NeedsMemory::Needs needs = settings_.needs->needs();
+  if (needs == needs_) return false;
+  needs_ = std::move(needs);
+  federation_ = build();
+  return true;
+}
+
+bool Mirror::is_complete() const {
+  return std::ranges::all_of(states_, [](const State& state) { return state.header.has_value(); });
+}
+
 void Mirror::replace(std::size_t feed, State state) {
   std::swap(states_[feed], state);
   try {
@@ -131,6 +169,7 @@ std::optional<Federation> Mirror::build() const {
   FederationBuilder builder;
   builder.name(settings_.name).partition(settings_.partition);
   std::set<Fairness> modes;
+  std::set<std::string> resources;
   bool any = false;
   for (const State& state : states_) {
     for (const std::string& warning : state.warnings) builder.warn(warning);
@@ -138,10 +177,12 @@ std::optional<Federation> Mirror::build() const {
     any = true;
     if (state.fairness) modes.insert(*state.fairness);
     SubClusterChange whole = *state.header;
+    for (const auto& [name, amount] : whole.capacity.value_or(AmountMap())) resources.insert(name);
     for (const auto& [path, cell] : state.cells) whole.cells.push_back(cell);
     apply_change(builder, whole);
   }
   if (!any) return std::nullopt;
+  state_needs(builder, needs_, resources, is_complete());
   if (settings_.fairness) {
     builder.fairness(*settings_.fairness);
   } else if (modes.size() > 1) {

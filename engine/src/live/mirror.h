@@ -29,6 +29,8 @@ class Mirror {
   void leave_out(std::size_t feed, const std::string& reason);
   /// Every feed's first poll, or why it failed, with one build for all.
   void take_all(std::span<const PollResult> polls);
+  /// Shows the load to the settings' memory of needs. Returns whether that has changed the federation.
+  bool remember();
 
   /// Empty while no feed has a state.
   const std::optional<Federation>& federation() const { return federation_; }
@@ -49,10 +51,12 @@ class Mirror {
   };
 
   void replace(std::size_t feed, State state);
+  bool is_complete() const;
   std::optional<Federation> build() const;
 
   FederationSettings settings_;
   std::vector<State> states_;
+  NeedsMemory::Needs needs_;
   std::optional<Federation> federation_;
 };
 

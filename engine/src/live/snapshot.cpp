@@ -28,6 +28,7 @@ Snapshot take_snapshot(std::span<const std::shared_ptr<Feed>> feeds, const Feder
     }
   }
   mirror.take_all(polls);
+  mirror.remember();
   snapshot.federation = mirror.federation();
   return snapshot;
 }

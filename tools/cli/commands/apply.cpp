@@ -27,6 +27,7 @@ void declare(Arguments& arguments, Options& options) {
   arguments.flag("--overwrite-edits", "Go ahead though someone has edited what fedq wrote",
                  options.overwrite_edits);
   options.guards.declare(arguments);
+  options.cluster.declare_state_folder(arguments);
   options.cluster.declare(arguments);
   options.cluster.declare_fairness(arguments);
   options.cluster.declare_jmx_cache(arguments);
@@ -40,7 +41,9 @@ ApplyPlan make_plan(const Options& options, const Applying& applying) {
 
 ExitCode run(const Options& options) {
   if (options.restore && options.adopt) throw InputError("--restore and --adopt exclude each other");
-  Applying applying = options.guards.prepare(options.cluster.open());
+  Cluster cluster = options.cluster.open();
+  options.yes ? cluster.keep_needs() : cluster.recall_needs();
+  Applying applying = options.guards.prepare(cluster);
   applying.options.overwrite_edits = options.overwrite_edits;
 
   while (true) {

@@ -66,6 +66,7 @@ void declare(Arguments& arguments, Options& options) {
   declare_duration(arguments, "--apply-every", "Run apply --yes with this pause, within the limits below",
                    options.apply_period);
   options.guards.declare(arguments);
+  options.cluster.declare_state_folder(arguments);
 }
 
 void check(const Options& options) {
@@ -130,7 +131,8 @@ ExitCode run(const Options& options) {
     if (options.scenario) {
       open_scenario(options, setup);
     } else {
-      const Cluster cluster = options.cluster.open(keytab);
+      Cluster cluster = options.cluster.open(keytab);
+      cluster.keep_needs();
       keytab = cluster.config.keytab;
       open_cluster(options, cluster, setup);
     }

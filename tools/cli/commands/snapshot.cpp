@@ -24,6 +24,7 @@ struct Options {
 void declare(Arguments& arguments, Options& options) {
   options.cluster.declare(arguments);
   options.cluster.declare_fairness(arguments);
+  options.cluster.declare_state_folder(arguments);
   declare_record(arguments, options.record);
   arguments.flag("--allow-partial", "Leave out sub-clusters that cannot be read", options.allow_partial);
   options.output.declare_path(arguments);
@@ -31,10 +32,11 @@ void declare(Arguments& arguments, Options& options) {
 
 ExitCode run(const Options& options) {
   Cluster cluster = options.cluster.open();
+  cluster.keep_needs();
   const std::optional<yarn::Recorder> recorder = cluster.record(options.record);
   const auto feeds = yarn::make_feeds(cluster.sources, cluster.feed_options());
   const Snapshot snapshot = take_snapshot(feeds, cluster.federation_settings());
-  if (recorder) recorder->save();
+  if (recorder) recorder->save(options.allow_partial);
 
   std::vector<std::string> failures;
   bool has_bad_input = false;

@@ -27,6 +27,7 @@ void declare(Arguments& arguments, Options& options) {
   options.cluster.declare(arguments);
   options.cluster.declare_fairness(arguments);
   options.cluster.declare_polling(arguments);
+  options.cluster.declare_state_folder(arguments);
   arguments.choice({"--format", "FORMAT", "table, or json for a line per update (default: table)"},
                    {"table", "json"}, options.format);
   options.focus.selection.declare(arguments, "table");
@@ -89,7 +90,8 @@ ExitCode run(const Options& options) {
   stop_using_huge_pages();
   constexpr std::chrono::milliseconds kTick(100);
   const std::unique_ptr<Display> display = choose_display(options);
-  const Cluster cluster = options.cluster.open();
+  Cluster cluster = options.cluster.open();
+  cluster.keep_needs();
   catch_interrupts();
   const Coordinator coordinator(yarn::make_feeds(cluster.sources, cluster.feed_options()),
                                 cluster.coordinator_options());

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "fedq/engine/needs_memory.h"
 #include "fedq/model/feed.h"
 
 namespace fedq {
@@ -21,6 +22,9 @@ struct FederationSettings {
   /// Called whenever the federation is built anew, to add a `global` section or mark sub-clusters. It must
   /// leave load alone.
   std::function<Federation(const Federation&)> finish;
+  /// It observes the load, and gives each leaf its `has_needed`. Without one, a snapshot remembers nothing, and a
+  /// coordinator only for as long as it runs.
+  std::shared_ptr<NeedsMemory> needs;
 };
 
 struct Snapshot {

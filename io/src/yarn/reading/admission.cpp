@@ -19,17 +19,17 @@ std::int64_t count_of(std::optional<std::int64_t> stated) {
 
 bool is_stopped(std::string_view state) { return !state.empty() && !equal_ignoring_case(state, "RUNNING"); }
 
+bool shows_stock_limit(const QueueFields& fields) {
+  if (!fields.max_applications || !(fields.own.absolute_capacity > 0)) return false;
+  const double part = *fields.own.absolute_capacity * kStockSystemLimit / 100;
+  return *fields.max_applications > 0 && std::abs(static_cast<double>(*fields.max_applications) - part) <= 1;
+}
+
 /// With `global-queue-max-application`, every leaf has the same limit, whatever its capacity.
-bool limits_follow_capacity(const SchedulerReply& sent) {
+bool limits_differ(const SchedulerReply& sent) {
   std::set<std::int64_t> limits;
   for (const QueueFields& fields : sent.queues) {
-    if (!fields.max_applications) continue;
-    if (fields.own.absolute_capacity > 0 &&
-        std::abs(static_cast<double>(*fields.max_applications) -
-                 *fields.own.absolute_capacity * kStockSystemLimit / 100) <= 1) {
-      return true;
-    }
-    limits.insert(*fields.max_applications);
+    if (fields.max_applications) limits.insert(*fields.max_applications);
   }
   return limits.size() > 1;
 }
@@ -62,7 +62,8 @@ Admission admission_of(const QueueFields& fields, SchedulerKind kind) {
 }  // namespace
 
 void read_admission(const SchedulerReply& sent, Scheduler& scheduler) {
-  const bool follow_capacity = limits_follow_capacity(sent);
+  scheduler.has_stock_limit = std::ranges::any_of(sent.queues, shows_stock_limit);
+  const bool follow_capacity = scheduler.has_stock_limit || limits_differ(sent);
   bool has_running_child = false;
   for (std::size_t position = 0; position < sent.queues.size(); ++position) {
     const QueueFields& fields = sent.queues[position];

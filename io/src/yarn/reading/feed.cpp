@@ -17,6 +17,7 @@
 #include "yarn/reading/cluster_replies.h"
 #include "yarn/reading/configuration_watch.h"
 #include "yarn/reading/reply_parser.h"
+#include "yarn/reading/system_limit.h"
 
 namespace fedq::yarn {
 namespace {
@@ -106,9 +107,13 @@ class ResourceManagerFeed final : public Feed {
     const Tenure tenure = read_tenure(*source_, stop);
     const std::optional<QueueBeans> beans = read_queue_beans(*source_, options_.partition, stop);
     Vitals vitals = read_vitals(*source_, stop);
-    if (std::exchange(tenure_, tenure) != tenure) configuration_ = {};
+    if (std::exchange(tenure_, tenure) != tenure) {
+ configuration_ = {};
+ system_limit_ = {};
+}
     Signs signs{tenure, sum_of_shapes(beans), std::move(vitals.signs), configuration_.sign(*source_, vitals, stop)};
     State state = next_state(std::move(signs), beans, stop);
+    state.reading.closed = find_closed(*state.reading.tree, beans, vitals, stop);
 
     const Tree& tree = *state.reading.tree;
     Poll poll{.change = change_between(reported_ ? &reported_->reading : nullptr, state.reading),
@@ -152,11 +157,24 @@ class ResourceManagerFeed final : public Feed {
   }
 
   Reading reading_of(const std::shared_ptr<const Tree>& tree, const std::optional<QueueBeans>& beans) const {
-    const Scheduler& scheduler = tree->scheduler;
+    return {tree, LeafLoad(tree->scheduler, beans, /*beans_are_lazy=*/!options_.partition.empty())};
+  }
+
+  std::vector<bool> find_closed(const Tree& tree, const std::optional<QueueBeans>& beans, Vitals& vitals,
+                                const std::stop_token& stop) {
+    const Scheduler& scheduler = tree.scheduler;
     const ActivityByQueue activity = activity_by_queue(scheduler, beans);
-    const std::vector<Applications> applications = count_applications(scheduler, tree->activity, activity);
-    return {tree, LeafLoad(scheduler, beans, /*beans_are_lazy=*/!options_.partition.empty()),
-            closed_queues(scheduler, applications, activity, tree->system_limit)};
+    const std::vector<Applications> applications = count_applications(scheduler, tree.activity, activity);
+    if (scheduler.kind == SchedulerKind::kFair || tree.system_limit || scheduler.has_stock_limit)
+      return closed_queues(scheduler, applications, activity, tree.system_limit);
+    try {
+      system_limit_.look(*source_, applications[0].accepted, vitals.rejections, stop);
+    } catch (const ClusterError& error) {
+      if (stop.stop_requested()) throw;
+      vitals.warnings.push_back(
+          fmt::format("whether it is at its own maximum-applications is unknown: {}", error.what()));
+    }
+    return closed_queues(scheduler, applications, activity, system_limit_.limit());
   }
 
   /// A tree from before an `apply` and a baseline from after it do not belong together.
@@ -242,6 +260,7 @@ class ResourceManagerFeed final : public Feed {
   std::optional<State> reported_;
   Tenure tenure_;
   ConfigurationWatch configuration_;
+  SystemLimitWatch system_limit_;
   /// Outlives a restart, as the store does.
   bool has_seen_baseline_ = false;
 };

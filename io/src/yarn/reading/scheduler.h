@@ -94,6 +94,8 @@ struct Scheduler {
   bool weighs_all_resources = false;
   /// Each queue's guarantee is one fraction of all resources.
   bool is_tied = false;
+  /// Some leaf's application limit is its capacity's part of `kStockSystemLimit`.
+  bool has_stock_limit = false;
   /// The root is first, and a parent comes before its children.
   std::vector<SchedulerQueue> queues;
   std::unordered_map<std::string, std::size_t> positions;

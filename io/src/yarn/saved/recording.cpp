@@ -13,6 +13,7 @@
 #include "json/shared_rules.h"
 #include "result/json_output.h"
 #include "yarn/baseline/records.h"
+#include "yarn/reading/configuration.h"
 
 namespace fedq::yarn {
 namespace {
@@ -52,10 +53,17 @@ class RecordingSource final : public Source {
     return keep(topic, original_->get(topic, target, stop));
   }
 
-  /// Without its queues' beans it would be read back as a sub-cluster that has only REST's numbers.
-  bool has_answered() const {
-    return bodies_.contains(Topic::kScheduler) &&
-           (bodies_.contains(Topic::kQueueBeans) || !has(Topic::kQueueBeans));
+  /// Without its queues' beans it would be read back as a sub-cluster that has only REST's numbers, and without
+  /// its baseline as one that was never rebalanced.
+  bool is_whole() {
+    if (!bodies_.contains(Topic::kScheduler) || (!bodies_.contains(Topic::kQueueBeans) && has(Topic::kQueueBeans)))
+      return false;
+    try {
+      if (!has_read_store_) read_configuration(*this, {});
+      return true;
+    } catch (const ClusterError&) {
+      return false;
+    }
   }
 
   void save(const fs::path& folder) const {
@@ -73,6 +81,7 @@ class RecordingSource final : public Source {
   Reply keep(Topic topic, Reply reply) {
     // The rest of the scheduler's configuration could hold a secret.
     std::string body = topic == Topic::kConfiguration ? baseline_reply(parse_properties(reply)) : reply.body;
+    has_read_store_ |= topic == Topic::kConfiguration;
     bodies_.erase(topic);
     if (!body.empty()) bodies_[topic] = std::move(body);
     return reply;
@@ -80,6 +89,19 @@ class RecordingSource final : public Source {
 
   std::shared_ptr<Source> original_;
   std::map<Topic, std::string> bodies_;
+  bool has_read_store_ = false;
+};
+
+/// A sub-cluster that did not answer when the recording was made.
+class UnreadSource final : public Source {
+ public:
+  Reply begin_poll(const std::stop_token& /*stop*/) override {
+    throw ClusterError("it could not be read when the recording was made");
+  }
+  bool has(Topic /*topic*/) const override { return false; }
+  Reply get(Topic /*topic*/, std::string_view /*target*/, const std::stop_token& stop) override {
+    return begin_poll(stop);
+  }
 };
 
 }  // namespace
@@ -91,12 +113,14 @@ Recording read_recording(const fs::path& folder) {
   json::Document document(json::Text::read(folder / kIndex));
   const json::Value root = json::object(document.parse());
   json::check_version(root.find("version"));
-  const auto [partition, ids] = root.fields({"partition", "subClusters"}, json::OtherKeys::kIgnore);
+  const auto [partition, ids, unread] = root.fields({"partition", "subClusters", "unread"}, json::OtherKeys::kIgnore);
   Recording recording{.partition = std::string(partition ? partition.text() : "")};
   for (const json::Value id : root.require(ids, "subClusters").elements()) {
     recording.sources.push_back(
         {std::string(id.text()), saved_source(std::array{folder / folder_name(id.text())})});
   }
+  for (const json::Value id : unread.elements())
+    recording.sources.push_back({std::string(id.text()), std::make_shared<UnreadSource>()});
   return recording;
 }
 
@@ -114,13 +138,17 @@ Recorder::Recorder(fs::path folder, Recording original)
     entry.source = std::make_shared<RecordingSource>(entry.source);
 }
 
-void Recorder::save() const try {
+void Recorder::save(bool allow_partial) const try {
   std::vector<std::string> ids;
+  std::vector<std::string> unread;
   for (const SubClusterSource& entry : recording_.sources) {
-    const auto& source = static_cast<const RecordingSource&>(*entry.source);
-    if (!source.has_answered()) continue;
-    source.save(folder_ / folder_name(entry.id));
-    ids.push_back(entry.id);
+    auto& source = static_cast<RecordingSource&>(*entry.source);
+    if (source.is_whole()) {
+      source.save(folder_ / folder_name(entry.id));
+      ids.push_back(entry.id);
+    } else if (!allow_partial) {
+      unread.push_back(entry.id);
+    }
   }
   if (ids.empty()) return;
   write_output(folder_ / kIndex, [&](std::ostream& out) {
@@ -129,6 +157,7 @@ void Recorder::save() const try {
       json.key("version").integer(1);
       json.key("partition").text(recording_.partition);
       json.key("subClusters").array(ids, [&](const std::string& id) { json.text(id); });
+      if (!unread.empty()) json.key("unread").array(unread, [&](const std::string& id) { json.text(id); });
     });
     json.end_line();
   });

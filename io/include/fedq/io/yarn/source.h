@@ -40,7 +40,7 @@ enum class Topic : std::uint8_t {
   kConfigurationVersion,  ///< /ws/v1/cluster/scheduler-conf/version
   kSettings,              ///< /conf
   kRpcBeans,              ///< /jmx: RpcDetailedActivity
-  kFailedApplications,    ///< /ws/v1/cluster/apps
+  kEndedApplications,     ///< /ws/v1/cluster/apps
 };
 
 struct Reply {

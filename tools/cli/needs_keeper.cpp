@@ -1,0 +1,89 @@
+#include "needs_keeper.h"
+
+#include <array>
+#include <condition_variable>
+#include <thread>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "fedq/model/error.h"
+#include "fedq/model/messages.h"
+
+#include "text/terminal.h"
+
+namespace fedq::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::seconds kLookEvery(1);
+constexpr std::chrono::minutes kWriteEvery(1);
+
+NeedsHistory read_or_set_aside(const NeedsFile& file) try {
+  return file.read();
+} catch (const Error& error) {
+  const std::filesystem::path aside = file.path().string() + ".damaged";
+  std::error_code failure;
+  std::filesystem::rename(file.path(), aside, failure);
+  print_warnings(std::array{fmt::format("the queues' needs must be learnt anew: {}{}", error.what(),
+                                        failure ? "" : "; that file is now " + printable(aside.string()))});
+  return {};
+}
+
+class Keeper {
+ public:
+  explicit Keeper(NeedsFile file) : file_(std::move(file)), memory_(read_or_set_aside(file_)) {}
+
+  NeedsMemory& memory() { return memory_; }
+
+ private:
+  void run(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any pause;
+    Clock::time_point due = Clock::now() + kWriteEvery;
+    for (bool is_last = false; !is_last;) {
+      pause.wait_for(lock, stop, kLookEvery, [] { return false; });
+      is_last = stop.stop_requested();
+      NeedsMemory::Needs needs = memory_.needs();
+      if (!is_last && needs == needs_ && Clock::now() < due) continue;
+      needs_ = std::move(needs);
+      due = Clock::now() + kWriteEvery;
+      write();
+    }
+  }
+
+  void write() try {
+    const NeedsHistory history = memory_.history();
+    if (history.observed_ms == written_ms_) return;
+    file_.write(history);
+    written_ms_ = history.observed_ms;
+    failure_.clear();
+  } catch (const std::exception& error) {
+    if (std::exchange(failure_, error.what()) != error.what())
+      print_warnings(std::array{"the queues' needs will be forgotten at the end of this run: " + failure_});
+  }
+
+  const NeedsFile file_;
+  NeedsMemory memory_;
+  /// As they were at the last attempt to write.
+  NeedsMemory::Needs needs_ = memory_.needs();
+  std::int64_t written_ms_ = memory_.history().observed_ms;
+  std::string failure_;
+  /// Last, so that it ends before what it uses.
+  std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};
+};
+
+}  // namespace
+
+std::shared_ptr<NeedsMemory> recall_needs(const NeedsFile& file) {
+  return std::make_shared<NeedsMemory>(read_or_set_aside(file));
+}
+
+std::shared_ptr<NeedsMemory> keep_needs(NeedsFile file) {
+  const auto keeper = std::make_shared<Keeper>(std::move(file));
+  return {keeper, &keeper->memory()};
+}
+
+}  // namespace fedq::cli
