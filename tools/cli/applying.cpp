@@ -19,7 +19,8 @@ yarn::ApplyOptions apply_options(const Config::Applying& given, const Cluster& c
     result.cool_down = stated->cool_down.value_or(result.cool_down);
     result.min_uptime = stated->min_uptime.value_or(result.min_uptime);
   }
-  if (result.state_folder.empty()) throw InputError("there is no home folder to keep backups in; give --state-dir");
+  if (result.state_folder.empty())
+    throw InputError("there is no home folder to keep backups in; give --state-dir");
   result.stale_after = config.polling.stale_after.value_or(result.stale_after);
   result.jmx_cache = config.polling.jmx_cache.value_or(result.jmx_cache);
   return result;

@@ -105,11 +105,13 @@ std::optional<NeedsFile> needs_file_of(const Cluster& cluster) {
   if (config.sub_clusters.size() != cluster.sources.size()) return std::nullopt;
   const std::filesystem::path folder = cluster.state_folder();
   if (folder.empty()) {
-    print_warnings(std::array<std::string, 1>{"there is no home folder to remember the queues' needs in; give --state-dir"});
+    print_warnings(std::array<std::string, 1>{
+        "there is no home folder to remember the queues' needs in; give --state-dir"});
     return std::nullopt;
   }
   std::vector<std::string> urls;
-  for (const Config::SubCluster& entry : config.sub_clusters) urls.insert(urls.end(), entry.urls.begin(), entry.urls.end());
+  for (const Config::SubCluster& entry : config.sub_clusters)
+    urls.insert(urls.end(), entry.urls.begin(), entry.urls.end());
   return NeedsFile(folder, std::move(urls), config.partition);
 }
 
@@ -172,7 +174,7 @@ FederationSettings Cluster::federation_settings() const {
           .partition = config.partition,
           .fairness = config.fairness,
           .finish = config.finish,
- .needs = needs};
+          .needs = needs};
 }
 
 CoordinatorOptions Cluster::coordinator_options() const {
@@ -218,7 +220,9 @@ void ClusterOptions::declare_jmx_cache(Arguments& arguments) {
 }
 
 void ClusterOptions::declare_state_folder(Arguments& arguments) {
-  arguments.text({"--state-dir", "DIR", "For remembered needs, and apply's backups (default: ~/.local/state/fedq)"}, state_folder);
+  arguments.text(
+      {"--state-dir", "DIR", "For remembered needs, and apply's backups (default: ~/.local/state/fedq)"},
+      state_folder);
 }
 
 void ClusterOptions::declare_polling(Arguments& arguments) {

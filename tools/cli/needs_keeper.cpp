@@ -20,9 +20,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::seconds kLookEvery(1);
 constexpr std::chrono::minutes kWriteEvery(1);
 
-NeedsHistory read_or_set_aside(const NeedsFile& file) try {
-  return file.read();
-} catch (const Error& error) {
+NeedsHistory read_or_set_aside(const NeedsFile& file) try { return file.read(); } catch (const Error& error) {
   const std::filesystem::path aside = file.path().string() + ".damaged";
   std::error_code failure;
   std::filesystem::rename(file.path(), aside, failure);

@@ -11,8 +11,8 @@ namespace fedq::cli {
 /// What the file holds. A damaged one is set aside.
 std::shared_ptr<NeedsMemory> recall_needs(const NeedsFile& file);
 
-/// The same, and a thread writes it back: soon after a need has changed, otherwise once a minute, and when the
-/// last owner lets go.
+/// The same, and a thread writes it back: soon after a need has changed, otherwise once a minute, and when
+/// the last owner lets go.
 std::shared_ptr<NeedsMemory> keep_needs(NeedsFile file);
 
 }  // namespace fedq::cli

@@ -181,7 +181,8 @@ class Coordinator::Loop {
 
   /// It waits for every feed's first poll, since the quickest sub-cluster's load is not the federation's.
   void remember() {
-    if (std::ranges::any_of(draft_.sub_clusters, [](const SubClusterStatus& status) { return status.polls == 0; }))
+    if (std::ranges::any_of(draft_.sub_clusters,
+                            [](const SubClusterStatus& status) { return status.polls == 0; }))
       return;
     try {
       changed_ = mirror_.remember() || changed_;

@@ -28,7 +28,8 @@ std::optional<GlobalEditor> find_global(FederationBuilder& builder, std::string_
 }
 
 /// A resource that is not `known` is gone for good if no sub-cluster is missing, and then it is no need.
-void state_needs(FederationBuilder& builder, const NeedsMemory::Needs& needs, const std::set<std::string>& known, bool complete) {
+void state_needs(FederationBuilder& builder, const NeedsMemory::Needs& needs,
+                 const std::set<std::string>& known, bool complete) {
   for (const auto& [path, names] : needs) {
     const std::optional<GlobalEditor> queue = find_global(builder, path);
     if (!queue || path.find('.') == std::string::npos) continue;

@@ -49,7 +49,8 @@ void add(Leaf& leaf, const Work& work, double seconds, bool may_forget) {
   leaf.usual_containers += (work.containers - leaf.usual_containers) * added / past.containers;
   for (auto& [name, holders] : past.holders) holders *= kept;
   for (const auto& [name, holders] : work.holders) past.holders[name] += holders * seconds;
-  std::erase_if(past.holders, [&](const auto& entry) { return entry.second < kNegligible * past.containers; });
+  std::erase_if(past.holders,
+                [&](const auto& entry) { return entry.second < kNegligible * past.containers; });
 }
 
 std::vector<ResourceId> custom_resources(const Federation& federation) {
@@ -62,7 +63,8 @@ std::vector<ResourceId> custom_resources(const Federation& federation) {
 }
 
 /// By the path of each leaf that has any.
-std::map<std::string, Work> present_work(const Federation& federation, const std::vector<ResourceId>& custom) {
+std::map<std::string, Work> present_work(const Federation& federation,
+                                         const std::vector<ResourceId>& custom) {
   std::map<std::string, Work> present;
   for (const QueueId queue : federation.queues()) {
     if (queue == kRoot || !federation.tree().is_leaf(queue)) continue;
@@ -70,7 +72,8 @@ std::map<std::string, Work> present_work(const Federation& federation, const std
     if (mix.containers <= 0) continue;
     Work& work = present[federation.path(queue)] = {.containers = mix.containers};
     for (const ResourceId resource : custom) {
-      if (mix.holders[index(resource)] > 0) work.holders[federation.name(resource)] = mix.holders[index(resource)];
+      if (mix.holders[index(resource)] > 0)
+        work.holders[federation.name(resource)] = mix.holders[index(resource)];
     }
   }
   return present;
@@ -91,7 +94,8 @@ void drop_departed(NeedsHistory& history, const Federation& federation) {
 
 NeedsMemory::NeedsMemory(NeedsHistory history) : history_(std::move(history)) {}
 
-void NeedsMemory::observe(const Federation& federation, bool complete, std::chrono::system_clock::time_point now) {
+void NeedsMemory::observe(const Federation& federation, bool complete,
+                          std::chrono::system_clock::time_point now) {
   const std::vector<ResourceId> custom = custom_resources(federation);
   const std::lock_guard lock(mutex_);
   if (custom.empty() && history_.leaves.empty()) return;

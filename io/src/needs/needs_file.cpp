@@ -65,7 +65,8 @@ Contents read_contents(const fs::path& file) {
   FederationBuilder names;
   for (const json::Value url : urls.elements()) contents.urls.emplace_back(url.text());
   for (const json::Value entry : root.require(leaves, "leaves").entries()) {
-    const auto [past, last, usual, busy] = json::object(entry).fields({"past", "last", "usualContainers", "busyMs"});
+    const auto [past, last, usual, busy] =
+        json::object(entry).fields({"past", "last", "usualContainers", "busyMs"});
     contents.history.leaves[std::string(entry.key())] = {
         read_work(entry.require(past, "past"), names), read_work(entry.require(last, "last"), names),
         read_sum(entry.require(usual, "usualContainers")), entry.require(busy, "busyMs").amount()};

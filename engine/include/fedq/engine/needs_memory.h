@@ -1,9 +1,9 @@
 // Remembers which custom resources each leaf's work has needed, so that an idle queue keeps its needs.
 //
 // For each leaf it sums `container_mix` over time by the trapezoid rule, and a resource is a need while its
-// holders make up `kLeastPartForNeed` of the sum. The sum decays only while the leaf has work: with a half-life
-// of 12 hours at its usual number of containers, and longer by the square root of the ratio at a smaller number.
-// So a lone master, or one job at night, displaces little, and an idle spell nothing.
+// holders make up `kLeastPartForNeed` of the sum. The sum decays only while the leaf has work: with a
+// half-life of 12 hours at its usual number of containers, and longer by the square root of the ratio at a
+// smaller number. So a lone master, or one job at night, displaces little, and an idle spell nothing.
 #pragma once
 
 #include <chrono>
@@ -23,8 +23,8 @@ class NeedsMemory {
   /// Resource names, by the path of each leaf that has any.
   using Needs = std::map<std::string, std::vector<std::string>>;
 
-  /// Of the leaves that the federation no longer has, it keeps this many: those with needs first, and then the
-  /// latest.
+  /// Of the leaves that the federation no longer has, it keeps this many: those with needs first, and then
+  /// the latest.
   static constexpr std::size_t kMostDeparted = 5'000;
 
   explicit NeedsMemory(NeedsHistory history = {});

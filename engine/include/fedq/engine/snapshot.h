@@ -22,8 +22,8 @@ struct FederationSettings {
   /// Called whenever the federation is built anew, to add a `global` section or mark sub-clusters. It must
   /// leave load alone.
   std::function<Federation(const Federation&)> finish;
-  /// It observes the load, and gives each leaf its `has_needed`. Without one, a snapshot remembers nothing, and a
-  /// coordinator only for as long as it runs.
+  /// It observes the load, and gives each leaf its `has_needed`. Without one, a snapshot remembers nothing,
+  /// and a coordinator only for as long as it runs.
   std::shared_ptr<NeedsMemory> needs;
 };
 

@@ -28,14 +28,27 @@ QueueRecord parse_record(const std::string& name, const std::string& text) {
   return record;
 }
 
+/// It stays the same from run to run, so it is written once.
+std::string promise_in(const std::string& queue, const std::string& record_text) {
+  if (record_text.empty()) return "";
+  QueueRecord record = parse_record(property_name(queue, kBaselineKey), record_text);
+  std::erase_if(record, [](const auto& entry) {
+    return entry.first != "capacity" && !entry.first.ends_with(".capacity");
+  });
+  if (record.empty()) return "";
+  return json_object([&](JsonOutput& json) {
+    for (const auto& [key, replaced] : record) json.key(key).text(replaced.was);
+  });
+}
+
 void write_queue_update(JsonOutput& json, const std::string& queue,
-                        const std::vector<const SettingChange*>& changes) {
+                        const std::vector<SettingChange>& changes) {
   json.key("queue-name").text(queue);
   json.key("params").object([&] {
-    json.key("entry").array(changes, [&](const SettingChange* change) {
+    json.key("entry").array(changes, [&](const SettingChange& change) {
       json.object([&] {
-        json.key("key").text(change->key);
-        json.key("value").text(change->after);
+        json.key("key").text(change.key);
+        json.key("value").text(change.after);
       });
     });
   });
@@ -53,15 +66,23 @@ Properties parse_properties(Reply reply) {
   const bool is_wrapped = tree.members.size() == 1 && tree.members[0].key == "configuration";
   for (const JsonTree& entry : (is_wrapped ? tree.members[0] : tree).members) {
     std::string value = entry.text_of("value");
-    if (entry.key == "property" && !value.empty()) properties[entry.text_of("name")] = std::move(value);
+    std::string name = entry.text_of("name");
+    if (entry.key == "property" && !value.empty() && !name.ends_with(kPromiseKey))
+      properties[std::move(name)] = std::move(value);
   }
   if (properties.empty()) throw ClusterError(escaped(origin) + ": the reply lists no property");
   return properties;
 }
 
 std::string update_request(std::span<const SettingChange> changes) {
-  std::map<std::string, std::vector<const SettingChange*>> by_queue;
-  for (const SettingChange& change : changes) by_queue[change.queue].push_back(&change);
+  std::map<std::string, std::vector<SettingChange>> by_queue;
+  for (const SettingChange& change : changes) {
+    by_queue[change.queue].push_back(change);
+    if (change.key != kBaselineKey) continue;
+    SettingChange promise{change.queue, std::string(kPromiseKey), promise_in(change.queue, change.before),
+                          promise_in(change.queue, change.after)};
+    if (promise.before != promise.after) by_queue[change.queue].push_back(std::move(promise));
+  }
   return json_object([&](JsonOutput& json) {
     json.key("update-queue").array(by_queue, [&](const auto& entry) {
       json.object([&] { write_queue_update(json, entry.first, entry.second); });
@@ -91,6 +112,13 @@ Records read_records(const Properties& properties) {
         parse_record(name, text);
   }
   return records;
+}
+
+QueueRecord parse_promise(const std::string& queue, const std::string& text) {
+  QueueRecord record;
+  for (const JsonTree& entry : parse_tree({text, printable(property_name(queue, kPromiseKey))}).members)
+    record[entry.key].was = entry.text;
+  return record;
 }
 
 std::string to_text(const QueueRecord& record) {

@@ -19,6 +19,9 @@ inline constexpr std::string_view kConfigurationTarget = "/ws/v1/cluster/schedul
 inline constexpr std::string_view kBaselineKey = "fedq-baseline";
 /// The key of the `RunRecord`, in the root.
 inline constexpr std::string_view kRunKey = "fedq-run";
+/// The key under which a queue's promised capacities are repeated for those who may not read the store: the
+/// tree shows all of a queue's `leaf-queue-template` to everyone. It is no part of `Properties`.
+inline constexpr std::string_view kPromiseKey = "leaf-queue-template.fedq-promised";
 
 Properties parse_properties(Reply reply);
 /// The body of a request that makes these changes.
@@ -42,6 +45,8 @@ using Records = std::map<std::string, QueueRecord>;
 
 /// Throws a `ClusterError` if one is damaged.
 Records read_records(const Properties& properties);
+/// What the value of a `kPromiseKey` tells of a record. Throws a `ClusterError` if it is damaged.
+QueueRecord parse_promise(const std::string& queue, const std::string& text);
 /// Empty if the record is.
 std::string to_text(const QueueRecord& record);
 /// What the setting would be without fedq.

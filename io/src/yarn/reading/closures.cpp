@@ -10,8 +10,8 @@ constexpr Amount kSmallestMasterMb = 1024;
 
 bool is_reached(std::optional<std::int64_t> limit, std::int64_t count) { return limit && count >= *limit; }
 
-/// No reply states the Fair Scheduler's `maxAMShare`. One that is too small for any master shows once a master
-/// waits in an empty queue, though the cluster has room for it.
+/// No reply states the Fair Scheduler's `maxAMShare`. One that is too small for any master shows once a
+/// master waits in an empty queue, though the cluster has room for it.
 bool starts_no_master(const Activity& leaf, const Activity& root) {
   if (leaf.waiting <= leaf.waiting_unmanaged || leaf.containers.used > 0 || leaf.containers.pending <= 0)
     return false;

@@ -192,7 +192,8 @@ std::optional<std::string> read_refreshes(Source& source, const std::stop_token&
     if (!counts) counts = "refreshes";
     if (bean.text("RefreshQueuesNumOps").empty()) continue;
     // A refresh that fails is counted by its exception, and may have stopped a queue all the same.
-    for (const std::string_view key : {"RefreshQueuesNumOps", "YarnExceptionNumOps", "TransitionToActiveNumOps"})
+    for (const std::string_view key :
+         {"RefreshQueuesNumOps", "YarnExceptionNumOps", "TransitionToActiveNumOps"})
       *counts += fmt::format(" {}", bean.text(key));
   }
   return counts;

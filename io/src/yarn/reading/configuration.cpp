@@ -16,8 +16,9 @@ constexpr std::string_view kStoreSetting = "yarn.scheduler.configuration.store.c
 /// `GET scheduler-conf` came with Hadoop 2.10.0, 3.0.4 and 3.1.2. Without it, fedq cannot have applied.
 bool predates_the_page(Source& source, const std::stop_token& stop) {
   const std::optional<Release> release = read_tenure(source, stop).release;
-  return release && (release < Release{2, 10, 0} || (release >= Release{3, 0, 0} && release < Release{3, 0, 4}) ||
-                     (release >= Release{3, 1, 0} && release < Release{3, 1, 2}));
+  return release &&
+         (release < Release{2, 10, 0} || (release >= Release{3, 0, 0} && release < Release{3, 0, 4}) ||
+          (release >= Release{3, 1, 0} && release < Release{3, 1, 2}));
 }
 
 std::optional<std::string> find_setting(const JsonTree& tree, std::string_view name) {
@@ -33,7 +34,8 @@ std::optional<std::string> find_setting(const JsonTree& tree, std::string_view n
 StoredConfiguration read_configuration(Source& source, const std::stop_token& stop) {
   if (!source.has(Topic::kConfiguration)) return {};
   try {
-    return {StoreAccess::kOpen, parse_properties(source.get(Topic::kConfiguration, kConfigurationTarget, stop))};
+    return {StoreAccess::kOpen,
+            parse_properties(source.get(Topic::kConfiguration, kConfigurationTarget, stop))};
   } catch (const Immutable&) {
     return {};
   } catch (const ClusterError& error) {
@@ -55,7 +57,8 @@ StoredConfiguration read_configuration(Source& source, const std::stop_token& st
 }
 
 std::string read_configuration_version(Source& source, const std::stop_token& stop) {
-  const Reply reply = source.get(Topic::kConfigurationVersion, fmt::format("{}/version", kConfigurationTarget), stop);
+  const Reply reply =
+      source.get(Topic::kConfigurationVersion, fmt::format("{}/version", kConfigurationTarget), stop);
   const JsonTree tree = parse_tree(reply);
   // Hadoop 3.5 wraps it.
   const bool is_wrapped = tree.members.size() == 1 && tree.members[0].key == "configversion";
@@ -68,7 +71,8 @@ std::optional<std::string> read_setting(Source& source, std::string_view name, c
   if (!source.has(Topic::kSettings)) return std::nullopt;
   try {
     // Before Hadoop 2.8 the name is ignored, and all settings come.
-    return find_setting(parse_tree(source.get(Topic::kSettings, fmt::format("/conf?name={}", name), stop)), name);
+    return find_setting(parse_tree(source.get(Topic::kSettings, fmt::format("/conf?name={}", name), stop)),
+                        name);
   } catch (const TurnedAway&) {
     return std::nullopt;
   }

@@ -1,7 +1,7 @@
 // Where a ResourceManager keeps its scheduler's configuration, and what is in it.
 //
-// A store that cannot be changed, one that is broken and one behind a gateway all answer with errors. An error
-// counts as "there is no store" only on evidence: Hadoop's own words, its settings, or its version.
+// A store that cannot be changed, one that is broken and one behind a gateway all answer with errors. An
+// error counts as "there is no store" only on evidence: Hadoop's own words, its settings, or its version.
 #pragma once
 
 #include <cstdint>

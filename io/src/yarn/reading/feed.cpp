@@ -60,7 +60,8 @@ std::uint64_t sum_of_shapes(const std::optional<QueueBeans>& beans) {
 Fairness fairness_of(const Scheduler& scheduler, const std::optional<QueueBeans>& beans) {
   // Under the default calculator no bean has more than one vcore as its max.
   const bool counts_vcores =
-      beans && std::ranges::any_of(beans->of_default_partition(), [](const QueueBean& bean) { return bean.max_vcores > 1; });
+      beans && std::ranges::any_of(beans->of_default_partition(),
+                                   [](const QueueBean& bean) { return bean.max_vcores > 1; });
   return scheduler.weighs_all_resources || counts_vcores ? Fairness::kDominant : Fairness::kMemory;
 }
 
@@ -108,10 +109,11 @@ class ResourceManagerFeed final : public Feed {
     const std::optional<QueueBeans> beans = read_queue_beans(*source_, options_.partition, stop);
     Vitals vitals = read_vitals(*source_, stop);
     if (std::exchange(tenure_, tenure) != tenure) {
- configuration_ = {};
- system_limit_ = {};
-}
-    Signs signs{tenure, sum_of_shapes(beans), std::move(vitals.signs), configuration_.sign(*source_, vitals, stop)};
+      configuration_ = {};
+      system_limit_ = {};
+    }
+    Signs signs{tenure, sum_of_shapes(beans), std::move(vitals.signs),
+                configuration_.sign(*source_, vitals, stop)};
     State state = next_state(std::move(signs), beans, stop);
     state.reading.closed = find_closed(*state.reading.tree, beans, vitals, stop);
 
@@ -204,13 +206,11 @@ class ResourceManagerFeed final : public Feed {
   }
 
   void take_baseline(Tree& tree, const StoredConfiguration& stored) {
+    const bool is_hidden = stored.access == StoreAccess::kHidden;
+    // A store that has given its baseline and is now closed has failed. The promises may not be all of it.
+    if (is_hidden && has_seen_baseline_) throw ClusterError(stored.refusal);
+    if (is_hidden || !source_->has(Topic::kConfiguration)) return take_promises(tree, stored);
     const Properties& properties = stored.properties;
-    if (stored.access == StoreAccess::kHidden) {
-      if (has_seen_baseline_) throw ClusterError(stored.refusal);
-      tree.warnings.emplace_back(
-          "this user may not read scheduler-conf, so guarantees that \"fedq apply\" has moved, if any, are "
-          "taken for the promised ones; use one in yarn.admin.acl");
-    }
     const Records records = read_records(properties);
     has_seen_baseline_ = !records.empty();
     if (records.empty()) return;
@@ -219,6 +219,20 @@ class ResourceManagerFeed final : public Feed {
     for (const SettingChange& edit : edits_since(properties, records))
       edits.add([&] { return describe_edit(edit) + "; the baseline is still the one from before"; });
     edits.append_to(tree.warnings);
+  }
+
+  void take_promises(Tree& tree, const StoredConfiguration& stored) const {
+    Records records;
+    for (const SchedulerQueue& queue : tree.scheduler.queues) {
+      if (!queue.promise.empty()) records[queue.path] = parse_promise(queue.path, queue.promise);
+    }
+    if (!records.empty()) tree.baseline = baseline_of(tree.scheduler, records, options_.partition);
+    if (stored.access == StoreAccess::kHidden && records.empty()) {
+      tree.warnings.push_back(fmt::format(
+          "this user may not read scheduler-conf, so guarantees that an earlier release of fedq has "
+          "moved, if any, are taken for the promised ones ({})",
+          stored.refusal));
+    }
   }
 
   void choose_units(Tree& tree, const std::stop_token& stop) {

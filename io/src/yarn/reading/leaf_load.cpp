@@ -18,7 +18,10 @@ Amount count_of(std::span<const Amount> bundle, Amount in_bean, Amount in_tree) 
 }  // namespace
 
 LeafLoad::LeafLoad(const Scheduler& scheduler, const std::optional<QueueBeans>& beans, bool beans_are_lazy)
-    : width_(scheduler.resources.size()), used_(scheduler.queues.size() * width_), pending_(used_.size()), containers_(scheduler.queues.size()) {
+    : width_(scheduler.resources.size()),
+      used_(scheduler.queues.size() * width_),
+      pending_(used_.size()),
+      containers_(scheduler.queues.size()) {
   const QueueBeans no_beans;
   const QueueBeans& known = beans ? *beans : no_beans;
   const std::vector<std::size_t> positions = known.positions_of(scheduler.resources);

@@ -58,7 +58,8 @@ class BeanVisitor final : public ReplyVisitor {
     bean_.shape = combined(hash(bean_.path), bean_.shape);
     bean_.activity.pending_mb = bean_.get(Gauge::kPending, kMemory).value_or(0);
     bean_.activity.pending_vcores = bean_.get(Gauge::kPending, kVcores).value_or(0);
-    (seen_.is_of_partition || partition_.empty() ? result_.beans : *result_.default_beans).push_back(std::move(bean_));
+    (seen_.is_of_partition || partition_.empty() ? result_.beans : *result_.default_beans)
+        .push_back(std::move(bean_));
   }
 
   void value(std::string_view key, std::string_view text) override {
@@ -220,7 +221,8 @@ std::string_view to_string(Gauge gauge) {
 std::optional<QueueBeans> read_queue_beans(Source& source, std::string_view partition,
                                            const std::stop_token& stop) {
   if (!source.has(Topic::kQueueBeans)) return std::nullopt;
-  const std::string target = fmt::format("/jmx?qry=Hadoop:service=ResourceManager,name={}QueueMetrics,*", partition.empty() ? "" : "*");
+  const std::string target = fmt::format("/jmx?qry=Hadoop:service=ResourceManager,name={}QueueMetrics,*",
+                                         partition.empty() ? "" : "*");
   Reply reply = source.get(Topic::kQueueBeans, target, stop);
   BeanVisitor visitor(reply, partition);
   visit(reply, visitor);

@@ -60,10 +60,13 @@ struct QueueBeans {
   std::vector<std::string> resources{"memory-mb", "vcores"};
   /// In no order. Users' beans and other partitions' are left out.
   std::vector<QueueBean> beans;
-  /// Set if `beans` are a named partition's. Only the default partition's count applications, of all partitions.
+  /// Set if `beans` are a named partition's. Only the default partition's count applications, of all
+  /// partitions.
   std::optional<std::vector<QueueBean>> default_beans;
 
-  const std::vector<QueueBean>& of_default_partition() const { return default_beans ? *default_beans : beans; }
+  const std::vector<QueueBean>& of_default_partition() const {
+    return default_beans ? *default_beans : beans;
+  }
 
   /// Where each of `types` is in `resources`; past the end if it is not there.
   std::vector<std::size_t> positions_of(std::span<const ResourceType> types) const;

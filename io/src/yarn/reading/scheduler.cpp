@@ -8,6 +8,7 @@
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 
+#include "yarn/baseline/records.h"
 #include "yarn/reading/admission.h"
 #include "yarn/reading/cluster_replies.h"
 #include "yarn/reading/reply_parser.h"
@@ -41,8 +42,9 @@ bool has_amounts_apart(const QueueFields& fields) {
   const QueueMode mode = mode_of(fields);
   // The mode is the default partition's, and another partition may differ.
   return mode == QueueMode::kAbsolute || mode == QueueMode::kMixed ||
-         (fields.capacities && (fields.capacities->has_shares_apart ||
-                                std::ranges::any_of(fields.capacities->configured_min, [](Amount amount) { return amount > 0; })));
+         (fields.capacities &&
+          (fields.capacities->has_shares_apart ||
+           std::ranges::any_of(fields.capacities->configured_min, [](Amount amount) { return amount > 0; })));
 }
 
 /// Turns the fields of one reply into a `Scheduler`.
@@ -69,7 +71,8 @@ class Interpreter {
       if (scheduler_.has_partition) is_fair() ? read_fair(fields, queue) : read_capacity(fields, queue);
     }
     read_admission(sent_, scheduler_);
-    scheduler_.is_tied = !is_fair() && std::none_of(sent_.queues.begin() + 1, sent_.queues.end(), has_amounts_apart);
+    scheduler_.is_tied =
+        !is_fair() && std::none_of(sent_.queues.begin() + 1, sent_.queues.end(), has_amounts_apart);
     return std::move(scheduler_);
   }
 
@@ -119,6 +122,9 @@ class Interpreter {
     queue.max_applications = fields.max_applications.value_or(0);
     if (partition_.empty())
       queue.containers = {fields.used_containers.value_or(0), fields.pending_containers.value_or(0)};
+    if (const auto found = fields.child_settings.find(kPromiseKey.substr(kPromiseKey.find('.') + 1));
+        found != fields.child_settings.end())
+      queue.promise = found->second;
     queue.auto_create = fields.auto_create;
     queue.configured.min = queue.configured.max = none;
     queue.guaranteed = queue.max = queue.used = queue.pending = none;

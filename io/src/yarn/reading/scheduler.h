@@ -69,6 +69,8 @@ struct SchedulerQueue {
   /// Of a Capacity Scheduler leaf.
   std::int64_t max_applications = 0;
   Admission admission;
+  /// What `fedq apply` has left under `kPromiseKey`, if anything.
+  std::string promise;
 
   Amounts guaranteed;
   Amounts max;

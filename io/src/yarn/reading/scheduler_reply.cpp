@@ -47,19 +47,20 @@ constexpr std::array<Field<std::optional<double>>, 5> kNumberFields{{
     {"weight", &PartitionFields::weight},
 }};
 
-constexpr std::array<std::pair<std::string_view, std::optional<std::int64_t> QueueFields::*>, 11> kCountFields{{
-    {"allocatedContainers", &QueueFields::used_containers},
-    {"pendingContainers", &QueueFields::pending_containers},
-    {"numApplications", &QueueFields::applications},
-    {"numActiveApplications", &QueueFields::active_applications},
-    {"numActiveApps", &QueueFields::active_applications},
-    {"numPendingApplications", &QueueFields::pending_applications},
-    {"numPendingApps", &QueueFields::pending_applications},
-    {"maxApplications", &QueueFields::max_applications},
-    {"maxApplicationsPerUser", &QueueFields::max_applications_per_user},
-    {"maxParallelApps", &QueueFields::max_runnable},
-    {"maxApps", &QueueFields::max_runnable},
-}};
+constexpr std::array<std::pair<std::string_view, std::optional<std::int64_t> QueueFields::*>, 11>
+    kCountFields{{
+        {"allocatedContainers", &QueueFields::used_containers},
+        {"pendingContainers", &QueueFields::pending_containers},
+        {"numApplications", &QueueFields::applications},
+        {"numActiveApplications", &QueueFields::active_applications},
+        {"numActiveApps", &QueueFields::active_applications},
+        {"numPendingApplications", &QueueFields::pending_applications},
+        {"numPendingApps", &QueueFields::pending_applications},
+        {"maxApplications", &QueueFields::max_applications},
+        {"maxApplicationsPerUser", &QueueFields::max_applications_per_user},
+        {"maxParallelApps", &QueueFields::max_runnable},
+        {"maxApps", &QueueFields::max_runnable},
+    }};
 
 class SchedulerVisitor final : public ReplyVisitor {
  public:
@@ -163,7 +164,8 @@ class SchedulerVisitor final : public ReplyVisitor {
         if (key == "queues" || key == "childQueues") return Place::kChildren;
         if (key == "capacities" || key == "resources") return Place::kPartitions;
         if (key == "autoQueueTemplateProperties") return Place::kTemplate;
-        if (key == "autoQueueLeafTemplateProperties" || key == "leafQueueTemplate") return Place::kLeafTemplate;
+        if (key == "autoQueueLeafTemplateProperties" || key == "leafQueueTemplate")
+          return Place::kLeafTemplate;
         return open_resource(queue().own, key);
       case Place::kChildren:
         if (key == "queue") return open_queue();
@@ -228,7 +230,8 @@ class SchedulerVisitor final : public ReplyVisitor {
     if (key == "creationMethod") fields.is_legacy_child = text == "dynamicLegacy";
     if (key == "autoCreateChildQueueEnabled") fields.creates_legacy_children |= text == "true";
     if (key == "autoCreationEligibility") fields.creates_legacy_children |= text == "legacy";
-    fields.auto_create |= fields.creates_legacy_children || (key == "autoCreationEligibility" && text == "flexible");
+    fields.auto_create |=
+        fields.creates_legacy_children || (key == "autoCreationEligibility" && text == "flexible");
     if (key == "state") fields.state = text;
     for (const auto& [name, member] : kCountFields) {
       if (key != name) continue;

@@ -22,7 +22,8 @@ struct Ending {
 };
 
 std::vector<Ending> read_endings(Source& source, const std::stop_token& stop) {
-  const auto since = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now() - kLookBack);
+  const auto since =
+      std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now() - kLookBack);
   const std::string target = fmt::format(
       "/ws/v1/cluster/apps?states=FINISHED,FAILED,KILLED&deSelects=resourceRequests&finishedTimeBegin={}",
       since.time_since_epoch().count());

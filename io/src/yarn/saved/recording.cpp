@@ -53,10 +53,11 @@ class RecordingSource final : public Source {
     return keep(topic, original_->get(topic, target, stop));
   }
 
-  /// Without its queues' beans it would be read back as a sub-cluster that has only REST's numbers, and without
-  /// its baseline as one that was never rebalanced.
+  /// Without its queues' beans it would be read back as a sub-cluster that has only REST's numbers, and
+  /// without its baseline as one that was never rebalanced.
   bool is_whole() {
-    if (!bodies_.contains(Topic::kScheduler) || (!bodies_.contains(Topic::kQueueBeans) && has(Topic::kQueueBeans)))
+    if (!bodies_.contains(Topic::kScheduler) ||
+        (!bodies_.contains(Topic::kQueueBeans) && has(Topic::kQueueBeans)))
       return false;
     try {
       if (!has_read_store_) read_configuration(*this, {});
@@ -113,7 +114,8 @@ Recording read_recording(const fs::path& folder) {
   json::Document document(json::Text::read(folder / kIndex));
   const json::Value root = json::object(document.parse());
   json::check_version(root.find("version"));
-  const auto [partition, ids, unread] = root.fields({"partition", "subClusters", "unread"}, json::OtherKeys::kIgnore);
+  const auto [partition, ids, unread] =
+      root.fields({"partition", "subClusters", "unread"}, json::OtherKeys::kIgnore);
   Recording recording{.partition = std::string(partition ? partition.text() : "")};
   for (const json::Value id : root.require(ids, "subClusters").elements()) {
     recording.sources.push_back(

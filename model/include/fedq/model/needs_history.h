@@ -1,4 +1,5 @@
-// What each leaf's containers have held over time. `NeedsMemory` keeps it, and a file carries it over a restart.
+// What each leaf's containers have held over time. `NeedsMemory` keeps it, and a file carries it over a
+// restart.
 #pragma once
 
 #include <cstdint>

@@ -31,8 +31,8 @@ class Recorder {
 
   /// To be read in place of the original's.
   const std::vector<SubClusterSource>& sources() const { return recording_.sources; }
-  /// Writes the sub-clusters that have answered, if any has. Call it while nothing reads the sources. The others
-  /// fail again when the recording is read, unless they may be left out.
+  /// Writes the sub-clusters that have answered, if any has. Call it while nothing reads the sources. The
+  /// others fail again when the recording is read, unless they may be left out.
   void save(bool allow_partial = false) const;
 
  private:
