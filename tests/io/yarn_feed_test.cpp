@@ -27,6 +27,9 @@ using testing::IsEmpty;
 using Four = std::array<Amount, 4>;
 constexpr std::array<std::string_view, 4> kNames{"memory-mb", "vcores", "yarn.io/gpu", "scratch"};
 
+constexpr const char* kNoBaseline =
+    R"({"property":{"name":"yarn.scheduler.capacity.root.queues","value":"a"}})";
+
 Amount amount_of(Amount amount) { return amount; }
 Amount amount_of(Quota quota) { return quota.amount(); }
 
@@ -151,14 +154,6 @@ TEST(YarnFeed, ReadsAPartitionThatNeedNotBeEverywhere) {
               HasSubstr(R"(no sub-cluster has the partition "fsat" (did you mean "fast"?))"));
 }
 
-TEST(YarnFeed, WarnsIfItMayNotLookForABaseline) {
-  const auto east = recording("east");
-  east->bodies[Topic::kConfigurationVersion] = "";
-  EXPECT_THAT(first_poll(east).warnings, IsEmpty());
-  east->denied = Topic::kConfigurationVersion;
-  EXPECT_THAT(first_poll(east).warnings, ElementsAre(HasSubstr("may not read scheduler-conf")));
-}
-
 TEST(YarnFeed, ALabelWithoutNodesIsNotOffered) {
   const auto east = recording("east");
   east->edit_all(Topic::kScheduler, R"("memory":40960)", R"("memory":0)");
@@ -244,6 +239,7 @@ TEST(YarnFeed, ReportsOnlyWhatChangedAndLeavesTheTreeAlone) {
 TEST(YarnFeed, ReadsTheTreeAgainOnEverySignOfChange) {
   const auto east = recording("east");
   east->bodies[Topic::kConfigurationVersion] = R"({"versionID":"1"})";
+  east->bodies[Topic::kConfiguration] = kNoBaseline;
   const auto feed = feed_of(east);
   feed->poll({});
   const std::vector<std::tuple<Topic, std::string, std::string>> signs{
@@ -380,7 +376,8 @@ class ChangingScheduler {
     }
     source.bodies = {
         {Topic::kClusterInfo, fmt::format(R"({{"clusterInfo":{{"startedOn":{}}}}})", started_)},
-        {Topic::kConfigurationVersion, std::to_string(version_)},
+        {Topic::kConfigurationVersion, fmt::format(R"({{"versionID":{}}})", version_)},
+        {Topic::kConfiguration, kNoBaseline},
         {Topic::kQueueBeans, fmt::format(R"({{"beans":[{}]}})", fmt::join(beans, ","))},
         {Topic::kScheduler, fmt::format(R"({{"scheduler":{{"schedulerInfo":{}}}}})", queue_reply("root"))}};
   }

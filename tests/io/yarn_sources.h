@@ -23,7 +23,6 @@ class CannedSource : public Source {
   bool has(Topic topic) const override { return bodies.contains(topic); }
   Reply get(Topic topic, std::string_view target, const std::stop_token& /*stop*/) override {
     ++reads[topic];
-    if (topic == denied) throw AccessDenied("HTTP 403");
     return {bodies.at(topic), "rm" + std::string(target)};
   }
 
@@ -44,7 +43,6 @@ class CannedSource : public Source {
   }
 
   std::map<Topic, std::string> bodies;
-  std::optional<Topic> denied;
   std::map<Topic, int> reads;
   std::function<void()> on_begin;
 };

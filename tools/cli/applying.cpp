@@ -13,7 +13,7 @@ constexpr double kCautiousStep = 0.05;
 
 yarn::ApplyOptions apply_options(const Config::Applying& given, const Cluster& cluster) {
   const Config& config = cluster.config;
-  yarn::ApplyOptions result{.partition = config.partition, .state_folder = cluster.state_folder()};
+  yarn::ApplyOptions result{.state_folder = cluster.state_folder(), .partition = config.partition};
   for (const Config::Applying* stated : {&config.applying, &given}) {
     result.max_preemptable = stated->max_preemptable.value_or(result.max_preemptable);
     result.cool_down = stated->cool_down.value_or(result.cool_down);

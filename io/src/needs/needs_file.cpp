@@ -112,7 +112,8 @@ NeedsHistory NeedsFile::inherit() const {
   NeedsHistory best;
   std::ptrdiff_t most_shared = 0;
   if (!fs::is_directory(path_.parent_path())) return best;
-  for (const fs::path file : fs::directory_iterator(path_.parent_path())) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_.parent_path())) {
+    const fs::path& file = entry.path();
     if (!file.filename().string().starts_with(kPrefix) || file.extension() != ".json") continue;
     try {
       Contents other = read_contents(file);
