@@ -4,7 +4,8 @@ info:
   version: "1"
   description: >-
     The global allocation of a YARN federation, and its router weights. No route changes a cluster.
-    Every GET also answers HEAD. Later releases may add keys to any reply.
+    Every GET also answers HEAD. Every reply forbids framing, with `X-Frame-Options` and `Content-Security-Policy`,
+    and has `Cross-Origin-Resource-Policy: same-origin`. Later releases may add keys to any reply.
   license: {name: Apache-2.0, identifier: Apache-2.0}
 servers:
   - url: http://127.0.0.1:8750
@@ -51,7 +52,7 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Queue"}}}
         "304": {$ref: "#/components/responses/Unchanged"}
         "404":
-          description: There is no such queue. The message suggests the nearest.
+          description: There is no such queue. The message suggests the nearest. While a sub-cluster is not in the solve, it is a 503.
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
         "503": {$ref: "#/components/responses/Unavailable"}
         4XX: {$ref: "#/components/responses/Refused"}
@@ -93,7 +94,7 @@ paths:
         4XX: {$ref: "#/components/responses/Refused"}
   /v1/solve:
     post:
-      summary: A what-if. It never changes the current state.
+      summary: A what-if. It never changes the current state, and it stops when its client has gone.
       parameters:
         - {name: body, in: query, schema: {enum: [scenario, overlay], default: scenario},
            description: What the body is. An overlay is laid over the current state.}
@@ -112,8 +113,11 @@ paths:
           content:
             application/json:
               schema: {oneOf: [$ref: "#/components/schemas/Result", $ref: "#/components/schemas/Changes"]}
+        "413":
+          description: The body is too large, or the what-if would take too much memory.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
         "422":
-          description: The solver failed on this input.
+          description: The solver failed on this input, or the what-if ran out of time.
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
         "429":
           description: As many what-ifs as the limit allows are under way.
@@ -179,11 +183,11 @@ components:
           schema: {type: object, required: [status], properties: {status: {const: ok}}}
     Refused:
       description: >-
-        400 malformed request, parameter or scenario; 401 missing or wrong token; 404 no such route; 405 wrong
-        method; 408 too slow; 413 body too large; 431 headers too large.
+        400 malformed request, parameter or scenario; 401 missing or wrong token; 403 foreign Host or Origin;
+        404 no such route; 405 wrong method; 408 too slow; 413 body too large; 431 headers too large.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
     Unavailable:
-      description: There is no solution, or too many requests are waiting.
+      description: There is no solution, too many requests are waiting, or memory has run out.
       headers: {Retry-After: {required: true, schema: {type: string}}}
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
 
@@ -351,7 +355,7 @@ components:
         version: {$ref: "#/components/schemas/Version"}
         subClusters: {type: array, items: {$ref: "#/components/schemas/SubCluster"}}
         solveError: {type: string, description: Why the last solve failed. The solution is then an earlier one.}
-        reloadError: {type: string, description: Why the last reload was refused.}
+        reloadError: {type: string, description: Why the token or the config of the last reload has not taken effect.}
         audit:
           description: The latest, once there has been one.
           type: object

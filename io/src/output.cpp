@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "fedq/model/error.h"
+#include "system_fault.h"
 
 namespace fedq {
 namespace {
@@ -146,8 +146,8 @@ void write_output(const fs::path& path, const Write& write) {
   try {
     standard_output ? write_to(STDOUT_FILENO, write) : write_path(path, write);
   } catch (const std::system_error& error) {
-    throw Error(fmt::format("cannot write {}: {}", standard_output ? "standard output" : path.string(),
-                            error.code().message()));
+    throw_system_fault("cannot write " + (standard_output ? "standard output" : path.string()),
+                       error.code().value());
   }
 }
 

@@ -2,27 +2,23 @@
 rule_files: [../../tools/package/alerts.yml]
 evaluation_interval: 1m
 tests:
-  - name: Only a leaf that waits below its guarantee for a quarter of an hour is short
+  - name: Only a leaf that lacks more than a tenth of its due for a quarter of an hour is short
     interval: 1m
     input_series:
-      - {series: 'fedq_queue_guaranteed{queue="short",resource="gpu",leaf="true"}', values: 100x20}
       - {series: 'fedq_queue_used{queue="short",resource="gpu",leaf="true"}', values: 89x20}
-      - {series: 'fedq_queue_pending{queue="short",resource="gpu",leaf="true"}', values: 50x20}
-      - {series: 'fedq_queue_guaranteed{queue="short",resource="vcores",leaf="true"}', values: 100x20}
+      - {series: 'fedq_queue_short{queue="short",resource="gpu",leaf="true"}', values: 11x20}
       - {series: 'fedq_queue_used{queue="short",resource="vcores",leaf="true"}', values: 90x20}
-      - {series: 'fedq_queue_pending{queue="short",resource="vcores",leaf="true"}', values: 50x20}
-      - {series: 'fedq_queue_guaranteed{queue="modest",resource="gpu",leaf="true"}', values: 100x20}
-      - {series: 'fedq_queue_used{queue="modest",resource="gpu",leaf="true"}', values: 20x20}
-      - {series: 'fedq_queue_pending{queue="modest",resource="gpu",leaf="true"}', values: 1x20}
-      - {series: 'fedq_queue_guaranteed{queue="idle",resource="gpu",leaf="true"}', values: 100x20}
+      - {series: 'fedq_queue_short{queue="short",resource="vcores",leaf="true"}', values: 10x20}
       - {series: 'fedq_queue_used{queue="idle",resource="gpu",leaf="true"}', values: 0x20}
-      - {series: 'fedq_queue_pending{queue="idle",resource="gpu",leaf="true"}', values: 0x20}
-      - {series: 'fedq_queue_guaranteed{queue="served",resource="gpu",leaf="true"}', values: 100x20}
-      - {series: 'fedq_queue_used{queue="served",resource="gpu",leaf="true"}', values: 0x9 100x10}
-      - {series: 'fedq_queue_pending{queue="served",resource="gpu",leaf="true"}', values: 200x20}
-      - {series: 'fedq_queue_guaranteed{queue="parent",resource="gpu",leaf="false"}', values: 100x20}
-      - {series: 'fedq_queue_used{queue="parent",resource="gpu",leaf="false"}', values: 0x20}
-      - {series: 'fedq_queue_pending{queue="parent",resource="gpu",leaf="false"}', values: 50x20}
+      - {series: 'fedq_queue_short{queue="idle",resource="gpu",leaf="true"}', values: 0x20}
+      - {series: 'fedq_queue_used{queue="served",resource="gpu",leaf="true"}', values: 0x13 100x6}
+      - {series: 'fedq_queue_short{queue="served",resource="gpu",leaf="true"}', values: 100x13 0x6}
+      - {series: 'fedq_queue_used{queue="churning",resource="gpu",leaf="true"}', values: 50x20}
+      - {series: 'fedq_queue_short{queue="churning",resource="gpu",leaf="true"}', values: 50x6 0 50x12}
+      - {series: 'fedq_queue_used{queue="unknown",resource="gpu",leaf="true"}', values: 0x20}
+      - {series: 'fedq_queue_short{queue="unknown",resource="gpu",leaf="true"}', values: 100x9 stale}
+      - {series: 'fedq_queue_used{queue="unknown once",resource="gpu",leaf="true"}', values: 0x20}
+      - {series: 'fedq_queue_short{queue="unknown once",resource="gpu",leaf="true"}', values: 100x6 stale 100x12}
     alert_rule_test:
       - {eval_time: 14m, alertname: FedqGuaranteeNotHonoured, exp_alerts: []}
       - eval_time: 15m
@@ -30,6 +26,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, queue: short, resource: gpu, leaf: "true"}
             exp_annotations: {summary: short is waiting for gpu below its global guarantee.}
+          - exp_labels: {severity: warning, queue: unknown once, resource: gpu, leaf: "true"}
+            exp_annotations: {summary: unknown once is waiting for gpu below its global guarantee.}
 
   - name: One failed poll is no alert, and an alert lasts from stale through down
     interval: 1m
@@ -94,4 +92,4 @@ tests:
         alertname: FedqReloadFailed
         exp_alerts:
           - exp_labels: {severity: warning, instance: typo}
-            exp_annotations: {summary: "typo refused its new config, and would not start with it."}
+            exp_annotations: {summary: "typo still has its old config or token. /v1/subclusters has the cause."}

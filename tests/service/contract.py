@@ -16,10 +16,15 @@ GENERAL_HEADERS = {
     "cache-control",
     "connection",
     "content-length",
-    "content-security-policy",
     "content-type",
     "date",
     "x-content-type-options",
+}
+# Every reply has these, whatever its route and status.
+AGAINST_OTHER_PAGES = {
+    "content-security-policy": "frame-ancestors 'none'",
+    "cross-origin-resource-policy": "same-origin",
+    "x-frame-options": "DENY",
 }
 REQUIRED_BY_HTTP = {401: "www-authenticate", 405: "allow"}
 
@@ -70,6 +75,9 @@ def _check_headers(response: Any, reply: Reply) -> None:
     documented = {name.lower(): _resolved(header) for name, header in response.get("headers", {}).items()}
     required = {name for name, header in documented.items() if header.get("required")}
     required |= {name for status, name in REQUIRED_BY_HTTP.items() if status == reply.status}
+    for name, value in AGAINST_OTHER_PAGES.items():
+        assert reply.headers[name] == value, f"its {name} is not {value}"
+        required.add(name)
     sent = {name.lower() for name in reply.headers}
     assert not (missing := required - sent), f"it lacks {missing}"
     assert not (extra := sent - required - GENERAL_HEADERS - documented.keys()), f"{extra} is not documented"

@@ -56,12 +56,14 @@ class Reply:
 class RunningService:
     """It listens once it is made. `stop` fails unless it was still running, and then exits with 0."""
 
-    def __init__(self, *arguments: object, token: str = "", port: int = 0) -> None:
+    def __init__(self, *arguments: object, token: str = "", port: int = 0, host: str = "127.0.0.1") -> None:
         self.token = token
         """Sent with each request, unless it is empty."""
         self.log: list[str] = []
+        self.host = host
+        in_url = f"[{host}]" if ":" in host else host
         self.process = subprocess.Popen(
-            [FEDQ, "serve", f"--listen=127.0.0.1:{port}", *map(str, arguments)],
+            [FEDQ, "serve", f"--listen={in_url}:{port}", *map(str, arguments)],
             stdin=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             encoding="utf-8",
@@ -69,12 +71,12 @@ class RunningService:
         self._reader = threading.Thread(target=self._collect_log, daemon=True)
         self._reader.start()
         try:
-            self.port = int(self.await_log(r"listening on http://127\.0\.0\.1:(\d+)")[1])
+            self.port = int(self.await_log(rf"listening on http://{re.escape(in_url)}:(\d+)")[1])
         except BaseException:
             self.process.kill()
             self.process.wait()
             raise
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http://{in_url}:{self.port}"
 
     def await_log(self, pattern: str) -> re.Match[str]:
         wait_for(pattern, lambda: not self._reader.is_alive() or re.search(pattern, "".join(self.log)))
@@ -86,7 +88,7 @@ class RunningService:
         wait_for("a first solution", lambda: self.request("GET", "/readyz").status == 200)
 
     def connect(self) -> socket.socket:
-        return socket.create_connection(("127.0.0.1", self.port), PATIENCE_SECONDS)
+        return socket.create_connection((self.host, self.port), PATIENCE_SECONDS)
 
     def request(
         self,
@@ -97,7 +99,7 @@ class RunningService:
     ) -> Reply:
         """A body in pieces is sent in chunks."""
         credentials = {"Authorization": f"Bearer {self.token}"} if self.token else {}
-        connection = HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
+        connection = HTTPConnection(self.host, self.port, timeout=PATIENCE_SECONDS)
         try:
             connection.request(method, target, body, {**credentials, **(headers or {})})
             response = connection.getresponse()

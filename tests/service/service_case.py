@@ -1,11 +1,14 @@
 """A test with a scenario file of its own, and ways to serve it."""
 
 import json
+import os
+import socket
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from checked_service import CheckedService
 from running_service import FEDQ, PATIENCE_SECONDS, PROJECT, Reply, replace_file, wait_for
@@ -33,6 +36,7 @@ class ServiceCase(unittest.TestCase):
 
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.enterContext(patch.dict(os.environ, XDG_STATE_HOME=str(self.folder / "state-home")))
         self.file = self.folder / "fleet.json"
         self.file.write_bytes(THREE_REGIONS.read_bytes())
 
@@ -49,6 +53,12 @@ class ServiceCase(unittest.TestCase):
         service = self.start("--scenario", self.file, "--interval=20ms", *options, token=token)
         service.await_ready()
         return service
+
+    def refusing_url(self) -> str:
+        """Bound but not listening, so that it refuses connections and nobody else can take the port."""
+        silent = self.enterContext(socket.socket())
+        silent.bind(("127.0.0.1", 0))
+        return f"http://127.0.0.1:{silent.getsockname()[1]}"
 
     def write(self, scenario: object) -> None:
         replace_file(self.file, json.dumps(scenario))
@@ -67,9 +77,9 @@ class ServiceCase(unittest.TestCase):
         self.assertEqual(reply.status, status, reply.body[:500])
         self.assertIn(cause, reply.json()["error"])
 
-    def assert_does_not_start(self, cause: str, *arguments: object) -> str:
+    def assert_does_not_start(self, cause: str, *arguments: object, code: int = 2) -> str:
         done = run(FEDQ, "serve", *arguments)
-        self.assertEqual(done.returncode, 2, done.stderr)
+        self.assertEqual(done.returncode, code, done.stderr)
         self.assertIn(cause, done.stderr)
         self.assertNotIn("listening", done.stderr)
         return done.stderr

@@ -21,7 +21,11 @@ WEIGHTS = {
 
 def reply(status: int, body: object, **headers: str) -> Reply:
     message = Message()
-    for name, value in {"Content-Type": "application/json", **headers}.items():
+    for name, value in {
+        "Content-Type": "application/json",
+        **contract.AGAINST_OTHER_PAGES,
+        **headers,
+    }.items():
         message[name] = value
     return Reply(status, message, json.dumps(body).encode())
 
@@ -39,6 +43,7 @@ class ContractTest(unittest.TestCase):
             ("/v1/weights", reply(200, WEIGHTS | {"more": 1}, ETag="x"), "'more' was unexpected"),
             ("/v1/weights", reply(200, WEIGHTS | {"queues": {"a": {"b": 2}}}, ETag="x"), "maximum"),
             ("/v1/weights", reply(200, WEIGHTS | {"ageSeconds": float("nan")}, ETag="x"), "not JSON"),
+            ("/healthz", reply(400, {"error": "x"}, **{"x-frame-options": "SAMEORIGIN"}), "DENY"),
             ("/v1/weights", reply(418, {"error": "tea"}), "status is not documented"),
             ("/v1/weights", reply(400, {"error": ""}), "error"),
             ("/v1/scenario", reply(200, {"subClusters": [{"id": "a"}]}, ETag="x"), "capacity"),

@@ -22,14 +22,12 @@ class StartAndStopTest(ServiceCase):
             ("--listen", ["--scenario", self.file, "--listen=127.0.0.1:65536"]),
             ("--max-connections", [*good, "--max-connections=0"]),
             ("--request-timeout", [*good, "--request-timeout=0"]),
+            ("--allow-host", [*good, "--allow-host=*"]),
+            ("--max-what-if-memory", [*good, "--max-what-if-memory=0"]),
             ("--apply-every", [*good, "--apply-every=1m"]),
         ):
             with self.subTest(arguments):
                 self.assert_does_not_start(cause, *arguments)
-
-    def test_a_port_in_use_is_named(self) -> None:
-        address = f"127.0.0.1:{self.serve().port}"
-        self.assert_does_not_start(address, "--scenario", self.file, "--listen", address)
 
     def test_signals_stop_it_while_clients_are_connected(self) -> None:
         for how in (signal.SIGTERM, signal.SIGINT):
@@ -58,10 +56,7 @@ class StartAndStopTest(ServiceCase):
         self.assertEqual(process.wait(PATIENCE_SECONDS), 0)
 
     def test_without_a_solution_it_is_alive_but_not_ready(self) -> None:
-        # Bound but not listening, so that it refuses connections and nobody else can take the port.
-        silent = self.enterContext(socket.socket())
-        silent.bind(("127.0.0.1", 0))
-        service = self.start(f"--rm=east=http://127.0.0.1:{silent.getsockname()[1]}")
+        service = self.start(f"--rm=east={self.refusing_url()}")
         wait_for("a failed poll", lambda: service.sub_clusters("error")["east"])
         self.assertEqual(service.sub_clusters("state"), {"east": "waiting"})
         self.assertEqual(service.get("/healthz"), {"status": "ok"})

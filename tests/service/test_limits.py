@@ -194,7 +194,7 @@ class CrowdTest(LimitsCase):
             service.get("/v1/weights")
 
     def test_weights_overtake_slow_clients_and_a_heavy_what_if(self) -> None:
-        service = self.serve(*PATIENT, "--max-what-ifs=1")
+        service = self.serve(*PATIENT, "--max-what-ifs=1", "--what-if-timeout=1h")
         slow = [self.send(service, GET) for _ in range(50)]
 
         def is_full() -> bool:

@@ -1,7 +1,6 @@
 """Of two services with --apply-every, one writes. tests/cluster has the runs that change something."""
 
 import shutil
-import socket
 from typing import Any
 
 from checked_service import CheckedService
@@ -16,9 +15,7 @@ def outcome(service: CheckedService) -> Any:
 class WriterLockTest(ServiceCase):
     def start_applying(self, period: str) -> CheckedService:
         """Its ResourceManager refuses connections, so a run that gets past the lock fails."""
-        silent = self.enterContext(socket.socket())
-        silent.bind(("127.0.0.1", 0))
-        rm = f"--rm=east=http://127.0.0.1:{silent.getsockname()[1]}"
+        rm = f"--rm=east={self.refusing_url()}"
         service = self.start(rm, f"--apply-every={period}", "--state-dir", self.folder / "state")
         wait_for("a first run", lambda: outcome(service))
         return service

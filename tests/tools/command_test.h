@@ -47,10 +47,10 @@ class CommandTest : public ::testing::Test {
     return reply;
   }
 
-  void expect_refusal(const std::string& script, const std::string& cause) const {
+  void expect_refusal(const std::string& script, const std::string& cause, int exit_code = 2) const {
     SCOPED_TRACE(script);
     const Reply reply = run(script);
-    EXPECT_EQ(reply.exit_code, 2);
+    EXPECT_EQ(reply.exit_code, exit_code);
     EXPECT_EQ(reply.out, "");
     EXPECT_THAT(reply.err, ::testing::HasSubstr(cause));
   }

@@ -134,13 +134,14 @@ TEST_F(SolveCommand, AnOutputFileSurvivesBadInputAndAFailedWrite) {
   folder.write("bad.json", "{");
   expect_refusal("fedq solve bad.json -o out", "bad.json");
   expect_refusal(R"(ulimit -f 1; fedq solve "$S/three-regions.json" -o out)",
-                 "cannot write out: File too large");
+                 "cannot write out: File too large", /*exit_code=*/4);
   EXPECT_EQ(folder.read("out"), "precious");
   EXPECT_THAT(folder.names(), ElementsAre("bad.json", "out"));
 }
 
 TEST_F(SolveCommand, AFullStandardOutputIsAnError) {
-  expect_refusal(R"(fedq solve "$S/three-regions.json" > /dev/full)", "standard output: No space left");
+  expect_refusal(R"(fedq solve "$S/three-regions.json" > /dev/full)", "standard output: No space left",
+                 /*exit_code=*/4);
 }
 
 TEST_F(SolveCommand, DevStdoutAppendsLikeStandardOutput) {

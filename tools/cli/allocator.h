@@ -7,4 +7,7 @@ namespace fedq::cli {
 /// that are partly free make its resident size creep up.
 void stop_using_huge_pages();
 
+/// Hands what is free back to the system now. An idle program would keep it for good.
+void release_free_memory();
+
 }  // namespace fedq::cli

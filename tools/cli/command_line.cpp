@@ -90,7 +90,9 @@ ExitCode run_command_line(const std::vector<Command>& commands, const std::strin
   program.get_formatter()->label("REQUIRED", "");
   program.footer(
       "\"fedq COMMAND --help\" describes a command.\n"
-      "Exit codes: 0 success, 1 a check failed, 2 bad usage or input, 3 a cluster could not be read.");
+      "Exit codes: 0 success, 1 a check failed, 2 bad usage or input, 3 a cluster could not be read or "
+      "changed,\n"
+      "4 a failure at run time, such as a busy port, a full disk or a lack of memory.");
   for (const Command& command : commands) {
     Arguments arguments(*program.add_subcommand(command.name, command.summary)
                              ->group("Commands")

@@ -14,7 +14,7 @@ class App;
 
 namespace fedq::cli {
 
-enum class ExitCode { kSuccess = 0, kCheckFailed = 1, kBadInput = 2, kClusterFailed = 3 };
+enum class ExitCode { kSuccess = 0, kCheckFailed = 1, kBadInput = 2, kClusterFailed = 3, kRunFailed = 4 };
 
 struct Argument {
   /// "-o,--output" for an option, or a bare word for a positional argument.

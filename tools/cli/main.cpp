@@ -16,11 +16,14 @@ int main(int argc, char** argv) {
     return static_cast<int>(run_command_line(all_commands(), FEDQ_VERSION, argc, argv));
   } catch (const std::bad_alloc&) {
     print_error("out of memory");
+  } catch (const fedq::InputError& error) {
+    print_error(error.what());
+    return static_cast<int>(ExitCode::kBadInput);
   } catch (const fedq::ClusterError& error) {
     print_error(error.what());
     return static_cast<int>(ExitCode::kClusterFailed);
   } catch (const std::exception& error) {
     print_error(error.what());
   }
-  return static_cast<int>(ExitCode::kBadInput);
+  return static_cast<int>(ExitCode::kRunFailed);
 }

@@ -2,11 +2,10 @@
 groups:
   - name: fedq
     rules:
-      # A leaf is owed what it asks for, up to its guarantee. The tenth allows for whole containers and churn.
+      # It lacks more than a tenth of what it is owed; less is churn. The service leaves out what it does not
+      # know, and the 3 minutes keep one failed poll from starting the quarter of an hour again.
       - alert: FedqGuaranteeNotHonoured
-        expr: >-
-          fedq_queue_used{leaf="true"} < 0.9 * fedq_queue_guaranteed
-          and fedq_queue_used < 0.9 * (fedq_queue_used + fedq_queue_pending)
+        expr: 9 * last_over_time(fedq_queue_short[3m]) > fedq_queue_used
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -40,4 +39,4 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} refused its new config, and would not start with it."
+          summary: "{{ $labels.instance }} still has its old config or token. /v1/subclusters has the cause."

@@ -23,6 +23,8 @@ bool is_open_as(const std::filesystem::path& file, int descriptor) {
          named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
 }
 
+ApplyRun called_off() { return {ApplyRun::Outcome::kUnchanged, "the service was stopped or reloaded"}; }
+
 }  // namespace
 
 Applier::~Applier() {
@@ -47,6 +49,8 @@ bool Applier::is_the_writer(const std::filesystem::path& file) {
 
 ApplyRun Applier::run(const ApplyJob& job, const Log& log, const std::stop_token& stop) try {
   using Outcome = ApplyRun::Outcome;
+  const std::lock_guard turn(running_);
+  if (stop.stop_requested()) return called_off();
   const std::filesystem::path lock_file = job.options.state_folder / "service.lock";
   if (!is_the_writer(lock_file)) {
     return {Outcome::kStandby, fmt::format("another service holds {}", printable(lock_file.string()))};
@@ -56,8 +60,7 @@ ApplyRun Applier::run(const ApplyJob& job, const Log& log, const std::stop_token
   if (!plan.has_changes() && !plan.is_recovery()) return {Outcome::kUnchanged, "there was nothing to change"};
 
   const std::lock_guard lock(changing_);
-  if (is_retired_ || stop.stop_requested())
-    return {Outcome::kUnchanged, "the service was stopped or reloaded"};
+  if (is_retired_ || stop.stop_requested()) return called_off();
   yarn::carry_out(plan, job.targets, job.options, [&](const std::string& step) { log("apply: " + step); });
   return {Outcome::kApplied,
           plan.is_recovery() ? "an unfinished run was settled" : "guarantees were rebalanced"};

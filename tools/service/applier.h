@@ -28,7 +28,7 @@ class Applier {
   Applier(const Applier&) = delete;
   Applier& operator=(const Applier&) = delete;
 
-  /// One thread at a time. It begins no change once a stop is requested.
+  /// Runs take turns. It begins no change once a stop is requested.
   ApplyRun run(const ApplyJob& job, const Log& log, const std::stop_token& stop);
   /// From any thread. Waits for a change that is under way, and allows no more.
   void retire();
@@ -36,6 +36,7 @@ class Applier {
  private:
   bool is_the_writer(const std::filesystem::path& file);
 
+  std::mutex running_;
   std::mutex changing_;
   bool is_retired_ = false;
   int lock_ = -1;

@@ -1,36 +1,22 @@
 #include "edition.h"
 
-#include <sstream>
-
 #include "fedq/io/scenario.h"
 #include "fedq/io/solution.h"
-#include "fedq/model/federation_builder.h"
 
 #include "documents/documents.h"
+#include "documents/json_text.h"
 
 namespace fedq::service {
 namespace {
 
-/// So that a replay needs no option.
-Federation with_its_fairness(const Solution& solution) {
-  if (solution.fairness() == solution.federation().fairness()) return solution.federation();
-  FederationBuilder builder(solution.federation());
-  builder.fairness(solution.fairness());
-  return builder.build();
-}
-
 std::string text_of(Edition::Part part, const Solution& solution) {
   using Part = Edition::Part;
   if (part == Part::kOverview) return overview_json(solution);
-  std::ostringstream out;
-  if (part == Part::kAllocation) {
-    write_result(solution, out);
-  } else if (part == Part::kScenario) {
-    write_scenario(with_its_fairness(solution), out);
-  } else {
+  return written([&](std::ostream& out) {
+    if (part == Part::kAllocation) return write_result(solution, out);
+    if (part == Part::kScenario) return write_scenario(solution.federation(), out);
     write_solution_metrics(solution, part == Part::kMetricsWithCells, out);
-  }
-  return std::move(out).str();
+  });
 }
 
 }  // namespace
@@ -47,19 +33,22 @@ SharedDocument Edition::make(Part part) {
   return documents_.at(static_cast<std::size_t>(part)) = document;
 }
 
-Explainer& Edition::explainer() {
-  constexpr std::size_t kLongestList = 10;
-  return explainer_ ? *explainer_ : explainer_.emplace(solution_.federation(), options_, kLongestList);
-}
-
 Explanation Edition::explain(QueueId queue) {
+  constexpr std::size_t kLongestList = 10;
   const std::lock_guard lock(explainer_mutex_);
-  return explainer().explain(queue);
+  if (!explainer_) explainer_.emplace(solution_.federation(), options_, kLongestList);
+  return explainer_->explain(queue);
 }
 
-const Solution& Edition::cold_solution() {
-  const std::lock_guard lock(explainer_mutex_);
-  return explainer().solution();
+// No lock is held during the solve, since a what-if that waits for one cannot be stopped.
+Solution Edition::cold_solution(const std::stop_token& stop) {
+  if (const std::lock_guard lock(documents_mutex_); cold_solution_) return *cold_solution_;
+  SolveOptions options = options_;
+  options.stop = stop;
+  Solution cold = solve(solution_.federation(), options);
+  const std::lock_guard lock(documents_mutex_);
+  if (!cold_solution_) cold_solution_ = cold;
+  return cold;
 }
 
 }  // namespace fedq::service

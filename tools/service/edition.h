@@ -21,7 +21,6 @@ class Edition {
       : solution_(std::move(solution)), options_(options) {}
 
   const Solution& solution() const { return solution_; }
-  const SolveOptions& options() const { return options_; }
 
   /// Null until `make` has been called. It does not wait for that.
   SharedDocument made(Part part) const;
@@ -30,16 +29,15 @@ class Edition {
   Explanation explain(QueueId queue);
   /// Solved as a what-if is. A warm solve may place equally good allocations otherwise, and that must not
   /// show as the what-if's doing.
-  const Solution& cold_solution();
+  Solution cold_solution(const std::stop_token& stop);
 
  private:
-  Explainer& explainer();
-
   const Solution solution_;
   const SolveOptions options_;
 
   mutable std::mutex documents_mutex_;
   std::array<SharedDocument, 5> documents_;
+  std::optional<Solution> cold_solution_;
   std::mutex explainer_mutex_;
   std::optional<Explainer> explainer_;
 };

@@ -1,7 +1,6 @@
 #include "routes.h"
 
 #include <algorithm>
-#include <sstream>
 
 #include <fmt/core.h>
 
@@ -9,9 +8,11 @@
 #include "fedq/model/messages.h"
 
 #include "documents/documents.h"
+#include "documents/json_text.h"
 #include "documents/page.h"
 #include "token.h"
 #include "what_if.h"
+#include "what_if_cost.h"
 
 namespace fedq::service {
 
@@ -38,6 +39,8 @@ std::invoke_result_t<Make> or_refusal(const Make& make) {
     return make();
   } catch (const InputError& error) {
     return refusal(400, error.what());
+  } catch (const TooCostly& error) {
+    return refusal(413, error.what());
   } catch (const SolverError& error) {
     return refusal(422, error.what());
   } catch (const std::bad_alloc&) {
@@ -47,7 +50,7 @@ std::invoke_result_t<Make> or_refusal(const Make& make) {
   }
 }
 
-/// `make` is destroyed before the reply is sent, and with it whatever it holds.
+/// `make` is destroyed before the reply is sent, and with it the request's body.
 void hand_to(Workers& workers, std::function<Reply()> make, const Respond& respond) {
   const bool taken = workers.offer([job = std::move(make), respond]() mutable {
     Reply reply = or_refusal(job);
@@ -58,8 +61,11 @@ void hand_to(Workers& workers, std::function<Reply()> make, const Respond& respo
 }
 
 Later made_by(Workers& workers, std::function<Reply()> make) {
-  return {.start = [&workers, job = std::move(make)](const std::string& /*body*/, const Respond& respond) {
-    hand_to(workers, job, respond);
+  return {.start = [&workers, job = std::move(make)](const std::string& /*body*/, const Respond& respond,
+                                                     const std::stop_token& stop) {
+    // Only a client that has gone stops these, so nobody reads the empty reply.
+    hand_to(
+        workers, [job, stop] { return stop.stop_requested() ? Reply() : job(); }, respond);
   }};
 }
 
@@ -77,6 +83,13 @@ Reply unready(const Status& status) {
   return refusal(503, "there is no solution: " + why_unsolved(*status.publication));
 }
 
+std::chrono::milliseconds default_what_if_timeout(const Status& status) {
+  constexpr double kLeastSeconds = 30;
+  constexpr double kSolves = 10;
+  return std::chrono::ceil<std::chrono::seconds>(
+      std::chrono::duration<double>(std::max(kLeastSeconds, kSolves * status.longest_solve_seconds)));
+}
+
 Reply well() { return {.own = "{\"status\":\"ok\"}\n"}; }
 
 Reply weights(const Status& status, std::string_view if_none_match) {
@@ -91,14 +104,21 @@ Routes::Routes(const Board& board, const RouteOptions& options)
     : board_(board),
       options_(options),
       page_(make_document(std::string(dashboard_page()))),
+      places_(std::make_shared<WhatIfPlaces>(options.most_what_ifs, options.release_memory)),
       solvers_(options.most_what_ifs) {}
 
 Routes::Answer Routes::answer(const Request& request, const ReplyCounts& so_far) {
   return or_refusal([&]() -> Answer {
-    const Call call{request, parse_target(request.target), board_.read(), so_far};
+    const std::shared_ptr<const Status> status = board_.read();
+    // No other page has the token, so a service that has one need not know its own names.
+    if (!status->token || !status->hosts.allowed.empty()) {
+      if (const auto cause = why_foreign(request, status->hosts)) return refusal(403, *cause);
+    }
+    const Call call{request, parse_target(request.target), status, so_far};
     const std::string& path = call.target.path;
     const bool is_open = std::ranges::count(kOpenRoutes, path) > 0;
-    if (!is_open && call.status->token && !bears(request.authorization, *call.status->token)) {
+    const bool is_stranger = status->token && !bears(request.authorization, *status->token);
+    if (!is_open && is_stranger) {
       return with_header(refusal(401, request.authorization.empty()
                                           ? "this route needs a token, as in \"Authorization: Bearer TOKEN\""
                                           : "the bearer token is wrong"),
@@ -115,6 +135,8 @@ Routes::Answer Routes::answer(const Request& request, const ReplyCounts& so_far)
           refusal(405, fmt::format("this route takes {}, not {}", allowed, printable(request.method))),
           "Allow", allowed);
     }
+    // The cause names sub-clusters and their addresses.
+    if (is_stranger && path == "/readyz" && !status->edition) return refusal(503, "there is no solution");
     return route(call);
   });
 }
@@ -156,7 +178,10 @@ Routes::Answer Routes::queue(const Call& call) {
     try {
       found = status->edition->solution().federation().queue(path);
     } catch (const InputError& error) {
-      return refusal(404, error.what());
+      const SubClusterStatus* const unknown = first_unknown(*status->publication);
+      if (unknown == nullptr) return refusal(404, error.what());
+      return refusal(503, fmt::format("{}, unless it is in {}, which is {}", error.what(),
+                                      printable(unknown->id), to_string(unknown->state)));
     }
     return tagged(make_document(queue_json(*status->edition, found, status->publication->weights)), held);
   });
@@ -174,33 +199,39 @@ Routes::Answer Routes::metrics(const Call& call) {
   return made_by(scrapers_, [this, counts = call.so_far] {
     const auto status = board_.read();
     const Part part = options_.cell_metrics ? Part::kMetricsWithCells : Part::kMetrics;
-    std::ostringstream out;
-    write_status_metrics(*status, counts, out);
     return Reply{.content_type = "text/plain; version=0.0.4; charset=utf-8",
-                 .own = std::move(out).str(),
+                 .own = written([&](std::ostream& out) { write_status_metrics(*status, counts, out); }),
                  .shared = status->edition ? status->edition->make(part) : nullptr};
   });
 }
 
 Routes::Answer Routes::what_if(const Call& call) {
   const WhatIf question(call.target);
-  if (what_ifs_ >= options_.most_what_ifs) {
+  const std::shared_ptr<void> place = places_->take();
+  if (!place) {
     return refusal(429, fmt::format("as many what-ifs are under way as --max-what-ifs allows ({})",
                                     options_.most_what_ifs));
   }
-  ++what_ifs_;
-  const std::shared_ptr<std::atomic<int>> place(&what_ifs_, [](std::atomic<int>* count) { --*count; });
-  const auto start = [this, question, place](std::string received, const Respond& respond) {
-    hand_to(
-        solvers_,
-        [this, question, place, body = std::move(received)] {
-          const auto status = board_.read();
-          if (!status->edition && question.needs_current_state(body)) return unready(*status);
-          return Reply{.own = question.answer(body, status->edition.get(), options_.threads)};
-        },
-        respond);
+  const std::chrono::milliseconds timeout =
+      options_.what_if_timeout.value_or(default_what_if_timeout(*call.status));
+  const auto make = [this, question, place, timeout](const std::string& body, const std::stop_token& stop) {
+    const auto status = board_.read();
+    if (!status->edition && question.needs_current_state(body)) return unready(*status);
+    try {
+      return Reply{.held = place,
+                   .own = question.answer(body, status->edition.get(),
+                                          {options_.what_if_memory, options_.threads, stop})};
+    } catch (const SolverError&) {
+      if (!stop.stop_requested()) throw;
+      return refusal(422, fmt::format("the what-if was stopped after {} s (--what-if-timeout)",
+                                      std::chrono::duration<double>(timeout).count()));
+    }
   };
-  return Later{.takes_body = true, .start = start};
+  const auto start = [this, make](std::string received, const Respond& respond, const std::stop_token& stop) {
+    hand_to(
+        solvers_, [make, body = std::move(received), stop] { return make(body, stop); }, respond);
+  };
+  return Later{.takes_body = true, .time_limit = timeout, .start = start};
 }
 
 }  // namespace fedq::service

@@ -2,20 +2,26 @@
 // workers, a set for each kind of work, so that no kind holds up another.
 #pragma once
 
-#include <atomic>
+#include <chrono>
+#include <functional>
 #include <optional>
 
 #include "http/target.h"
 #include "status.h"
+#include "what_if_places.h"
 #include "workers.h"
 
 namespace fedq::service {
 
 struct RouteOptions {
   bool cell_metrics = false;
-  /// From the first byte of the body to the reply, so it also bounds the memory that bodies take.
   int most_what_ifs = 2;
+  /// For each what-if. If empty, they follow the served federation.
+  std::optional<std::size_t> what_if_memory;
+  std::optional<std::chrono::milliseconds> what_if_timeout;
   std::optional<int> threads;
+  /// Hands free memory back to the system.
+  std::function<void()> release_memory = [] {};
 };
 
 class Routes {
@@ -39,7 +45,8 @@ class Routes {
   const Board& board_;
   const RouteOptions options_;
   const SharedDocument page_;
-  std::atomic<int> what_ifs_ = 0;
+  /// Replies keep their places, and may outlive the routes.
+  const std::shared_ptr<WhatIfPlaces> places_;
   Workers writers_{1};
   Workers scrapers_{1};
   Workers explainers_{1};

@@ -7,9 +7,9 @@
 
 #include <fmt/core.h>
 
-#include "fedq/model/error.h"
-
+#include "errand.h"
 #include "pause.h"
+#include "token.h"
 
 namespace fedq::service {
 namespace {
@@ -20,52 +20,73 @@ class Sessions {
   Sessions(Setup setup, const std::function<Setup()>& open, Board& board, Applier& applier, const Log& log)
       : open_(open), board_(board), applier_(applier), log_(log) {
     const auto first = setup.origin->next({});
-    session_.emplace(std::move(setup), first, board_, applier_, log_);
-    reloader_ = std::jthread([this](const std::stop_token& stop) {
-      while (await_request(stop)) reload(stop);
-    });
+    session_ = std::make_unique<Session>(std::move(setup), first, board_, applier_, log_);
   }
 
-  void request_reload() {
-    const std::lock_guard lock(mutex_);
-    is_requested_ = true;
-    requested_.notify_one();
-  }
+  void request_reload() { reloader_.request(); }
 
  private:
-  bool await_request(const std::stop_token& stop) {
-    std::unique_lock lock(mutex_);
-    return requested_.wait(lock, stop, [&] { return std::exchange(is_requested_, false); });
-  }
-
-  /// The old session serves until the new one has heard from its sub-clusters.
   void reload(const std::stop_token& stop) try {
     Setup setup = open_();
-    std::shared_ptr<const Publication> first;
-    do {
-      first = setup.origin->next(stop);
-      if (!first) return;
-    } while (!setup.origin->has_settled());
-    if (!first->solution && board_.read()->edition)
-      throw InputError("it gives no solution: " + why_unsolved(*first));
-    session_.emplace(std::move(setup), first, board_, applier_, log_);
+    board_.update([&](Status& status) { status.hosts = setup.hosts; });
+    // The new config may freeze a sub-cluster, or promise otherwise.
+    session_->stop_applying();
+    const std::shared_ptr<const Publication> first = await_first(*setup.origin, stop);
+    if (!first) return;
+    session_->retire();
+    std::unique_ptr<Session> old =
+        std::exchange(session_, std::make_unique<Session>(std::move(setup), first, board_, applier_, log_));
     log_("reloaded");
+    std::erase_if(endings_, [](const std::future<void>& ending) {
+      return ending.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    endings_.push_back(std::async(std::launch::async, [ended = std::move(old)]() mutable { ended.reset(); }));
   } catch (const std::exception& error) {
-    log_(fmt::format("the reload was refused, and the old configuration stays: {}", error.what()));
-    board_.update([&](Status& status) { status.reload_error = error.what(); });
+    log_(fmt::format("the reload was refused, and the old config stays: {}", error.what()));
+    board_.update([&](Status& status) { status.config_error = error.what(); });
+  }
+
+  /// For as long as the old session has a solution, it serves until the new one has one too. Null if a stop
+  /// is requested.
+  std::shared_ptr<const Publication> await_first(Origin& origin, const std::stop_token& stop) {
+    bool is_told = false;
+    while (std::shared_ptr<const Publication> latest = origin.next(stop)) {
+      if (!board_.read()->edition || (origin.has_settled() && latest->solution)) return latest;
+      if (!origin.has_settled()) continue;
+      const std::string cause = "the new config waits for its first solution: " + why_unsolved(*latest);
+      if (!std::exchange(is_told, true)) log_(cause);
+      board_.update([&](Status& status) { status.config_error = cause; });
+    }
+    return nullptr;
   }
 
   const std::function<Setup()>& open_;
   Board& board_;
   Applier& applier_;
   const Log& log_;
-  std::optional<Session> session_;
-
-  std::mutex mutex_;
-  std::condition_variable_any requested_;
-  bool is_requested_ = false;
-  std::jthread reloader_;
+  /// Of old sessions, whose audit or plan may be waiting for a ResourceManager.
+  std::vector<std::future<void>> endings_;
+  std::unique_ptr<Session> session_;
+  Errand reloader_{[this](const std::stop_token& stop) { reload(stop); }};
 };
+
+void load_token(const std::optional<std::filesystem::path>& file, Board& board) {
+  if (!file) return;
+  const std::string token = read_token(*file);
+  board.update([&](Status& status) {
+    status.token = token;
+    status.token_error.reset();
+  });
+}
+
+void reload_token(const std::optional<std::filesystem::path>& file, Board& board, const Log& log) try {
+  const std::optional<std::string> before = board.read()->token;
+  load_token(file, board);
+  if (board.read()->token != before) log("the new token is in force");
+} catch (const std::exception& error) {
+  log(fmt::format("the new token was refused, and the old one stays: {}", error.what()));
+  board.update([&](Status& status) { status.token_error = error.what(); });
+}
 
 sigset_t set_of(std::initializer_list<int> members) {
   sigset_t signals;
@@ -82,7 +103,7 @@ sigset_t block_signals() {
   return signals;
 }
 
-/// A solve cannot be interrupted, and nothing is lost with it.
+/// Nothing is lost with a solve or a read that is still under way.
 void exit_unless_stopped_in_time(const std::stop_token& stop) {
   if (pause(std::chrono::seconds(3), stop)) std::_Exit(EXIT_SUCCESS);
 }
@@ -103,9 +124,12 @@ Setup open_unless_stopped(const std::function<Setup()>& open) {
 void serve(const ServiceOptions& options, const std::function<Setup()>& open, const Log& log) {
   const sigset_t signals = block_signals();
   std::jthread deadline;
-  Setup setup = open_unless_stopped(open);
   Board board;
-  board.update([&](Status& status) { status.token = setup.token; });
+  Setup setup = open_unless_stopped([&] {
+    load_token(options.token_file, board);
+    return open();
+  });
+  board.update([&](Status& status) { status.hosts = setup.hosts; });
   Applier applier;
 
   // Workers reply through the server, so they must end first; the server calls the routes until it is
@@ -118,9 +142,15 @@ void serve(const ServiceOptions& options, const std::function<Setup()>& open, co
   const std::unique_ptr<Server, void (*)(Server*)> stopper(&*server,
                                                            [](Server* running) { running->stop(); });
   Sessions sessions(std::move(setup), open, board, applier, log);
+  // Apart from the config, so that a token that has leaked is replaced whatever else is wrong or slow.
+  Errand token_reloader(
+      [&](const std::stop_token& /*stop*/) { reload_token(options.token_file, board, log); });
   log("listening on http://" + server->address().text());
 
-  for (int signal = 0; ::sigwait(&signals, &signal) == 0 && signal == SIGHUP;) sessions.request_reload();
+  for (int signal = 0; ::sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
+    token_reloader.request();
+    sessions.request_reload();
+  }
   log("stopping");
   applier.retire();
   deadline = std::jthread(exit_unless_stopped_in_time);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
+#include <optional>
 
 #include "http/server.h"
 #include "routes.h"
@@ -10,6 +12,8 @@ namespace fedq::service {
 
 struct ServiceOptions {
   Address address;
+  /// It is read at the start and on each SIGHUP.
+  std::optional<std::filesystem::path> token_file;
   ServerLimits limits;
   RouteOptions routes;
 };

@@ -42,8 +42,7 @@ Session::Session(Setup setup, const std::shared_ptr<const Publication>& first, B
     : setup_(std::move(setup)), board_(board), applier_(applier), log_(std::move(log)) {
   publish(first);
   board_.update([&](Status& status) {
-    status.token = setup_.token;
-    status.reload_error.reset();
+    status.config_error.reset();
     status.audit.reset();
     if (setup_.apply && !status.apply_runs) status.apply_runs.emplace().fill(0);
   });
@@ -52,7 +51,16 @@ Session::Session(Setup setup, const std::shared_ptr<const Publication>& first, B
   if (setup_.apply) writer_ = std::jthread([this](const std::stop_token& stop) { keep_applying(stop); });
 }
 
-Session::~Session() { auditor_.request_stop(); }
+Session::~Session() {
+  auditor_.request_stop();
+  // A retired session polls no longer while its run of apply ends.
+  if (!follower_.joinable()) setup_.origin.reset();
+}
+
+void Session::retire() {
+  for (std::jthread* thread : {&writer_, &auditor_, &follower_}) thread->request_stop();
+  if (follower_.joinable()) follower_.join();
+}
 
 void Session::publish(std::shared_ptr<const Publication> publication) {
   // A federation of only the quickest sub-clusters would draw all applications there.
@@ -69,6 +77,7 @@ void Session::publish(std::shared_ptr<const Publication> publication) {
   board_.update([&](Status& status) {
     status.publication = publication;
     status.published = Clock::now();
+    status.longest_solve_seconds = std::max(status.longest_solve_seconds, publication->last_solve_seconds);
     status.edition = edition;
     status.weights = weights;
   });
@@ -82,9 +91,11 @@ void Session::keep_auditing(const std::stop_token& stop) {
   lower_priority();
   do {
     yarn::Audit audit;
+    bool broke_off = false;
     try {
       audit = setup_.audit(stop);
     } catch (const std::exception& error) {
+      broke_off = true;
       audit.findings = {{.kind = yarn::FindingKind::kUnreadable,
                          .severity = yarn::Severity::kError,
                          .message = error.what()}};
@@ -95,8 +106,11 @@ void Session::keep_auditing(const std::stop_token& stop) {
     if (errors != (earlier ? earlier->audit.count(yarn::Severity::kError) : 0)) {
       log_(fmt::format("errors in the audit: {}; see /v1/subclusters", errors));
     }
-    const auto run = std::make_shared<const AuditRun>(AuditRun{std::move(audit)});
-    board_.update([&](Status& status) { status.audit = run; });
+    const auto run = std::make_shared<const AuditRun>(AuditRun{std::move(audit), broke_off});
+    board_.update([&](Status& status) {
+      // The board may be the next session's by now.
+      if (!stop.stop_requested()) status.audit = run;
+    });
   } while (pause(setup_.audit_period, stop));
 }
 

@@ -13,7 +13,7 @@ namespace fedq::service {
 
 /// What the configuration says.
 struct Setup {
-  std::optional<std::string> token;
+  Hosts hosts;
   std::unique_ptr<Origin> origin;
   SolveOptions solve;
 
@@ -33,13 +33,18 @@ class Session {
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
+  /// No change to a cluster begins after this.
+  void stop_applying() { writer_.request_stop(); }
+  /// Leaves the board to the next session. Unlike the destructor, it waits for no ResourceManager.
+  void retire();
+
  private:
   void publish(std::shared_ptr<const Publication> publication);
   void follow(const std::stop_token& stop);
   void keep_auditing(const std::stop_token& stop);
   void keep_applying(const std::stop_token& stop);
 
-  const Setup setup_;
+  Setup setup_;
   Board& board_;
   Applier& applier_;
   const Log log_;

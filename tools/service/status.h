@@ -12,6 +12,7 @@
 #include "fedq/engine/coordinator.h"
 #include "fedq/io/yarn/audit.h"
 
+#include "access.h"
 #include "edition.h"
 
 namespace fedq::service {
@@ -30,8 +31,19 @@ inline std::string why_unsolved(const Publication& publication) {
   return "the sub-clusters have not answered yet";
 }
 
+/// The first sub-cluster that is not in the solve, or null. Its queues and their load are not known.
+inline const SubClusterStatus* first_unknown(const Publication& publication) {
+  using State = SubClusterStatus::State;
+  for (const SubClusterStatus& one : publication.sub_clusters) {
+    if (one.state == State::kWaiting || one.state == State::kDown) return &one;
+  }
+  return nullptr;
+}
+
 struct AuditRun {
   yarn::Audit audit;
+  /// Its one finding then says why.
+  bool broke_off = false;
   Clock::time_point ended = Clock::now();
 };
 
@@ -49,10 +61,12 @@ struct ApplyRun {
 
 struct Status {
   std::optional<std::string> token;
+  Hosts hosts;
 
   /// Never null.
   std::shared_ptr<const Publication> publication = std::make_shared<const Publication>();
   Clock::time_point published;
+  double longest_solve_seconds = 0;
   /// Null while there is no solution.
   std::shared_ptr<Edition> edition;
   /// The reply to /v1/weights less its ages. Null while there are no weights.
@@ -62,7 +76,15 @@ struct Status {
   std::optional<ApplyRun> apply;
   /// By outcome. Empty unless it applies.
   std::optional<std::array<std::int64_t, ApplyRun::kOutcomeNames.size()>> apply_runs;
-  std::optional<std::string> reload_error;
+
+  /// Why each part of the last reload has not taken effect.
+  std::optional<std::string> token_error;
+  std::optional<std::string> config_error;
+
+  std::optional<std::string> reload_error() const {
+    if (token_error && config_error) return *token_error + "; " + *config_error;
+    return token_error ? token_error : config_error;
+  }
 };
 
 /// Hands the latest status from the threads that change it to those that read it. What was read never

@@ -12,6 +12,7 @@
 #include "fedq/model/what_if.h"
 
 #include "documents/json_text.h"
+#include "what_if_cost.h"
 
 namespace fedq::service {
 namespace {
@@ -23,14 +24,14 @@ void require_among(const std::vector<std::string>& choices, std::string_view wha
 }
 
 std::string changes_json(const Solution& before, const Solution& after) {
-  std::ostringstream comparison;
-  write_comparison(compare(to_result(before), to_result(after)), comparison);
+  const std::string comparison = written(
+      [&](std::ostream& out) { write_comparison(compare(to_result(before), to_result(after)), out); });
   return json_object([&](JsonOutput& json) {
     json.key("version").integer(1);
     json.key("warnings").array(after.warnings(), [&](const std::string& warning) {
       if (std::ranges::find(before.warnings(), warning) == before.warnings().end()) json.text(warning);
     });
-    json.key("comparison").embed(comparison.view());
+    json.key("comparison").embed(comparison);
   });
 }
 
@@ -57,20 +58,33 @@ WhatIf::WhatIf(const Target& target) {
   }
 }
 
-std::string WhatIf::answer(const std::string& body, Edition* current, std::optional<int> threads) const {
+std::string WhatIf::answer(const std::string& body, Edition* current, const WhatIfLimits& limits) const {
   if (body_is_overlay && body.empty()) throw InputError("the body should be an overlay, but is empty");
-  const bool starts_anew = !body.empty() && !body_is_overlay;
-  Federation federation = starts_anew ? parse_scenario(body, "body") : current->solution().federation();
-  if (body_is_overlay) federation = parse_overlay(federation, body, "body");
-  for (const std::string& id : without) federation = fedq::without(federation, federation.sub_cluster(id));
+  const Federation* const served = current != nullptr ? &current->solution().federation() : nullptr;
+  WhatIfBudget budget(limits.memory, served);
+  const auto end_if_stopped = [&] {
+    if (limits.stop.stop_requested()) throw SolverError("the what-if was stopped");
+  };
+  const ReadProgress progress = [&](const Dimensions& dimensions) {
+    end_if_stopped();
+    budget.check_building(dimensions);
+  };
 
-  SolveOptions options = starts_anew ? SolveOptions{.threads = threads} : current->options();
-  if (fairness) options.fairness = fairness;
-  const Solution solution = solve(federation, options);
-  if (compares) return changes_json(current->cold_solution(), solution);
-  std::ostringstream out;
-  write_result(solution, out);
-  return std::move(out).str();
+  budget.check_reading(body);
+  Federation federation = body.empty() || body_is_overlay ? *served : parse_scenario(body, "body", progress);
+  if (body_is_overlay) federation = parse_overlay(federation, body, "body", progress);
+  for (const std::string& id : without) {
+    progress({federation.queues().size(), federation.sub_clusters().size(), federation.resources().size()});
+    federation = fedq::without(federation, federation.sub_cluster(id));
+  }
+  budget.check_solving(federation, fairness.value_or(federation.fairness()), compares);
+  if (compares) budget.check_solving(*served, served->fairness(), compares);
+
+  const Solution solution =
+      solve(federation, {.fairness = fairness, .threads = limits.threads, .stop = limits.stop});
+  end_if_stopped();
+  if (compares) return changes_json(current->cold_solution(limits.stop), solution);
+  return written([&](std::ostream& out) { write_result(solution, out); });
 }
 
 }  // namespace fedq::service

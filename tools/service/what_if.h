@@ -10,6 +10,13 @@
 
 namespace fedq::service {
 
+struct WhatIfLimits {
+  /// In bytes. If empty, it follows the served federation.
+  std::optional<std::size_t> memory;
+  std::optional<int> threads;
+  std::stop_token stop;
+};
+
 struct WhatIf {
   bool body_is_overlay = false;
   std::vector<std::string> without;
@@ -22,8 +29,9 @@ struct WhatIf {
   bool needs_current_state(const std::string& body) const {
     return body.empty() || body_is_overlay || compares;
   }
-  /// The reply's JSON. `current` may be null unless it is needed. Throws an `InputError` or a `SolverError`.
-  std::string answer(const std::string& body, Edition* current, std::optional<int> threads) const;
+  /// The reply's JSON. `current` may be null unless it is needed. Throws an `InputError`, `TooCostly`, or a
+  /// `SolverError`, which it also does when it is stopped.
+  std::string answer(const std::string& body, Edition* current, const WhatIfLimits& limits) const;
 };
 
 }  // namespace fedq::service

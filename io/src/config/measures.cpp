@@ -56,9 +56,11 @@ std::chrono::milliseconds parse_duration(std::string_view text) {
   return std::chrono::milliseconds(*milliseconds);
 }
 
-std::size_t parse_size(std::string_view text) {
-  const std::int64_t bytes = measure(text, kSizeUnits, limits::kInputBytes).value_or(0);
-  if (bytes == 0) throw InputError("expected a size such as 512Ki or 64Mi, from 1 byte to 1Gi");
+std::size_t parse_size(std::string_view text, std::size_t most) {
+  const std::int64_t bytes = measure(text, kSizeUnits, static_cast<std::int64_t>(most)).value_or(0);
+  if (bytes == 0)
+    throw InputError("expected a size such as 512Ki or 64Mi, from 1 byte to " + std::to_string(most >> 30) +
+                     "Gi");
   return bytes;
 }
 

@@ -77,6 +77,20 @@ Config::Polling read_polling(Value section) {
   return polling;
 }
 
+std::vector<Authority> read_allowed_hosts(Value list) {
+  std::vector<Authority> hosts;
+  const auto add = [&](Value host) {
+    const std::string_view text = host.text();
+    hosts.push_back(host.blame([&] { return parse_authority(text); }));
+  };
+  if (list && !list.is_array()) {
+    add(list);
+  } else {
+    for (const Value host : list.elements()) add(host);
+  }
+  return hosts;
+}
+
 /// What the config adds to a federation. It keeps the document, since the `global` section is read anew
 /// against whichever queues the feeds have.
 struct Additions {
@@ -121,9 +135,9 @@ class Reader {
     if (!root.is_object())
       root.refuse("a config is an object, such as {\"version\": 1, \"subClusters\": […]}");
     json::check_version(root.find("version"));
-    const auto [version, name, partition, fairness, connection, polling, apply, sub_clusters, global,
+    const auto [version, name, partition, fairness, connection, polling, apply, service, sub_clusters, global,
                 schema] = root.fields({"version", "name", "partition", "fairness", "connection", "polling",
-                                       "apply", "subClusters", "global", "$schema"});
+                                       "apply", "service", "subClusters", "global", "$schema"});
     config_.name = read_text(name);
     config_.partition = read_text(partition);
     if (fairness) config_.fairness = json::read_fairness(fairness);
@@ -131,6 +145,7 @@ class Reader {
     config_.connection = read_connection(connection, {.kerberos = !config_.keytab.empty()});
     config_.polling = read_polling(polling);
     config_.applying = read_applying(apply);
+    config_.allowed_hosts = read_allowed_hosts(service.fields({"allowedHosts"})[0]);
     for (const Value entry : sub_clusters.elements()) read_sub_cluster(json::object(entry));
     check_global(global);
     if (global || !marked_.empty()) config_.finish = Additions{document_, global, std::move(marked_)};

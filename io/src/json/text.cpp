@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <system_error>
 
 #include <fmt/core.h>
 #include <rapidjson/encodedstream.h>
@@ -16,12 +15,12 @@
 #include "fedq/model/limits.h"
 #include "fedq/model/messages.h"
 
+#include "system_fault.h"
+
 namespace fedq::json {
 namespace {
 
 constexpr std::size_t kFirstCapacity = std::size_t{1} << 16;
-
-std::string last_error() { return std::generic_category().message(errno); }
 
 /// A string as one of RapidJSON's output streams.
 struct Appender {
@@ -41,7 +40,7 @@ Text Text::read(const std::filesystem::path& path) {
     text.read_all(STDIN_FILENO);
   } else {
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-    if (!file) text.refuse("cannot be opened: " + last_error());
+    if (!file) throw_system_fault(text.source_name_ + ": cannot be opened", errno);
     text.read_all(fileno(file.get()));
   }
   text.decode();
@@ -71,7 +70,7 @@ void Text::reserve(std::size_t capacity) {
   char* const old = bytes_.release();
   char* const grown = static_cast<char*>(std::realloc(old, capacity + 1));
   bytes_.reset(grown != nullptr ? grown : old);
-  if (grown == nullptr) refuse("there is not enough memory to read it");
+  if (grown == nullptr) throw Error(source_name_ + ": there is not enough memory to read it");
   detail::prefer_huge_pages(grown, capacity + 1);
 }
 
@@ -85,7 +84,7 @@ void Text::read_all(int descriptor) {
   while (true) {
     const ssize_t count = ::read(descriptor, data() + size_, capacity - size_);
     if (count == 0) return;
-    if (count < 0 && errno != EINTR) refuse("cannot be read: " + last_error());
+    if (count < 0 && errno != EINTR) throw_system_fault(source_name_ + ": cannot be read", errno);
     size_ += std::max<ssize_t>(count, 0);
     check_size(size_);
     if (size_ == capacity) reserve(capacity = std::min(capacity * 2, limits::kInputBytes + 1));

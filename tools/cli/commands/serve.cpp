@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <iterator>
+
 #include <fmt/core.h>
 
 #include "fedq/model/error.h"
@@ -7,12 +10,13 @@
 #include "commands/commands.h"
 #include "service.h"
 #include "text/terminal.h"
-#include "token.h"
 
 namespace fedq::cli {
 namespace {
 
 using std::chrono::milliseconds;
+
+constexpr std::size_t kMostWhatIfMemory = std::size_t{1} << 40;
 
 struct Options {
   std::optional<std::string> scenario;
@@ -20,6 +24,7 @@ struct Options {
   service::ServiceOptions service;
   std::optional<std::string> token_file;
   bool no_token = false;
+  std::vector<std::string> allowed_hosts;
 
   std::optional<int> connections;
   std::optional<int> what_ifs;
@@ -36,6 +41,8 @@ void declare_server(Arguments& arguments, Options& options) {
                    [&](const std::string& text) { options.service.address = service::parse_address(text); });
   arguments.text({"--token-file", "FILE", "Ask for the bearer token in this file"}, options.token_file);
   arguments.flag("--no-token", "Listen beyond loopback without a token", options.no_token);
+  arguments.texts({"--allow-host", "NAME[:PORT]", "Serve this name too, such as a proxy's (repeatable)"},
+                  options.allowed_hosts);
   arguments.flag("--cell-metrics", "Add series per queue and sub-cluster",
                  options.service.routes.cell_metrics);
   arguments.parsed({"--max-body-size", "SIZE", "The largest what-if (default: 64Mi)"},
@@ -43,6 +50,12 @@ void declare_server(Arguments& arguments, Options& options) {
   arguments.integer({"--max-connections", "N", "One more closes the quietest (default: 512)"}, 1, 65'536,
                     options.connections);
   arguments.integer({"--max-what-ifs", "N", "At one time (default: 2)"}, 1, 64, options.what_ifs);
+  service::RouteOptions& routes = options.service.routes;
+  arguments.parsed(
+      {"--max-what-if-memory", "SIZE", "For each (default: 256Mi, or more for a large fleet)"},
+      [&](const std::string& text) { routes.what_if_memory = parse_size(text, kMostWhatIfMemory); });
+  declare_duration(arguments, "--what-if-timeout", "For each (default: 30s, or more for a slow solve)",
+                   routes.what_if_timeout);
   declare_duration(arguments, "--idle-timeout", "Between two requests of a connection (default: 1m)",
                    options.idle_timeout);
   declare_duration(arguments, "--request-timeout",
@@ -87,12 +100,31 @@ void check(const Options& options) {
   }
 }
 
+service::Hosts hosts_of(const Options& options) {
+  service::Hosts hosts{.own = service::host_names()};
+  for (const std::string& given : options.allowed_hosts) {
+    try {
+      hosts.allowed.push_back(parse_authority(given));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("--allow-host: {}", error.what()));
+    }
+  }
+  // Only other machines use the name with its domain, and only without a token does it matter.
+  if (!options.no_token) return hosts;
+  try {
+    hosts.own.push_back(service::qualified_host_name());
+  } catch (const Error& error) {
+    print_note(fmt::format("{}; this machine's name with its domain needs --allow-host", error.what()));
+  }
+  return hosts;
+}
+
 void open_scenario(const Options& options, service::Setup& setup) {
   const Config::Polling& polling = options.cluster.polling;
-  setup.solve.fairness = parse_fairness(options.cluster.fairness);
   setup.origin = service::file_origin(
       *options.scenario,
-      {.solve = setup.solve,
+      {.federation = {.fairness = parse_fairness(options.cluster.fairness)},
+       .solve = setup.solve,
        .poll_interval = polling.interval.value_or(std::chrono::seconds(1)),
        .weight_damping = polling.weight_damping.value_or(WeightDamper::kDefaultTimeConstant)});
 }
@@ -119,6 +151,8 @@ ExitCode run(const Options& options) {
   check(options);
   stop_using_huge_pages();
   service::ServiceOptions settings = options.service;
+  settings.token_file = options.token_file;
+  settings.routes.release_memory = release_free_memory;
   if (options.connections) settings.limits.connections = *options.connections;
   if (options.what_ifs) settings.routes.most_what_ifs = *options.what_ifs;
   if (options.idle_timeout) settings.limits.idle = *options.idle_timeout;
@@ -126,14 +160,14 @@ ExitCode run(const Options& options) {
 
   std::optional<std::filesystem::path> keytab;
   const auto open = [&] {
-    service::Setup setup{.solve = {.threads = settings.routes.threads}};
-    if (options.token_file) setup.token = service::read_token(*options.token_file);
+    service::Setup setup{.hosts = hosts_of(options), .solve = {.threads = settings.routes.threads}};
     if (options.scenario) {
       open_scenario(options, setup);
     } else {
       Cluster cluster = options.cluster.open(keytab);
       cluster.keep_needs();
       keytab = cluster.config.keytab;
+      std::ranges::copy(cluster.config.allowed_hosts, std::back_inserter(setup.hosts.allowed));
       open_cluster(options, cluster, setup);
     }
     return setup;

@@ -19,7 +19,7 @@ function healthNotices({ subClusters, solveError, reloadError, audit, apply }) {
     .filter(({ severity }) => severity === "error").length;
   return [
     solveError && notice("error", "The last solve failed.", `Any figures are from an earlier one. ${solveError}`),
-    reloadError && notice("error", "The last reload was refused.", `The earlier settings hold. ${reloadError}`),
+    reloadError && notice("error", "The last reload has not taken effect.", reloadError),
     down && notice("error", `Down: ${down}.`, "What is down is left out of the figures."),
     stale && notice("warning", `Stale data: ${stale}.`, "The figures rest on the last good reading."),
     waiting && notice("warning", `Not read yet: ${waiting}.`, ""),

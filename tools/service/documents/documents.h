@@ -24,6 +24,7 @@ std::string publication_json(const Publication& publication);
 
 /// Prometheus's text format.
 void write_solution_metrics(const Solution& solution, bool with_cells, std::ostream& out);
+void write_shortfalls(const Status& status, std::ostream& out);
 void write_status_metrics(const Status& status, const ReplyCounts& replies, std::ostream& out);
 
 }  // namespace fedq::service

@@ -9,13 +9,22 @@
 
 namespace fedq::service {
 
+/// A plain stream would swallow a lack of memory, and half a document would pass for a whole one.
+template <typename Write>
+std::string written(const Write& write) {
+  std::ostringstream out;
+  out.exceptions(std::ios::badbit);
+  write(out);
+  return std::move(out).str();
+}
+
 template <typename WriteMembers>
 std::string json_object(const WriteMembers& write_members) {
-  std::ostringstream out;
-  JsonOutput json(out);
-  json.object([&] { write_members(json); });
-  json.end_line();
-  return std::move(out).str();
+  return written([&](std::ostream& out) {
+    JsonOutput json(out);
+    json.object([&] { write_members(json); });
+    json.end_line();
+  });
 }
 
 /// For text that a server or a client has chosen.

@@ -26,14 +26,14 @@ void write_weights_of(const std::string& path, const std::optional<Weights>& wei
 
 std::string queue_json(Edition& edition, QueueId queue, const std::optional<Weights>& weights) {
   const Federation& federation = edition.solution().federation();
-  std::ostringstream explanation;
-  write_explanation(federation, edition.explain(queue), explanation);
+  const std::string explanation =
+      written([&](std::ostream& out) { write_explanation(federation, edition.explain(queue), out); });
   return json_object([&](JsonOutput& json) {
     json.key("version").integer(1);
     json.key("queue");
     write_result_row(edition.solution(), queue, json);
     write_weights_of(federation.path(queue), weights, json);
-    json.key("explanation").embed(explanation.view());
+    json.key("explanation").embed(explanation);
   });
 }
 

@@ -8,6 +8,7 @@
 
 #include "documents/documents.h"
 #include "documents/page.h"
+#include "fairness.h"
 
 namespace fedq::service {
 namespace {
@@ -44,7 +45,7 @@ void write_report(const Federation& federation, const SolveOptions& options, std
                                  kMostQueues, federation.queues().size()));
   }
   Edition edition(solve(federation, options), options);
-  const std::optional weights = router_weights(federation);
+  const std::optional weights = router_weights(with_fairness(federation, options.fairness));
 
   constexpr std::string_view kOpening = R"(<script type="application/json" id="report">)";
   constexpr std::string_view kNoData = "null";

@@ -76,6 +76,8 @@ void write_audit(const AuditRun& run, const std::vector<SubClusterStatus>& sub_c
   using yarn::Severity;
   std::map<std::pair<std::string, Severity>, std::int64_t> counts;
   for (const SubClusterStatus& one : sub_clusters) {
+    // An audit that broke off does not show that there is nothing to find.
+    if (run.broke_off) break;
     for (const Severity severity : {Severity::kNote, Severity::kWarning, Severity::kError})
       counts[{one.id, severity}] = 0;
   }
@@ -92,11 +94,12 @@ void write_audit(const AuditRun& run, const std::vector<SubClusterStatus>& sub_c
 
 void write_status_metrics(const Status& status, const ReplyCounts& replies, std::ostream& out) {
   Family("ready", "1 if there is a solution.").add({}, status.edition != nullptr).write(out);
-  Family("reload_failed", "1 if the last reload was refused.")
-      .add({}, status.reload_error.has_value())
+  Family("reload_failed", "1 if the last reload has not taken effect.")
+      .add({}, status.reload_error().has_value())
       .write(out);
   write_loop(*status.publication, out);
   write_sub_clusters(status.publication->sub_clusters, out);
+  write_shortfalls(status, out);
   if (status.audit) write_audit(*status.audit, status.publication->sub_clusters, out);
 
   Family runs("apply_runs_total", "Periodic runs of apply.");

@@ -94,7 +94,7 @@ std::string sub_clusters_json(const Status& status, Ages ages) {
       });
     });
     write_text("solveError", status.publication->solve_error, json);
-    write_text("reloadError", status.reload_error, json);
+    write_text("reloadError", status.reload_error(), json);
     if (status.audit) {
       json.key("audit").object([&] {
         write_age(status.audit->ended, ages, json);
@@ -112,8 +112,9 @@ std::string sub_clusters_json(const Status& status, Ages ages) {
 }
 
 std::string publication_json(const Publication& publication) {
-  std::ostringstream result;
-  if (publication.solution) write_result(*publication.solution, result);
+  const std::string result =
+      publication.solution ? written([&](std::ostream& out) { write_result(*publication.solution, out); })
+                           : "null";
   std::string line = json_object([&](JsonOutput& json) {
     json.key("version").integer(1);
     json.key("sequence").integer(static_cast<std::int64_t>(publication.sequence));
@@ -123,7 +124,7 @@ std::string publication_json(const Publication& publication) {
       json.object([&] { write_sub_cluster(sub_cluster, Ages::kShown, json); });
     });
     write_text("solveError", publication.solve_error, json);
-    json.key("result").embed(publication.solution ? result.view() : "null");
+    json.key("result").embed(result);
   });
   std::erase(line, '\n');
   return line;

@@ -16,6 +16,7 @@
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
 #include <fmt/core.h>
+#include <poll.h>
 
 #include "fedq/model/messages.h"
 
@@ -74,7 +75,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool awaits_work() const { return phase_ == Phase::kWorking; }
 
   void check_deadline(Clock::time_point now) {
-    if (now < deadline_ || phase_ == Phase::kWorking) return;
+    if (phase_ == Phase::kWorking && has_client_gone()) return close();
+    if (now < deadline_) return;
+    if (phase_ == Phase::kWorking) {
+      // The work answers once it has stopped.
+      work_stop_.request_stop();
+      return;
+    }
     if (phase_ != Phase::kReading) return close();
     // The read ends with an error, and that is answered.
     is_late_ = true;
@@ -85,6 +92,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void close() {
     if (std::exchange(phase_, Phase::kClosed) == Phase::kClosed) return;
     later_ = {};
+    work_stop_.request_stop();
     ErrorCode ignored;
     std::ignore = socket_.close(ignored);
     room_.open.erase(place_);
@@ -118,6 +126,16 @@ class Connection : public std::enable_shared_from_this<Connection> {
     deadline_ = Clock::now() + patience;
   }
 
+  /// A client that has closed looks the same as one that has only finished sending. So it is sent the first
+  /// letter of its reply, and one that has closed resets the connection.
+  bool has_client_gone() {
+    pollfd state{.fd = socket_.native_handle(), .events = POLLRDHUP};
+    if (::poll(&state, 1, 0) <= 0) return false;
+    if ((state.revents & (POLLERR | POLLHUP)) != 0) return true;
+    has_begun_reply_ = has_begun_reply_ || ::send(state.fd, "H", 1, MSG_DONTWAIT | MSG_NOSIGNAL) == 1;
+    return false;
+  }
+
   void await_request() {
     enter(Phase::kIdle, room_.limits.idle);
     if (buffer_.size() > 0) return read_header({}, 0);
@@ -146,6 +164,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
         encodings == 1 && equal_ignoring_case(field(http::field::transfer_encoding), "chunked");
     if (encodings > 0 && (!is_chunked || parser_->content_length()))
       return http::error::bad_transfer_encoding;
+    if (parser_->get().count(http::field::host) > 1 || parser_->get().count(http::field::origin) > 1)
+      return http::error::bad_field;
     return {};
   }
 
@@ -153,8 +173,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (!error) error = check_header(bytes);
     if (error || is_late_) return refuse(error);
     const auto& request = parser_->get();
-    auto answer = room_.handler({request.method_string(), request.target(), field(http::field::authorization),
-                                 field(http::field::if_none_match)},
+    const auto origin =
+        request.count(http::field::origin) > 0 ? std::optional(field(http::field::origin)) : std::nullopt;
+    auto answer = room_.handler({request.method_string(), request.target(), field(http::field::host), origin,
+                                 field(http::field::authorization), field(http::field::if_none_match)},
                                 room_.counts);
     if (Reply* const reply = std::get_if<Reply>(&answer)) return send(std::move(*reply));
     later_ = std::get<Later>(std::move(answer));
@@ -174,12 +196,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void work(ErrorCode error, std::size_t /*bytes*/) {
     if (error || is_late_) return refuse(error);
     phase_ = Phase::kWorking;
+    deadline_ = later_.time_limit ? Clock::now() + *later_.time_limit : Clock::time_point::max();
+    work_stop_ = {};
     const auto respond = [weak = weak_from_this(), executor = socket_.get_executor()](Reply reply) {
       asio::post(executor, [weak, ready = std::move(reply)]() mutable {
         if (const auto self = weak.lock(); self && self->awaits_work()) self->send(std::move(ready));
       });
     };
-    std::exchange(later_, {}).start(std::move(parser_->get().body()), respond);
+    std::exchange(later_, {}).start(std::move(parser_->get().body()), respond, work_stop_.get_token());
   }
 
   void refuse(ErrorCode error) {
@@ -210,6 +234,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
     // An unread body would be taken for the next request.
     response_.keep_alive(may_stay_open && parser_->is_done() && parser_->keep_alive());
     response_.set(http::field::cache_control, "no-cache");
+    // No other page may frame a reply, or load it as a script or an image.
+    response_.set("Content-Security-Policy", "frame-ancestors 'none'");
+    response_.set("X-Frame-Options", "DENY");
+    response_.set("Cross-Origin-Resource-Policy", "same-origin");
     for (const auto& [name, value] : reply.headers) response_.insert(name, value);
     if (reply.status != 304) {
       response_.set(http::field::content_type, reply.content_type);
@@ -217,11 +245,18 @@ class Connection : public std::enable_shared_from_this<Connection> {
       response_.content_length(reply.own.size() + (reply.shared ? reply.shared->text.size() : 0));
     }
     if (request.method() != http::verb::head) response_.body() = std::move(reply);
-    http::async_write(socket_, response_, then(&Connection::finish));
+    serializer_.emplace(response_);
+    if (std::exchange(has_begun_reply_, false)) {
+      ErrorCode ignored;
+      serializer_->next(ignored, [](ErrorCode& /*error*/, const auto& /*buffers*/) {});
+      serializer_->consume(1);
+    }
+    http::async_write(socket_, *serializer_, then(&Connection::finish));
   }
 
   void finish(ErrorCode error, std::size_t /*bytes*/) {
     if (error) return close();
+    serializer_.reset();
     const bool stays_open = std::exchange(response_, {}).keep_alive();
     parser_.reset();
     if (stays_open) return await_request();
@@ -246,7 +281,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   boost::beast::flat_buffer buffer_{kBufferBytes};
   std::optional<http::request_parser<http::string_body>> parser_;
   Later later_;
+  std::stop_source work_stop_{std::nostopstate};
+  bool has_begun_reply_ = false;
   http::response<ReplyBody> response_;
+  std::optional<http::response_serializer<ReplyBody>> serializer_;
 };
 
 }  // namespace fedq::service

@@ -1,10 +1,13 @@
 // Requests and replies, as far as the routes care about them.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,6 +20,8 @@ namespace fedq::service {
 struct Request {
   std::string_view method;
   std::string_view target;
+  std::string_view host;
+  std::optional<std::string_view> origin;
   std::string_view authorization;
   std::string_view if_none_match;
 };
@@ -35,6 +40,8 @@ struct Reply {
   int status = 200;
   std::string_view content_type = "application/json";
   std::vector<std::pair<std::string_view, std::string>> headers;
+  /// It is kept until the reply has left, or its client has.
+  std::shared_ptr<void> held;
   /// The body is `own`, then the text of `shared`, which is not copied.
   std::string own;
   SharedDocument shared;
@@ -51,7 +58,10 @@ using Respond = std::function<void(Reply)>;
 /// A reply that takes time. It is dropped unstarted if the body never arrives.
 struct Later {
   bool takes_body = false;
-  std::function<void(std::string body, Respond respond)> start;
+  /// From the end of the body.
+  std::optional<std::chrono::milliseconds> time_limit;
+  /// A stop is requested when the time is up, or the client has gone.
+  std::function<void(std::string body, Respond respond, std::stop_token stop)> start;
 };
 
 /// By status.

@@ -6,9 +6,8 @@
 
 #include <boost/asio/steady_timer.hpp>
 
-#include "fedq/model/error.h"
-
 #include "http/connection.h"
+#include "system_fault.h"
 
 namespace fedq::service {
 
@@ -20,7 +19,7 @@ class Server::Listener {
       const asio::ip::tcp::endpoint endpoint(asio::ip::make_address(address_.host), address_.port);
       acceptor_ = Acceptor(context_, endpoint);
     } catch (const boost::system::system_error& error) {
-      throw Error(fmt::format("cannot listen on {}: {}", address_.text(), error.code().message()));
+      throw_system_fault("cannot listen on " + address_.text(), error.code().value());
     }
     address_.port = acceptor_.local_endpoint().port();
     sweep();

@@ -24,7 +24,8 @@ struct ServerLimits {
 
 class Server {
  public:
-  /// Listens, and starts its thread. Throws an `Error` that names the address.
+  /// Listens, and starts its thread. Throws an `Error`, or an `InputError` if it is not permitted, that names
+  /// the address.
   Server(const Address& address, const ServerLimits& limits, Handler handler);
   /// No `Respond` may be called after this.
   ~Server();

@@ -1,6 +1,7 @@
 // A file holds all sub-clusters at once, in an order and with a `global` section of its own, so it is no
 // feed.
 #include <ctime>
+#include <exception>
 
 #include <sys/stat.h>
 
@@ -8,6 +9,7 @@
 #include "fedq/io/scenario.h"
 #include "fedq/model/error.h"
 
+#include "fairness.h"
 #include "json/text.h"
 #include "origins/origin.h"
 #include "pause.h"
@@ -23,9 +25,10 @@ std::string_view to_string(Event event) { return event == Event::kPoll ? "poll" 
 /// Tells when a file's content is new.
 class FileWatch {
  public:
-  explicit FileWatch(std::filesystem::path file) : file_(std::move(file)) {}
+  FileWatch(std::filesystem::path file, std::optional<Fairness> fairness)
+      : file_(std::move(file)), fairness_(fairness) {}
 
-  /// Throws an `InputError` for as long as the file is bad.
+  /// Throws for as long as the file is bad or cannot be read.
   std::optional<Federation> read_if_changed() {
     const Stamp stamp = stamp_now();
     if (!is_read_once_ && stamp != trusted_) {
@@ -63,7 +66,7 @@ class FileWatch {
     if (hash == hash_) return std::nullopt;
     std::optional<Federation> federation;
     try {
-      federation = parse_scenario(content, text.source_name());
+      federation = with_fairness(parse_scenario(content, text.source_name()), fairness_);
       error_.reset();
     } catch (const InputError& error) {
       error_ = error.what();
@@ -73,6 +76,7 @@ class FileWatch {
   }
 
   std::filesystem::path file_;
+  std::optional<Fairness> fairness_;
   bool is_read_once_ = false;
   std::optional<Stamp> trusted_;
   std::optional<std::size_t> hash_;
@@ -82,10 +86,12 @@ class FileWatch {
 class FileOrigin final : public Origin {
  public:
   FileOrigin(const std::filesystem::path& file, const CoordinatorOptions& options)
-      : options_(options), watch_(file), events_(options.event_metrics), damper_(options.weight_damping) {
+      : options_(options),
+        watch_(file, options.federation.fairness),
+        events_(options.event_metrics),
+        damper_(options.weight_damping) {
     poll();
-    if (status_.error) throw InputError(*status_.error);
-    if (draft_.solve_error) throw SolverError(*draft_.solve_error);
+    if (fault_) std::rethrow_exception(fault_);
   }
 
   std::shared_ptr<const Publication> next(const std::stop_token& stop) override {
@@ -108,32 +114,38 @@ class FileOrigin final : public Origin {
  private:
   void poll() {
     const Clock::time_point start = Clock::now();
-    std::optional<Federation> changed;
     ++status_.polls;
     try {
-      events_.process(Event::kPoll, [&] { changed = watch_.read_if_changed(); });
+      events_.process(Event::kPoll, [&] {
+        if (auto changed = watch_.read_if_changed()) unsolved_ = std::move(changed);
+      });
       status_.read_at = Clock::now();
       status_.error.reset();
     } catch (const std::exception& error) {
       ++status_.failed_polls;
       status_.error = error.what();
+      fault_ = std::current_exception();
     }
     status_.state = status_.error ? SubClusterStatus::State::kStale : SubClusterStatus::State::kFresh;
     status_.last_poll_seconds = seconds_since(start);
-    if (changed) events_.process(Event::kSolve, [&] { solve_again(*changed); });
+    if (unsolved_) events_.process(Event::kSolve, [&] { solve_again(); });
   }
 
   /// Cold, so that the solution is that of `fedq solve`, whatever the file held before.
-  void solve_again(const Federation& federation) {
+  void solve_again() {
+    const Federation federation = *std::exchange(unsolved_, std::nullopt);
     const Clock::time_point start = Clock::now();
     try {
-      Weights weights = router_weights(federation);
+      // Weights need no solve, so they stay current if it fails.
+      undamped_ = router_weights(federation);
       draft_.solution = solve(federation, options_.solve);
-      undamped_ = std::move(weights);
       draft_.solve_error.reset();
       ++draft_.solves;
     } catch (const std::exception& error) {
       draft_.solve_error = error.what();
+      fault_ = std::current_exception();
+      // A lack of memory may pass while the file stays the same.
+      if (dynamic_cast<const Error*>(&error) == nullptr) unsolved_ = federation;
     }
     draft_.last_solve_seconds = seconds_since(start);
   }
@@ -143,6 +155,8 @@ class FileOrigin final : public Origin {
   EventMetrics<Event, 2> events_;
   /// It holds for every sub-cluster.
   SubClusterStatus status_{.weight_factor = 1};
+  std::exception_ptr fault_;
+  std::optional<Federation> unsolved_;
   std::optional<Weights> undamped_;
   WeightDamper damper_;
   Clock::time_point steered_ = Clock::now();

@@ -23,7 +23,8 @@ class Origin {
 std::unique_ptr<Origin> live_origin(std::vector<std::shared_ptr<Feed>> feeds,
                                     const CoordinatorOptions& options);
 
-/// Looks at the file every `poll_interval`. Throws if it cannot be read and solved now.
+/// Looks at the file every `poll_interval`, and gives it any fairness that `options.federation` has. Throws
+/// if it cannot be read and solved now.
 std::unique_ptr<Origin> file_origin(const std::filesystem::path& file, const CoordinatorOptions& options);
 
 }  // namespace fedq::service

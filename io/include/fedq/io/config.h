@@ -10,8 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "fedq/io/authority.h"
 #include "fedq/io/yarn/connection.h"
 #include "fedq/model/federation.h"
+#include "fedq/model/limits.h"
 
 namespace fedq {
 
@@ -54,6 +56,8 @@ struct Config {
   std::filesystem::path keytab;
   Polling polling;
   Applying applying;
+  /// The names under which `serve` is reached, beside those of its own machine.
+  std::vector<Authority> allowed_hosts;
   std::vector<SubCluster> sub_clusters;
   /// Adds the `global` section and the `frozen` and `draining` marks to what the feeds have read: this is
   /// `FederationSettings::finish`. It is empty if there is nothing to add.
@@ -67,7 +71,7 @@ Config parse_config(std::string_view text, std::string_view source_name = "confi
 
 /// Such as "250ms", "10s", "1.5m", "2h" or "1d", up to 365 days. A bare number is seconds.
 std::chrono::milliseconds parse_duration(std::string_view text);
-/// Bytes, from text such as "512Ki" or "64Mi". It is above 0 and at most `limits::kInputBytes`.
-std::size_t parse_size(std::string_view text);
+/// Bytes, from text such as "512Ki" or "64Mi". It is above 0 and at most `most`.
+std::size_t parse_size(std::string_view text, std::size_t most = limits::kInputBytes);
 
 }  // namespace fedq

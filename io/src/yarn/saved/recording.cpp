@@ -12,6 +12,7 @@
 
 #include "json/shared_rules.h"
 #include "result/json_output.h"
+#include "system_fault.h"
 #include "yarn/baseline/records.h"
 #include "yarn/reading/configuration.h"
 
@@ -164,8 +165,7 @@ void Recorder::save(bool allow_partial) const try {
     json.end_line();
   });
 } catch (const fs::filesystem_error& error) {
-  throw Error(
-      fmt::format("cannot record into {}: {}", printable(error.path1().string()), error.code().message()));
+  throw_system_fault("cannot record into " + printable(error.path1().string()), error.code().value());
 }
 
 }  // namespace fedq::yarn

@@ -1,6 +1,7 @@
 """Answers on loopback with the recorded replies of a real ResourceManager, until it is told to fail."""
 
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from running_service import PROJECT
@@ -32,10 +33,12 @@ class ReplayedRm:
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self) -> None:
                 body = None if rm.fails else recorded_reply(recording, self.path)
-                self.send_response_only(200 if body else 500 if rm.fails else 400)
-                self.send_header("Content-Length", str(len(body or b"")))
-                self.end_headers()
-                self.wfile.write(body or b"")
+                # A service that stops or reloads hangs up.
+                with suppress(ConnectionError):
+                    self.send_response_only(200 if body else 500 if rm.fails else 400)
+                    self.send_header("Content-Length", str(len(body or b"")))
+                    self.end_headers()
+                    self.wfile.write(body or b"")
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self._server.server_port}"

@@ -1,0 +1,165 @@
+"""FedqGuaranteeNotHonoured, as promtool evaluates it on what the real service exports."""
+
+import json
+import re
+from functools import partial
+from typing import Any
+
+from checked_service import CheckedService
+from replayed_rm import ReplayedRm
+from running_service import PROJECT, replace_file, wait_for
+from service_case import RECORDINGS, ServiceCase, run
+
+MEMORY, VCORES, GPU = RESOURCES = ("memory-mb", "vcores", "yarn.io/gpu")
+MODES = ("each", "memory", "dominant")
+
+
+def amounts(*values: int) -> dict[str, int]:
+    return dict(zip(RESOURCES, values, strict=False))
+
+
+def site(name: str, *queues: dict[str, Any]) -> dict[str, Any]:
+    return {"id": name, "capacity": amounts(102400, 100, 8), "queues": queues}
+
+
+def queue(
+    name: str, used: tuple[int, ...] = (), pending: tuple[int, ...] = (), **more: Any
+) -> dict[str, Any]:
+    return {"name": name, "guaranteed": "50%", "used": amounts(*used), "pending": amounts(*pending), **more}
+
+
+HOG = queue("hog", used=(92160, 90))
+WAITING = queue("a", used=(10240, 10), pending=(102400, 100))
+GPU_WORK = {"used": (4096, 4, 4), "pending": (40960, 40, 40)}
+BOTH = [MEMORY, VCORES]
+
+# The rule, the sub-clusters, and what root.a is short of under each, memory and dominant.
+CASES: list[tuple[str, list[Any], tuple[list[str], list[str], list[str]]]] = [
+    ("another queue holds its guarantee", [site("east", WAITING, HOG)], (BOTH, [MEMORY], BOTH)),
+    (
+        "it has its local guarantee, but not its global one",
+        [
+            site("east", queue("a", (51200, 50), (51200, 50)), queue("hog", (51200, 50))),
+            site("west", queue("a"), HOG),
+        ],
+        (BOTH, [MEMORY], BOTH),
+    ),
+    (
+        "it has its ideal, since the rest of its guarantee is where it has no work",
+        [site("east", queue("a", (102400, 100), (51200, 50))), site("west", queue("a", guaranteed="100%"))],
+        ([], [], []),
+    ),
+    (
+        "it has its guarantee, and could borrow",
+        [site("east", queue("a", (51200, 50), (51200, 50)))],
+        ([], [], []),
+    ),
+    (
+        "its max of GPUs holds it back",
+        [site("east", queue("a", **GPU_WORK, max={GPU: 4}))],
+        ([], [MEMORY], []),
+    ),
+    (
+        "it has its guarantee of GPUs, and could borrow more",
+        [site("east", queue("a", **GPU_WORK))],
+        ([], [MEMORY], []),
+    ),
+    (
+        "it has its guarantee of memory, and its containers have few vcores",
+        [site("east", queue("a", (51200, 10), (51200, 10)))],
+        ([], [], []),
+    ),
+    (
+        "it lacks less than one container",
+        [site("east", queue("a", (30720, 1), (61440, 2)), queue("b", (61440, 2), (61440, 2)))],
+        ([], [], []),
+    ),
+    (
+        "one container among many waits for a GPU, and the others could run",
+        [site("east", queue("a", (4096, 4, 4), (40960, 40, 1), containers={"used": 4, "pending": 40}))],
+        (BOTH, [MEMORY], BOTH),
+    ),
+    (
+        "it was promised only GPUs, and another queue holds them",
+        [
+            site(
+                "east",
+                queue("a", (), (4096, 4, 4), guaranteed={GPU: 4}),
+                queue("b", (8192, 8, 8), guaranteed={GPU: 4}),
+            )
+        ],
+        ([GPU], [], [GPU]),
+    ),
+]
+
+
+class GuaranteeAlertTest(ServiceCase):
+    def assert_fires(self, service: CheckedService, expected: list[tuple[str, str]]) -> None:
+        """For these queues and resources, if the metrics stay as they are for 20 minutes."""
+        text = service.request("GET", "/metrics").body.decode()
+        samples = re.findall(r"^(fedq_.*) (\S+)$", text, re.MULTILINE)
+        alerts = [
+            {
+                "exp_labels": {"severity": "warning", "queue": path, "resource": resource, "leaf": "true"},
+                "exp_annotations": {
+                    "summary": f"{path} is waiting for {resource} below its global guarantee."
+                },
+            }
+            for path, resource in expected
+        ]
+        case = {
+            "interval": "1m",
+            "input_series": [{"series": name, "values": f"{float(value):f}x20"} for name, value in samples],
+            "alert_rule_test": [
+                {"eval_time": "20m", "alertname": "FedqGuaranteeNotHonoured", "exp_alerts": alerts}
+            ],
+        }
+        cases = self.folder / "cases.yml"
+        cases.write_text(
+            json.dumps({"rule_files": [str(PROJECT / "tools/package/alerts.yml")], "tests": [case]})
+        )
+        done = run("promtool", "test", "rules", cases)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+    def test_it_fires_only_for_a_queue_that_is_really_short(self) -> None:
+        service = self.serve()
+        for rule, sites, expected in CASES:
+            for fairness, resources in zip(MODES, expected, strict=True):
+                with self.subTest(rule, fairness=fairness):
+                    self.change(service, {"fairness": fairness, "subClusters": sites})
+                    self.assert_fires(service, [("root.a", resource) for resource in resources])
+
+    def test_not_on_a_file_that_has_gone_bad_or_cannot_be_solved(self) -> None:
+        service = self.serve()
+
+        def shows(sign: bytes) -> bool:
+            return sign in service.request("GET", "/v1/subclusters").body
+
+        unsolvable = {"fairness": "memory", "subClusters": [{"id": "east", "capacity": {VCORES: 1}}]}
+        for text, sign in (("{", b'"stale"'), (json.dumps(unsolvable), b"solveError")):
+            self.change(service, {"subClusters": [site("east", WAITING, HOG)]})
+            self.assert_fires(service, [("root.a", MEMORY), ("root.a", VCORES)])
+            replace_file(self.file, text)
+            wait_for("the fault", partial(shows, sign))
+            self.assert_fires(service, [])
+
+    def test_nothing_is_said_of_what_is_not_known(self) -> None:
+        west = ReplayedRm("west")
+        self.addCleanup(west.close)
+        sources = (f"--from=east={RECORDINGS / 'east'}", f"--rm=west={west.url}")
+        west.fails = True
+        service = self.start(*sources, "--interval=50ms", "--longest-backoff=50ms", "--stale-after=1h")
+        service.await_ready()
+
+        def known() -> set[tuple[str, ...]]:
+            return set(service.series("fedq_queue_short", "queue"))
+
+        self.assertEqual(known(), set())
+        west.fails = False
+        every = wait_for("both sub-clusters", known)
+        busy_in_west = {
+            (row["path"],) for row in service.get("/v1/allocation")["queues"] if "west" in row["subClusters"]
+        }
+        self.assertTrue(every & busy_in_west and every - busy_in_west)
+        west.fails = True
+        wait_for("stale data", lambda: known() == every - busy_in_west)

@@ -1,0 +1,146 @@
+#include "what_if_cost.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "fedq/model/matrices.h"
+
+namespace fedq::service {
+namespace {
+
+// In bytes. An entry is one resource of one cell.
+constexpr double kPerBodyByte = 4;
+constexpr double kPerJsonValue = 160;
+constexpr double kPerQueue = 600;
+constexpr double kPerQueueAndResource = 200;
+constexpr double kPerEntry = 100;
+constexpr double kPerLoadedEntry = 400;
+/// Under `dominant`, a loaded entry has coefficients in the linear program for each max above it.
+constexpr double kPerCoefficient = 200;
+/// Text is copied as its buffers grow.
+constexpr double kPerReplyByte = 4;
+constexpr double kPerComparedFigure = 200;
+
+/// A what-if may be this many times as large as the served federation.
+constexpr double kGrowth = 4;
+
+double json_length(std::string_view name) {
+  constexpr std::ptrdiff_t kLongestEscape = 6;
+  const auto is_escaped = [](unsigned char letter) {
+    return letter < ' ' || letter == '"' || letter == '\\';
+  };
+  return static_cast<double>(std::ssize(name) +
+                             (kLongestEscape - 1) * std::ranges::count_if(name, is_escaped));
+}
+
+double building_cost(const Dimensions& dimensions) {
+  const double per_resource = kPerQueueAndResource + kPerEntry * dimensions.sub_clusters;
+  return dimensions.queues * (kPerQueue + per_resource * std::max(dimensions.resources, 1));
+}
+
+/// Every row of a reply has its queue's whole path.
+double length_of_paths(const QueueTree& tree) {
+  double length = 0;
+  for (const QueueId queue : tree.queues())
+    length += (json_length(tree.name(queue)) + 1) * tree.subtree(queue).size();
+  return length;
+}
+
+/// By queue: the maxima at or above it, in any one sub-cluster or global.
+std::vector<int> count_maxima(const QueueTree& tree, const Quotas& quotas) {
+  std::vector<int> maxima(tree.size(), 1);
+  for (int row = 1; row < tree.size(); ++row) {
+    const bool is_local = (quotas.max.row(row) != Quota().word() && quotas.max.row(row) != 0).any();
+    maxima[row] =
+        maxima[tree.parents()[row]] + (is_local ? 1 : 0) + (quotas.global_max[row].is_stated() ? 1 : 0);
+  }
+  return maxima;
+}
+
+double solving_cost(const Federation& federation, Fairness fairness, bool compares) {
+  const QueueTree& tree = federation.tree();
+  const auto figure_cost = [&](double names) {
+    constexpr double kAmountLength = 24;
+    constexpr double kChangeLength = 100;
+    return compares ? kPerComparedFigure + kPerReplyByte * (names + kChangeLength)
+                    : kPerReplyByte * (names + kAmountLength);
+  };
+  std::vector<double> id_lengths;
+  for (const SubClusterId site : federation.sub_clusters())
+    id_lengths.push_back(json_length(federation.name(site)));
+
+  double cost =
+      building_cost({tree.size(), federation.sub_clusters().size(), federation.resources().size()}) +
+      (kPerReplyByte + (compares ? 2 : 0)) * length_of_paths(tree);
+  for (const ResourceId resource : federation.resources()) {
+    const double name_length = json_length(federation.name(resource));
+    const Load& load = federation.load(resource);
+    const std::vector<int> maxima = count_maxima(tree, federation.quotas(resource));
+    for (int row = 0; row < tree.size(); ++row) {
+      const bool has_bundles = fairness == Fairness::kDominant && tree.is_leaf(QueueId{row});
+      const double per_entry = kPerLoadedEntry + (has_bundles ? kPerCoefficient * 2 * maxima[row] : 0);
+      bool is_loaded = false;
+      for (int site = 0; site < load.used.cols(); ++site) {
+        if (load.used(row, site) == 0 && load.pending(row, site) == 0) continue;
+        is_loaded = true;
+        // A cell has an ideal, and what runs there may be preempted.
+        cost += per_entry + (load.used(row, site) > 0 ? 2 : 1) * figure_cost(name_length + id_lengths[site]);
+      }
+      // An idle queue has only a guarantee and a max.
+      cost += (is_loaded ? 6 : 2) * figure_cost(name_length);
+    }
+  }
+  return cost;
+}
+
+/// The dearest of the steps that would ask about the federation as it is, sent whole.
+double dearest_cost(const Federation& federation) {
+  constexpr double kValuesPerCell = 12;
+  constexpr double kValuesPerEntry = 5;
+  const double values = static_cast<double>(federation.flags().exists.count()) *
+                        (kValuesPerCell + kValuesPerEntry * federation.resources().size());
+  return std::max(values * kPerJsonValue / 2,
+                  solving_cost(federation, Fairness::kDominant, /*compares=*/true));
+}
+
+}  // namespace
+
+bool WhatIfBudget::affords(double bytes) {
+  if (bytes > limit_ && !stated_ && served_ != nullptr)
+    limit_ = std::max(limit_, kGrowth * dearest_cost(*std::exchange(served_, nullptr)));
+  return bytes <= limit_;
+}
+
+void WhatIfBudget::refuse(std::string_view what, double bytes) const {
+  constexpr double kMebibyte = 1 << 20;
+  throw TooCostly(fmt::format("{} may take {:.0f} MiB, and a what-if has {:.0f} MiB (--max-what-if-memory)",
+                              what, std::ceil(bytes / kMebibyte), std::floor(limit_ / kMebibyte)));
+}
+
+void WhatIfBudget::check_reading(std::string_view body) {
+  // Every JSON value but the first follows one of these.
+  const auto values = std::ranges::count_if(
+      body, [](char letter) { return letter == ',' || letter == '[' || letter == '{'; });
+  const double bytes =
+      kPerBodyByte * static_cast<double>(body.size()) + kPerJsonValue * static_cast<double>(values);
+  if (!affords(bytes)) refuse("reading this body", bytes);
+}
+
+void WhatIfBudget::check_building(const Dimensions& dimensions) {
+  if (const double bytes = building_cost(dimensions); !affords(bytes)) {
+    refuse(fmt::format("{} queues × {} sub-clusters × {} resources", dimensions.queues,
+                       dimensions.sub_clusters, dimensions.resources),
+           bytes);
+  }
+}
+
+void WhatIfBudget::check_solving(const Federation& federation, Fairness fairness, bool compares) {
+  const double bytes = solving_cost(federation, fairness, compares);
+  if (!affords(bytes)) refuse("solving this and writing the reply", bytes);
+}
+
+}  // namespace fedq::service
