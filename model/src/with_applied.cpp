@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "fedq/model/baseline.h"
 #include "fedq/model/error.h"
 #include "fedq/model/matrices.h"
 
@@ -29,6 +30,16 @@ Federation with_applied(const Federation& federation, std::span<const AmountMatr
     quotas.applied = exists.select(applied[index(resource)], Quota().word());
     quotas.applied.row(index(kRoot)) = Quota().word();
     parts->quotas[index(resource)] = std::make_shared<const Quotas>(std::move(quotas));
+  }
+  return Federation(std::move(parts));
+}
+
+Federation without_applied(const Federation& federation) {
+  auto parts = AppliedUpdate::copy_parts(federation);
+  for (std::shared_ptr<const Quotas>& shared : parts->quotas) {
+    Quotas quotas = *shared;
+    quotas.applied.resize(0, 0);
+    shared = std::make_shared<const Quotas>(std::move(quotas));
   }
   return Federation(std::move(parts));
 }

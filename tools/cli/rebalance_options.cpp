@@ -38,6 +38,10 @@ void declare_rebalancing(Arguments& arguments, RebalanceOptions& options) {
       {"--floor", "FRACTION",
        fmt::format("What a leaf keeps of its even spread everywhere (default {})", options.floor)},
       [&](const std::string& text) { options.floor = parse_fraction(text); });
+  arguments.parsed({"--min-gain", "FRACTION",
+                    fmt::format("Nothing moves if the baseline honours within this of the ideal (default {})",
+                                options.min_gain)},
+                   [&](const std::string& text) { options.min_gain = parse_fraction(text); });
   arguments.parsed({"--max-step", "FRACTION",
                     fmt::format("The most that a cell moves, of its sub-cluster's capacity (default {})",
                                 options.max_step ? fmt::format("{}", *options.max_step) : "no limit")},

@@ -10,15 +10,13 @@ using Kind = GuaranteeNetwork::Kind;
 
 class NetworkBuilder {
  public:
-  NetworkBuilder(const Federation& federation, const std::vector<Amount>& guaranteed,
-                 const AmountMatrix& local_max, const AmountMatrix& in_force, std::optional<double> max_step)
-      : federation_(federation),
-        tree_(federation.tree()),
-        guaranteed_(guaranteed),
-        local_max_(local_max),
-        in_force_(in_force),
+  NetworkBuilder(const Rules& rules, ResourceId resource, std::optional<double> max_step)
+      : rules_(rules),
+        tree_(rules.federation().tree()),
+        guaranteed_(rules.ideal().allocation(resource).guaranteed),
+        local_(rules.local(resource)),
         max_step_(max_step),
-        sites_(federation.sub_clusters().size()),
+        sites_(rules.federation().sub_clusters().size()),
         first_node_(tree_.size()) {}
 
   GuaranteeNetwork build() {
@@ -30,7 +28,8 @@ class NetworkBuilder {
     for (int queue = 1; queue < tree_.size(); ++queue) add_queue(queue);
     // The root's source is the sink.
     for (int site = 0; tree_.size() > 1 && site < sites_; ++site) {
-      add({Kind::kSubCluster, 0, site}, {node(0, site), 0, 0, local_max_(0, site), 0});
+      add({Kind::kSubCluster, 0, site},
+          {node(0, site), 0, 0, local_.max(0, site), held_by_children(0, site)});
     }
 
     return std::move(network_);
@@ -51,38 +50,40 @@ class NetworkBuilder {
     network_.flow.supply[parent] -= guaranteed_[queue];
 
     for (int site = 0; site < sites_; ++site) {
-      if (local_max_(queue, site) == 0) continue;
+      if (local_.max(queue, site) == 0) continue;
       const StagedFlow::Range range = bounds(queue, site);
 
       add({leaf ? Kind::kLeafCell : Kind::kParentCell, queue, site},
-          {leaf ? queue : node(queue, site), node(parent, site), range.low, range.high, 0});
-      if (!leaf && !is_leaf_in(queue, site))
-        add({Kind::kRest, queue, site}, {queue, node(queue, site), 0, range.high, 0});
+          {leaf ? queue : node(queue, site), node(parent, site), range.low, range.high,
+           local_.baseline(queue, site)});
+      if (leaf || rules_.is_leaf_in(queue, site)) continue;
+      add({Kind::kRest, queue, site}, {queue, node(queue, site), 0, range.high,
+                                       local_.baseline(queue, site) - held_by_children(queue, site)});
     }
     add({Kind::kGap, queue, 0},
-        {queue, parent, guaranteed_[queue] - local_max_.row(queue).sum(), guaranteed_[queue], 0});
+        {queue, parent, guaranteed_[queue] - local_.max.row(queue).sum(), guaranteed_[queue], 0});
   }
 
-  /// There its `(self)` leaf holds all of it.
-  bool is_leaf_in(int queue, int site) const {
-    return std::ranges::any_of(tree_.children(QueueId{queue}), [&](QueueId child) {
-      return tree_.name(child) == QueueTree::kSelf && federation_.exists(child, SubClusterId{site});
-    });
+  Amount held_by_children(int queue, int site) const {
+    Amount held = 0;
+    for (const QueueId child : tree_.children(QueueId{queue})) held += local_.baseline(index(child), site);
+    return held;
   }
 
   StagedFlow::Range bounds(int queue, int site) const {
-    const Amount now = in_force_(queue, site);
-    if (federation_.details(SubClusterId{site}).frozen || federation_.flags().frozen(queue, site))
-      return {now, now};
-    const Amount step = max_step_ ? part_of(local_max_(0, site), *max_step_) : local_max_(0, site);
-    return {std::max<Amount>(now - step, 0), now + std::min(step, local_max_(queue, site) - now)};
+    const Amount now = local_.in_force(queue, site);
+    if (rules_.is_frozen(queue, site)) return {now, now};
+    const Amount capacity = local_.max(0, site);
+    Amount step = max_step_ ? part_of(capacity, *max_step_) : capacity;
+    // A resource of few units must be able to follow the fraction that it is tied to.
+    if (max_step_ && rules_.is_tied(site)) step = capacity - part_of(capacity, 1 - *max_step_);
+    return {std::max<Amount>(now - step, 0), now + std::min(step, local_.max(queue, site) - now)};
   }
 
-  const Federation& federation_;
+  const Rules& rules_;
   const QueueTree& tree_;
   const std::vector<Amount>& guaranteed_;
-  const AmountMatrix& local_max_;
-  const AmountMatrix& in_force_;
+  const LocalGuarantees& local_;
   std::optional<double> max_step_;
   int sites_;
   /// By parent.
@@ -92,15 +93,9 @@ class NetworkBuilder {
 
 }  // namespace
 
-Amount part_of(Amount whole, double part) {
-  // 0.1 of 30 is 3, although the double nearest to 0.1 may lie below it.
-  return std::min(whole, static_cast<Amount>(static_cast<double>(whole) * std::min(part, 1.0) * (1 + 1e-15)));
-}
-
-GuaranteeNetwork build_guarantee_network(const Federation& federation, const std::vector<Amount>& guaranteed,
-                                         const AmountMatrix& local_max, const AmountMatrix& in_force,
+GuaranteeNetwork build_guarantee_network(const Rules& rules, ResourceId resource,
                                          std::optional<double> max_step) {
-  return NetworkBuilder(federation, guaranteed, local_max, in_force, max_step).build();
+  return NetworkBuilder(rules, resource, max_step).build();
 }
 
 }  // namespace fedq::detail

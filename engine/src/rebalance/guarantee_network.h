@@ -7,9 +7,7 @@
 // *gap* arc to its parent's source, which may then place it as its own rest. A surplus is a negative gap.
 #pragma once
 
-#include "fedq/engine/rebalance.h"
-#include "fedq/model/matrices.h"
-
+#include "rebalance/rules.h"
 #include "rebalance/staged_flow.h"
 
 namespace fedq::detail {
@@ -28,12 +26,8 @@ struct GuaranteeNetwork {
   std::vector<Role> roles;
 };
 
-/// Rounded down.
-Amount part_of(Amount whole, double part);
-
-/// The bounds are the first priority: maxima, frozen cells and the step limit. `guaranteed` is by queue.
-GuaranteeNetwork build_guarantee_network(const Federation& federation, const std::vector<Amount>& guaranteed,
-                                         const AmountMatrix& local_max, const AmountMatrix& in_force,
+/// The bounds are the first rule: maxima, frozen cells and the step limit. The flow starts at the baseline.
+GuaranteeNetwork build_guarantee_network(const Rules& rules, ResourceId resource,
                                          std::optional<double> max_step);
 
 }  // namespace fedq::detail

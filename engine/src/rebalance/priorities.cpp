@@ -1,6 +1,9 @@
 #include "rebalance/priorities.h"
 
-#include "arithmetic.h"
+#include <algorithm>
+#include <cmath>
+
+#include "parallel.h"
 #include "rebalance/affinity.h"
 
 namespace fedq::detail {
@@ -12,43 +15,36 @@ using Range = StagedFlow::Range;
 
 class Priorities {
  public:
-  Priorities(const Solution& ideal, ResourceId resource, const LocalGuarantees& local,
-             const RebalanceOptions& options)
-      : federation_(ideal.federation()),
+  Priorities(const Rules& rules, const Aims& aims, ResourceId resource, const Coupling& coupling)
+      : rules_(rules),
+        aims_(aims),
         resource_(resource),
-        allocation_(ideal.allocation(resource)),
-        local_(local),
-        options_(options),
-        total_max_(local.max.rowwise().sum()),
-        network_(build_guarantee_network(federation_, allocation_.guaranteed, local.max, local.in_force,
-                                         options.max_step)) {}
+        coupling_(coupling),
+        local_(rules.local(resource)),
+        network_(build_guarantee_network(rules, resource,
+                                         aims.is_next_step ? rules.options().max_step : std::nullopt)) {}
 
   AmountMatrix solve() {
-    const bool coverage = options_.objective == RebalanceOptions::Objective::kCoverage;
-    start_from_even_spread();
-    stage([](Role role) { return role.kind == Kind::kGap ? Range{0, 0} : Range{}; });
-    if (std::ranges::any_of(network_.roles, [&](Role role) { return unwelcome(role); })) {
-      stage([&](Role role) { return unwelcome(role) ? Range{0, 0} : Range{}; });
-    }
-    if (options_.floor > 0) {
+    stage([&](Role role) { return is_cell(role) && rules_.is_tied(role.site) ? tied_range(role) : Range{}; });
+    for (const bool exempt : {false, true}) {
       stage([&](Role role) {
-        return role.kind == Kind::kLeafCell && !unwelcome(role) ? Range{even_spread(role, options_.floor)}
-                                                                : Range{};
+        return role.kind == Kind::kGap && rules_.is_exempt(role.queue, resource_) == exempt ? Range{0, 0}
+                                                                                            : Range{};
       });
-    }
-    if (coverage) {
-      stage([&](Role role) {
-        return role.kind == Kind::kLeafCell ? Range{allocation_.ideal_cells(role.queue, role.site)} : Range{};
-      });
-    } else {
-      narrow_to_affinity(federation_.quotas(resource_), federation_.load(resource_), options_.epsilon,
-                         network_);
     }
     stage([&](Role role) {
-      return is_cell(role)
-                 ? Range{local_.in_force(role.queue, role.site), local_.in_force(role.queue, role.site)}
-                 : Range{};
+      const bool is_own = role.kind == Kind::kLeafCell || role.kind == Kind::kRest;
+      return is_own && rules_.is_unwelcome(role.queue, role.site) ? Range{0, 0} : Range{};
     });
+    leaf_stage([&](int leaf, int site) { return at_least(rules_.floor(leaf, site, resource_)); });
+    leaf_stage([&](int leaf, int site) { return usable_range(leaf, site); });
+    pursue_objective();
+    cell_stage([&](int queue, int site) {
+      return Range{local_.baseline_floor(queue, site), local_.baseline_ceiling(queue, site)};
+    });
+    if (aims_.rounds_to_ideal) cover(rules_.ideal().allocation(resource_).ideal_cells);
+    const AmountMatrix& nearest = aims_.is_next_step ? local_.in_force : local_.baseline;
+    cell_stage([&](int queue, int site) { return Range{nearest(queue, site), nearest(queue, site)}; });
 
     AmountMatrix applied = local_.in_force;
     for (std::size_t arc = 0; arc < network_.roles.size(); ++arc) {
@@ -60,55 +56,72 @@ class Priorities {
 
  private:
   static bool is_cell(Role role) { return role.kind == Kind::kLeafCell || role.kind == Kind::kParentCell; }
+  static Range at_least(Amount amount) { return amount > 0 ? Range{amount} : Range{}; }
 
-  bool unwelcome(Role role) const {
-    return (role.kind == Kind::kLeafCell || role.kind == Kind::kRest) &&
-           is_unwelcome(federation_, QueueId{role.queue}, SubClusterId{role.site});
+  Range tied_range(Role role) const {
+    const double exact = coupling_.tied(role.queue, role.site);
+    // Beyond about 2^36 the program cannot tell single units apart.
+    const double error = 1e-11 * static_cast<double>(local_.max(0, role.site));
+    const double margin = error < 0.5 ? -1e-3 : error;
+    return {std::llround(std::floor(exact - margin)), std::llround(std::ceil(exact + margin))};
   }
 
-  /// That `part` of the queue's guarantee, spread in proportion to its local maxima.
-  Amount even_spread(Role role, double part) const {
-    const double share =
-        static_cast<double>(local_.max(role.queue, role.site)) / static_cast<double>(total_max_[role.queue]);
-    return part_of(allocation_.guaranteed[role.queue], part * share);
+  Range usable_range(int leaf, int site) const {
+    Range range = coupling_.least.size() > 0 ? at_least(coupling_.least(leaf, site)) : Range{};
+    range.high = rules_.most_usable(leaf, site, resource_);
+    if (coupling_.most.size() > 0) range.high = std::min(range.high, coupling_.most(leaf, site));
+    return range;
   }
 
-  /// It is nearly feasible, and does not depend on what is in force: where the linear programs have a choice,
-  /// they make the same one when their own result is rebalanced.
-  void start_from_even_spread() {
-    std::vector<Amount> arriving(network_.flow.supply.size());
-    for (auto arc = std::ssize(network_.roles) - 1; arc >= 0; --arc) {
-      const Role role = network_.roles[arc];
-      StagedFlow::Arc& own = network_.flow.arcs[arc];
-      if (role.kind == Kind::kLeafCell) own.flow = even_spread(role, 1);
-      if (role.kind == Kind::kParentCell) own.flow = arriving[own.tail];
-      arriving[own.head] += own.flow;
+  void pursue_objective() {
+    if (rules_.options().objective == RebalanceOptions::Objective::kAffinity) {
+      const Federation& federation = rules_.federation();
+      narrow_to_affinity(federation.quotas(resource_), federation.load(resource_), rules_.options().epsilon,
+                         network_);
     }
-    for (std::size_t arc = 0; arc < network_.roles.size(); ++arc) {
-      StagedFlow::Arc& own = network_.flow.arcs[arc];
-      if (network_.roles[arc].kind == Kind::kSubCluster) own.flow = arriving[own.tail];
-    }
+    if (!aims_.covers(resource_)) return;
+    cover(aims_.cover[index(resource_)]);
+    if (coupling_.making_way.size() > 0)
+      leaf_stage([&](int leaf, int site) { return Range{.high = coupling_.making_way(leaf, site)}; });
+  }
+
+  void cover(const AmountMatrix& amounts) {
+    leaf_stage([&](int leaf, int site) { return at_least(amounts(leaf, site)); });
+  }
+
+  /// The program has weighed these rules for the tied cells already.
+  template <typename FreeRange>
+  void leaf_stage(FreeRange free_range) {
+    stage([&](Role role) {
+      return role.kind == Kind::kLeafCell && !rules_.is_tied(role.site) ? free_range(role.queue, role.site)
+                                                                        : Range{};
+    });
+  }
+
+  template <typename FreeRange>
+  void cell_stage(FreeRange free_range) {
+    stage([&](Role role) { return is_cell(role) ? free_range(role.queue, role.site) : Range{}; });
   }
 
   template <typename FreeRange>
   void stage(FreeRange free_range) {
+    end_if_stopped();
     network_.flow.minimise([&](int arc) { return free_range(network_.roles[arc]); });
   }
 
-  const Federation& federation_;
+  const Rules& rules_;
+  const Aims& aims_;
   ResourceId resource_;
-  const Allocation& allocation_;
+  const Coupling& coupling_;
   const LocalGuarantees& local_;
-  const RebalanceOptions& options_;
-  Eigen::ArrayX<Amount> total_max_;
   GuaranteeNetwork network_;
 };
 
 }  // namespace
 
-AmountMatrix rebalance_resource(const Solution& ideal, ResourceId resource, const LocalGuarantees& local,
-                                const RebalanceOptions& options) {
-  return Priorities(ideal, resource, local, options).solve();
+AmountMatrix place_resource(const Rules& rules, const Aims& aims, ResourceId resource,
+                            const Coupling& coupling) {
+  return Priorities(rules, aims, resource, coupling).solve();
 }
 
 }  // namespace fedq::detail

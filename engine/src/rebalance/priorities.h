@@ -1,17 +1,22 @@
-// The new local guarantees of one resource: one stage of a flow for each priority of rebalancing.
+// The new local guarantees of one resource: one stage of a flow for each rule of rebalancing.
 #pragma once
 
 #include "rebalance/guarantee_network.h"
-#include "rebalance/in_force.h"
 
 namespace fedq::detail {
 
-/// Whether the queue should hold as little as possible there.
-inline bool is_unwelcome(const Federation& federation, QueueId queue, SubClusterId site) {
-  return federation.details(site).draining || !federation.allows(queue, site);
-}
+/// What the other resources ask of this one, by cell. An empty matrix asks nothing.
+struct Coupling {
+  /// The exact amounts of the cells in tied sub-clusters, which the flow only rounds.
+  CellMatrix<double> tied;
+  /// The least and the most that keep a leaf's guarantee usable.
+  AmountMatrix least;
+  AmountMatrix most;
+  /// The most that a leaf can hold if its other resources are to fall as far as they would on their own.
+  AmountMatrix making_way;
+};
 
-AmountMatrix rebalance_resource(const Solution& ideal, ResourceId resource, const LocalGuarantees& local,
-                                const RebalanceOptions& options);
+AmountMatrix place_resource(const Rules& rules, const Aims& aims, ResourceId resource,
+                            const Coupling& coupling);
 
 }  // namespace fedq::detail

@@ -1,11 +1,12 @@
 #include "fedq/engine/rebalance.h"
 
+#include <cstdlib>
+
 #include <fmt/core.h>
 
 #include "fedq/model/error.h"
 
-#include "parallel.h"
-#include "rebalance/priorities.h"
+#include "rebalance/coverage.h"
 
 namespace fedq {
 namespace {
@@ -15,8 +16,10 @@ void check_fraction(std::string_view name, double value) {
     throw InputError(fmt::format("{} is {}; it must be from 0 to 1", name, value));
 }
 
-void report(const Solution& ideal, ResourceId resource, const AmountMatrix& before, const AmountMatrix& after,
-            Rebalancing& out) {
+void report(const detail::Rules& rules, ResourceId resource, const AmountMatrix& after, Rebalancing& out) {
+  const Solution& ideal = rules.ideal();
+  const AmountMatrix& before = rules.local(resource).in_force;
+  const int rounding = rules.tied_count(resource);
   const Federation& federation = ideal.federation();
   Rebalancing::Summary& summary = out.summaries[index(resource)];
   for (const QueueId queue : federation.queues()) {
@@ -29,9 +32,9 @@ void report(const Solution& ideal, ResourceId resource, const AmountMatrix& befo
       misfit.unplaced -= move.after;
       if (!leaf) continue;
       summary.moved += std::max<Amount>(move.after - move.before, 0);
-      if (detail::is_unwelcome(federation, queue, site)) misfit.misplaced += move.after;
+      if (rules.is_unwelcome(index(queue), index(site))) misfit.misplaced += move.after;
     }
-    if (misfit.unplaced != 0 || misfit.misplaced != 0) out.misfits.push_back(misfit);
+    if (std::abs(misfit.unplaced) > rounding || misfit.misplaced != 0) out.misfits.push_back(misfit);
   }
 }
 
@@ -41,34 +44,30 @@ Rebalancing rebalance(const Federation& federation, const RebalanceOptions& opti
   check_fraction("the floor", options.floor);
   check_fraction("the step limit", options.max_step.value_or(1));
   check_fraction("epsilon", options.epsilon);
+  check_fraction("the least gain", options.min_gain);
   SolveOptions global = options.solve;
-  SolveOptions alone = options.solve;
   global.isolated = false;
-  alone.isolated = true;
   const Solution ideal = solve(federation, global);
 
-  const detail::Hierarchy whole(federation.tree());
   const int resources = federation.resources().size();
-  std::vector<detail::LocalGuarantees> local(resources);
-  std::vector<AmountMatrix> applied(resources);
-  detail::with_threads(options.solve.threads, [&] {
-    detail::for_each_index(resources, [&](int r) {
-      local[r] = detail::local_guarantees(federation, whole, ResourceId{r});
-      applied[r] = detail::rebalance_resource(ideal, ResourceId{r}, local[r], options);
-    });
-  });
+  const detail::Rules rules(ideal, options);
+  const detail::Guarantees applied =
+      options.objective == RebalanceOptions::Objective::kCoverage
+          ? detail::place_for_coverage(rules)
+          : detail::place_all_resources(rules,
+                                        {.cover = detail::Guarantees(resources), .is_next_step = true});
 
   Rebalancing result{with_applied(federation, applied),
                      {},
                      {},
                      std::vector<Rebalancing::Summary>(resources),
                      ideal.warnings()};
-  const Solution before = solve(federation, alone);
-  const Solution after = solve(result.federation, alone);
+  const Solution before = detail::solve_alone(federation, options);
+  const Solution after = detail::solve_alone(result.federation, options);
   for (const ResourceId resource : federation.resources()) {
     result.summaries[index(resource)] = {0, honoured(before, resource), honoured(after, resource),
                                          honoured(ideal, resource)};
-    report(ideal, resource, local[index(resource)].in_force, applied[index(resource)], result);
+    report(rules, resource, applied[index(resource)], result);
   }
   return result;
 }

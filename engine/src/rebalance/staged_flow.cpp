@@ -25,15 +25,40 @@ std::vector<Graph::Arc> by_tail(const std::vector<Graph::Arc>& pieces, std::size
 }  // namespace
 
 void StagedFlow::minimise(const std::function<Range(int arc)>& free_range) {
+  std::vector<Range> ranges(arcs.size());
+  for (int id = 0; id < std::ssize(arcs); ++id) {
+    const Arc& arc = arcs[id];
+    const Range range = arc.lower == arc.upper ? Range{} : free_range(id);
+    const Amount low = std::clamp(range.low, arc.lower, arc.upper);
+    ranges[id] = {low, std::clamp(range.high, low, arc.upper)};
+  }
+  if (!costs_nothing(ranges)) return move_to_least_cost(ranges);
+  for (int id = 0; id < std::ssize(arcs); ++id) {
+    arcs[id].lower = ranges[id].low;
+    arcs[id].upper = ranges[id].high;
+  }
+}
+
+bool StagedFlow::costs_nothing(std::span<const Range> ranges) const {
+  std::vector<Amount> excess = supply;
+  for (int id = 0; id < std::ssize(arcs); ++id) {
+    const Arc& arc = arcs[id];
+    if (arc.flow < ranges[id].low || arc.flow > ranges[id].high) return false;
+    excess[arc.tail] -= arc.flow;
+    excess[arc.head] += arc.flow;
+  }
+  return std::ranges::all_of(excess, [](Amount amount) { return amount == 0; });
+}
+
+void StagedFlow::move_to_least_cost(std::span<const Range> ranges) {
   // An arc is up to three pieces: its free range, a costly one above it, and a costly one back for below it.
   std::vector<Graph::Arc> pieces;
   std::vector<Amount> base(arcs.size());
   std::vector<Amount> excess = supply;
   for (int id = 0; id < std::ssize(arcs); ++id) {
     const Arc& arc = arcs[id];
-    const Range range = arc.lower == arc.upper ? Range{} : free_range(id);
-    const Amount low = base[id] = std::clamp(range.low, arc.lower, arc.upper);
-    const Amount high = std::clamp(range.high, low, arc.upper);
+    const Amount low = base[id] = ranges[id].low;
+    const Amount high = ranges[id].high;
     if (high > low) pieces.push_back({arc.tail, arc.head, high - low, id, false});
     if (arc.upper > high) pieces.push_back({arc.tail, arc.head, arc.upper - high, id, true});
     if (low > arc.lower) pieces.push_back({arc.head, arc.tail, low - arc.lower, id, true});

@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "fedq/model/ids.h"
@@ -35,6 +36,11 @@ class StagedFlow {
   std::vector<Arc> arcs;
   /// By node; they add up to 0.
   std::vector<Amount> supply;
+
+ private:
+  /// `ranges` are by arc, and within its bounds.
+  bool costs_nothing(std::span<const Range> ranges) const;
+  void move_to_least_cost(std::span<const Range> ranges);
 };
 
 }  // namespace fedq::detail

@@ -14,7 +14,7 @@ namespace fedq {
 
 struct RebalanceOptions {
   enum class Objective : std::uint8_t {
-    kCoverage,  ///< The most guarantee lies on the ideal allocation.
+    kCoverage,  ///< The guarantees of leaves that would fall short lie on the ideal allocation.
     kAffinity,  ///< Sub-clusters are loaded evenly, and then guarantees lie where their queues want most.
   };
 
@@ -27,6 +27,8 @@ struct RebalanceOptions {
   double epsilon = 0;
   /// For the ideal. `isolated` is not read.
   SolveOptions solve;
+  /// Under `kCoverage`, the baseline stays if it honours within this part of what the ideal does.
+  double min_gain = 0.005;
 };
 
 struct Rebalancing {

@@ -1,0 +1,184 @@
+#include "rebalance/all_resources.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "parallel.h"
+#include "rebalance/priorities.h"
+#include "rebalance/tied_program.h"
+
+namespace fedq::detail {
+namespace {
+
+/// After this many attempts, no leaf with several needs lets any of them fall.
+constexpr int kAttempts = 3;
+
+class Placement {
+ public:
+  Placement(const Rules& rules, const Aims& aims)
+      : rules_(rules),
+        aims_(aims),
+        federation_(rules.federation()),
+        tied_(place_tied_cells(rules, aims)),
+        placed_(federation_.resources().size()) {
+    ResourceSet needed = 0;
+    for (const QueueId leaf : federation_.queues()) {
+      for (const SubClusterId site : federation_.sub_clusters()) {
+        if (const Cell cell = anchored_cell(index(leaf), index(site)); cell.anchors != 0) {
+          anchored_.push_back(cell);
+          needed |= cell.anchors;
+        }
+      }
+    }
+    for (const ResourceId resource : federation_.resources())
+      ((needed & only(resource)) != 0 ? needed_ : others_).push_back(resource);
+    // A resource of few units falls in coarse steps, which a finer one can follow.
+    std::ranges::stable_sort(needed_, {},
+                             [&](ResourceId resource) { return federation_.capacity(resource); });
+  }
+
+  Guarantees place() && {
+    const auto covers = [&](ResourceId resource) { return aims_.covers(resource); };
+    if (std::ranges::any_of(needed_, covers)) {
+      alone_.resize(placed_.size());
+      for_each_index(federation_.resources().size(), [&](int resource) {
+        alone_[resource] = place_resource(rules_, aims_, ResourceId{resource}, {.tied = tied_[resource]});
+      });
+    }
+    for (int attempt = 1;; ++attempt) {
+      std::ranges::fill(placed_, AmountMatrix());
+      for (const ResourceId resource : needed_) placed_[index(resource)] = place_beside_anchors(resource);
+      if (attempt > kAttempts || !hold_cells_that_fell_unevenly(attempt == kAttempts)) break;
+    }
+    Guarantees rest(others_.size());
+    for_each_index(static_cast<int>(others_.size()),
+                   [&](int other) { rest[other] = place_beside_anchors(others_[other]); });
+    for (std::size_t other = 0; other < rest.size(); ++other)
+      placed_[index(others_[other])] = std::move(rest[other]);
+    return std::move(placed_);
+  }
+
+ private:
+  struct Cell {
+    int leaf;
+    int site;
+    /// The leaf's anchors of which it has a baseline here.
+    ResourceSet anchors = 0;
+    /// The resources that must not fall by a larger fraction than those.
+    ResourceSet followers = 0;
+    /// Whether nothing may fall here, since its anchors could not fall together.
+    bool is_held = false;
+  };
+
+  Cell anchored_cell(int leaf, int site) const {
+    Cell cell{leaf, site};
+    if (rules_.anchors(leaf) == 0 || rules_.is_tied(site) || rules_.is_frozen(leaf, site)) return cell;
+    // A custom resource that it was not seen to need is of no use to it, and may go to others.
+    const ResourceSet useful =
+        federation_.needs(QueueId{leaf}) ? ~ResourceSet{0} : rules_.anchors(leaf) | standard_;
+    for (const ResourceId resource : federation_.resources()) {
+      if (baseline(cell, resource) > 0) cell.followers |= useful & only(resource);
+    }
+    cell.anchors = rules_.anchors(leaf) & cell.followers;
+    return cell;
+  }
+
+  double baseline(Cell cell, ResourceId resource) const {
+    return rules_.local(resource).exact_baseline(cell.leaf, cell.site);
+  }
+
+  /// The least part of its baseline that the cell keeps in `guarantees`, among those `resources` that are
+  /// there, with `slack` units added to each. It is at most 1.
+  double least_kept(Cell cell, const Guarantees& guarantees, ResourceSet resources, double slack = 0) const {
+    double least = 1;
+    for (const ResourceId resource : federation_.resources()) {
+      const AmountMatrix& amounts = guarantees[index(resource)];
+      if ((resources & only(resource)) == 0 || amounts.size() == 0) continue;
+      least = std::min(
+          least, (static_cast<double>(amounts(cell.leaf, cell.site)) + slack) / baseline(cell, resource));
+    }
+    return least;
+  }
+
+  /// The least of the resource that falls no further than any other anchor.
+  Amount least_beside_anchors(Cell cell, ResourceId resource) const {
+    double kept = 0;
+    for (const ResourceId anchor : needed_) {
+      if (anchor == resource || (cell.anchors & only(anchor)) == 0) continue;
+      // An anchor that comes later will fall as far as this resource, but only if that is an anchor too.
+      const bool will_follow = placed_[index(anchor)].size() == 0 && (cell.anchors & only(resource)) != 0;
+      if (cell.is_held || !will_follow)
+        kept = std::max(kept, cell.is_held ? 1 : least_kept(cell, placed_, only(anchor)));
+    }
+    const Amount whole = rules_.local(resource).baseline_floor(cell.leaf, cell.site);
+    return kept < 1 ? std::min(whole, static_cast<Amount>(std::ceil(baseline(cell, resource) * kept - 1e-9)))
+                    : whole;
+  }
+
+  /// The most of an anchor that falls as far as the other resources do in `guarantees`.
+  Amount most_beside(Cell cell, ResourceId anchor, const Guarantees& guarantees, double slack) const {
+    const double kept = least_kept(cell, guarantees, cell.followers & ~only(anchor), slack);
+    return kept < 1 ? static_cast<Amount>(baseline(cell, anchor) * kept + 1e-9) : Rules::kNoLimit;
+  }
+
+  AmountMatrix place_beside_anchors(ResourceId resource) const {
+    Coupling coupling{.tied = tied_[index(resource)]};
+    if (anchored_.empty()) return place_resource(rules_, aims_, resource, coupling);
+    coupling.least.setZero(federation_.queues().size(), federation_.sub_clusters().size());
+    coupling.most.setConstant(coupling.least.rows(), coupling.least.cols(), Rules::kNoLimit);
+    coupling.making_way = coupling.most;
+    for (const Cell cell : anchored_) {
+      if ((cell.followers & only(resource)) == 0) continue;
+      coupling.least(cell.leaf, cell.site) = least_beside_anchors(cell, resource);
+      if ((cell.anchors & only(resource)) == 0) continue;
+      // Each amount is rounded, so a fall of one unit is no reason to follow it.
+      coupling.most(cell.leaf, cell.site) = most_beside(cell, resource, placed_, 1);
+      if (!alone_.empty())
+        coupling.making_way(cell.leaf, cell.site) = most_beside(cell, resource, alone_, 1e-3);
+    }
+    return place_resource(rules_, aims_, resource, coupling);
+  }
+
+  /// Returns whether there was a new one.
+  bool hold_cells_that_fell_unevenly(bool then_all) {
+    bool is_any = false;
+    for (Cell& cell : anchored_) {
+      const auto fell_less = [&](ResourceId anchor) {
+        return (cell.anchors & only(anchor)) != 0 &&
+               placed_[index(anchor)](cell.leaf, cell.site) - 1 > most_beside(cell, anchor, placed_, 1);
+      };
+      if (!cell.is_held && std::ranges::any_of(needed_, fell_less)) is_any = cell.is_held = true;
+    }
+    if (is_any && then_all) {
+      for (Cell& cell : anchored_) cell.is_held |= !std::has_single_bit(cell.anchors);
+    }
+    return is_any;
+  }
+
+  const Rules& rules_;
+  const Aims& aims_;
+  const Federation& federation_;
+  ResourceSet standard_ = standard_resources(federation_);
+  std::vector<CellMatrix<double>> tied_;
+  /// The untied cells in which a leaf has a baseline of a resource that it needs.
+  std::vector<Cell> anchored_;
+  /// The resources that are an anchor in one of those, and the others.
+  std::vector<ResourceId> needed_;
+  std::vector<ResourceId> others_;
+  /// Each resource placed without regard to the others.
+  Guarantees alone_;
+  Guarantees placed_;
+};
+
+}  // namespace
+
+Guarantees place_all_resources(const Rules& rules, const Aims& aims) {
+  Guarantees guarantees;
+  const SolveOptions& options = rules.options().solve;
+  with_threads(
+      options.threads, [&] { guarantees = Placement(rules, aims).place(); }, options.stop);
+  return guarantees;
+}
+
+}  // namespace fedq::detail

@@ -1,0 +1,20 @@
+// The new local guarantees of all resources, which two rules couple.
+//
+// Tied sub-clusters are settled first, by a linear program over all resources. The others follow resource by
+// resource, as flows, and those that some leaf needs go first: how far a needed resource falls in a cell
+// bounds how far the cell's other resources may. So that this does not hold those up, each resource is first
+// placed alone, and a needed one then makes way for them where that costs it no coverage.
+#pragma once
+
+#include <vector>
+
+#include "rebalance/rules.h"
+
+namespace fedq::detail {
+
+/// By resource.
+using Guarantees = std::vector<AmountMatrix>;
+
+Guarantees place_all_resources(const Rules& rules, const Aims& aims);
+
+}  // namespace fedq::detail

@@ -1,0 +1,18 @@
+// The coverage objective, which moves guarantees only for a gain.
+//
+// Whether a leaf falls short depends on all guarantees, so it is found by trial: solve each sub-cluster alone
+// under the baseline, lay the guarantees of the leaves that are short on their ideal, solve again, and add
+// the leaves that this made short. The trials ignore the step limit and the guarantees in force, so the
+// destination depends on the load alone, and repeated steps cannot wander.
+#pragma once
+
+#include "rebalance/all_resources.h"
+
+namespace fedq::detail {
+
+Guarantees place_for_coverage(const Rules& rules);
+
+/// What the ResourceManagers give, each acting alone.
+Solution solve_alone(const Federation& federation, const RebalanceOptions& options);
+
+}  // namespace fedq::detail

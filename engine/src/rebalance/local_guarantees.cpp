@@ -1,0 +1,58 @@
+#include "rebalance/local_guarantees.h"
+
+#include <cmath>
+
+#include "capacities.h"
+
+namespace fedq::detail {
+namespace {
+
+/// A difference of less than this many units is an error of arithmetic.
+constexpr double kNoise = 1e-4;
+
+template <typename Real>
+double without_noise(Real difference) {
+  return std::abs(static_cast<double>(difference)) < kNoise ? 0 : static_cast<double>(difference);
+}
+
+template <typename N>
+AmountMatrix rounded_cells(const Hierarchy& whole, const Capacities<N>& capacities) {
+  AmountMatrix cells(capacities.local_max.rows(), capacities.local_max.cols());
+  std::vector<typename N::Real> guarantee(whole.size());
+  std::vector<Amount> max(whole.size());
+  for (int site = 0; site < cells.cols(); ++site) {
+    for (int queue = 0; queue < whole.size(); ++queue) {
+      guarantee[queue] = capacities.local_guarantee(queue, site);
+      max[queue] = capacities.local_max(queue, site);
+    }
+    const std::vector<Amount> rounded = rounded_guarantees<N>(whole, guarantee, max);
+    for (int queue = 0; queue < whole.size(); ++queue) cells(queue, site) = rounded[queue];
+  }
+  return cells;
+}
+
+}  // namespace
+
+LocalGuarantees local_guarantees(const Federation& federation, const Hierarchy& whole, ResourceId resource) {
+  return with_arithmetic(federation.capacity(resource), whole.size(), [&]<typename N>(N) {
+    using Real = typename N::Real;
+    Capacities<N> capacities = resolve_capacities<N>(federation, resource);
+    LocalGuarantees local{.max = capacities.local_max, .baseline = rounded_cells(whole, capacities)};
+    local.baseline_fraction.resize(local.max.rows(), local.max.cols());
+    for (int queue = 0; queue < whole.size(); ++queue) {
+      Real beyond = capacities.guarantee[queue];
+      for (int site = 0; site < local.max.cols(); ++site) {
+        const Real exact = capacities.local_guarantee(queue, site);
+        local.baseline_fraction(queue, site) =
+            without_noise(exact - static_cast<Real>(local.baseline(queue, site)));
+        beyond -= exact;
+      }
+      local.promised_beyond_baseline.push_back(without_noise(beyond));
+    }
+    put_applied_in_force(federation, resource, capacities);
+    local.in_force = rounded_cells(whole, capacities);
+    return local;
+  });
+}
+
+}  // namespace fedq::detail

@@ -1,0 +1,77 @@
+#include "rebalance/rules.h"
+
+#include <algorithm>
+
+namespace fedq::detail {
+
+Amount part_of(Amount whole, double part) {
+  // 0.1 of 30 is 3, although the double nearest to 0.1 may lie below it.
+  return std::min(whole, static_cast<Amount>(static_cast<double>(whole) * std::min(part, 1.0) * (1 + 1e-15)));
+}
+
+Rules::Rules(const Solution& ideal, const RebalanceOptions& options)
+    : ideal_(ideal),
+      options_(options),
+      standard_(standard_resources(federation())),
+      anchors_(federation().queues().size()) {
+  const Hierarchy whole(federation().tree());
+  for (const ResourceId resource : federation().resources()) {
+    local_.push_back(local_guarantees(federation(), whole, resource));
+    total_max_.emplace_back(local_.back().max.rowwise().sum());
+  }
+
+  const Admission admission(federation());
+  is_barred_.setConstant(federation().queues().size(), federation().sub_clusters().size(), false);
+  for (const QueueId leaf : federation().queues()) {
+    if (leaf == kRoot || !federation().tree().is_leaf(leaf)) continue;
+    anchors_[index(leaf)] = admission.needs(leaf) & (federation().needs(leaf) ? ~ResourceSet{0} : ~standard_);
+    for (const SubClusterId site : federation().sub_clusters())
+      is_barred_(index(leaf), index(site)) = admission.why_cannot_run(leaf, site).has_value();
+  }
+}
+
+int Rules::tied_count(ResourceId resource) const {
+  int count = 0;
+  for (const SubClusterId site : federation().sub_clusters())
+    count += is_tied(index(site)) && federation().capacity(site, resource) > 0 ? 1 : 0;
+  return count;
+}
+
+bool Rules::is_frozen(int queue, int site) const {
+  return federation().details(SubClusterId{site}).frozen || federation().flags().frozen(queue, site);
+}
+
+bool Rules::is_leaf_in(int queue, int site) const {
+  const QueueTree& tree = federation().tree();
+  return std::ranges::any_of(tree.children(QueueId{queue}), [&](QueueId child) {
+    return tree.name(child) == QueueTree::kSelf && federation().exists(child, SubClusterId{site});
+  });
+}
+
+bool Rules::is_unwelcome(int queue, int site) const {
+  return federation().details(SubClusterId{site}).draining ||
+         !federation().allows(QueueId{queue}, SubClusterId{site});
+}
+
+bool Rules::is_exempt(int queue, ResourceId resource) const {
+  return federation().needs(QueueId{queue}) &&
+         ((standard_ | stated_needs(federation(), QueueId{queue})) & only(resource)) == 0 &&
+         tied_count(resource) > 0;
+}
+
+Amount Rules::floor(int leaf, int site, ResourceId resource) const {
+  const LocalGuarantees& own = local(resource);
+  if (own.max(leaf, site) == 0 || is_unwelcome(leaf, site)) return 0;
+  const double share =
+      static_cast<double>(own.max(leaf, site)) / static_cast<double>(total_max_[index(resource)][leaf]);
+  return std::min(part_of(ideal_.guaranteed(QueueId{leaf}, resource), options_.floor * share),
+                  own.baseline_floor(leaf, site));
+}
+
+Amount Rules::most_usable(int leaf, int site, ResourceId resource) const {
+  if (!is_barred_(leaf, site)) return kNoLimit;
+  return std::max(local(resource).baseline_ceiling(leaf, site),
+                  ideal_.ideal(QueueId{leaf}, SubClusterId{site}, resource));
+}
+
+}  // namespace fedq::detail

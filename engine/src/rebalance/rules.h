@@ -1,0 +1,74 @@
+// What the rules of docs/rebalancing.md say about each cell. The flows and the program of the tied
+// sub-clusters both read them here.
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "fedq/engine/rebalance.h"
+
+#include "rebalance/local_guarantees.h"
+#include "weights/admission.h"
+
+namespace fedq::detail {
+
+/// What one placement of the guarantees is after, beyond the rules that always hold.
+struct Aims {
+  /// By resource: the amount that each leaf cell's guarantee should cover. A resource whose matrix is empty
+  /// stays at its baseline, as far as the rules allow.
+  std::vector<AmountMatrix> cover;
+  /// Whether a baseline with a fraction is rounded towards the ideal.
+  bool rounds_to_ideal = false;
+  /// Whether it starts from the guarantees in force: it then keeps the step limit, and of equally good
+  /// placements takes the nearest.
+  bool is_next_step = false;
+
+  bool covers(ResourceId resource) const { return cover[index(resource)].size() > 0; }
+};
+
+/// Rounded down.
+Amount part_of(Amount whole, double part);
+
+class Rules {
+ public:
+  static constexpr Amount kNoLimit = std::numeric_limits<Amount>::max();
+
+  /// Both must outlive it.
+  Rules(const Solution& ideal, const RebalanceOptions& options);
+
+  const Federation& federation() const { return ideal_.federation(); }
+  const Solution& ideal() const { return ideal_; }
+  const RebalanceOptions& options() const { return options_; }
+  const LocalGuarantees& local(ResourceId resource) const { return local_[index(resource)]; }
+
+  bool is_tied(int site) const { return federation().details(SubClusterId{site}).tied; }
+  /// How many tied sub-clusters have the resource. A sum may be off by a unit for each.
+  int tied_count(ResourceId resource) const;
+  bool is_frozen(int queue, int site) const;
+  /// Whether the parent is a leaf there, so that its `(self)` holds all of it.
+  bool is_leaf_in(int queue, int site) const;
+  /// Whether the queue should hold as little as possible there.
+  bool is_unwelcome(int queue, int site) const;
+  /// Whether its sum gives way to a tied sub-cluster: the resource is custom, and a stated `needs` leaves it
+  /// out.
+  bool is_exempt(int queue, ResourceId resource) const;
+
+  /// The least and the most that a leaf should hold.
+  Amount floor(int leaf, int site, ResourceId resource) const;
+  Amount most_usable(int leaf, int site, ResourceId resource) const;
+  /// The needs beside which a leaf's other resources must stay: those that are stated, and custom ones.
+  ResourceSet anchors(int leaf) const { return anchors_[leaf]; }
+
+ private:
+  const Solution& ideal_;
+  const RebalanceOptions& options_;
+  ResourceSet standard_;
+  std::vector<LocalGuarantees> local_;
+  /// By resource, then queue.
+  std::vector<Eigen::ArrayX<Amount>> total_max_;
+  std::vector<ResourceSet> anchors_;
+  /// Where the Router may not send a leaf.
+  CellMatrix<bool> is_barred_;
+};
+
+}  // namespace fedq::detail

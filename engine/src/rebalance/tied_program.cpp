@@ -1,0 +1,307 @@
+#include "rebalance/tied_program.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "rebalance/penalty_program.h"
+
+namespace fedq::detail {
+namespace {
+
+constexpr double kUnbounded = PenaltyProgram::kUnbounded;
+/// A whole sub-cluster in the program's units, which leaves its tolerance far below one unit of ours.
+constexpr double kWhole = 1e4;
+constexpr int kNone = -1;
+/// The Capacity Scheduler takes siblings that add up to this much less than 100% for all of their parent.
+constexpr double kUnassignedByRounding = 5e-4;
+
+/// What each rule charges for a unit, as a part of the federation's capacity.
+namespace weight {
+constexpr double kSum = 1e7;
+constexpr double kUnwelcome = 1e5;
+constexpr double kFloor = 1e4;
+constexpr double kUsable = 1e3;
+constexpr double kSpread = 1e2;
+constexpr double kObjective = 10;
+/// Where sub-clusters are nearly alike, a small gain can take a vast move. This ratio leaves those out.
+constexpr double kBaseline = kObjective / 200;
+constexpr double kInForce = kBaseline / 100;
+}  // namespace weight
+
+/// Resources of one sub-cluster that move together.
+struct Group {
+  int site;
+  /// The one with the most units is first, since it shows the fraction most finely.
+  std::vector<ResourceId> resources;
+  /// The sum of its resources' parts of the federation's capacity.
+  double size = 0;
+  /// Whether its baselines are amounts, as a ResourceManager reports them, and not percentages.
+  bool is_rounded_down = false;
+  /// By queue.
+  std::vector<int> cells;
+  /// The variable for what the top-level queues leave of the sub-cluster.
+  int unassigned = kNone;
+};
+
+class TiedProgram {
+ public:
+  TiedProgram(const Rules& rules, const Aims& aims)
+      : rules_(rules), aims_(aims), federation_(rules.federation()), tree_(federation_.tree()) {
+    for (const SubClusterId site : federation_.sub_clusters()) add_groups(index(site));
+    for (Group& group : groups_) add_cells(group);
+    for (const ResourceId resource : federation_.resources()) {
+      if (federation_.capacity(resource) == 0) continue;
+      add_sums(resource);
+      if (is_affinity()) add_affinity(resource);
+    }
+  }
+
+  std::vector<CellMatrix<double>> solve() && {
+    const std::vector<double> moves = std::move(program_).solve("moving the guarantees of tied sub-clusters");
+    std::vector<CellMatrix<double>> amounts(
+        federation_.resources().size(),
+        CellMatrix<double>::Zero(tree_.size(), federation_.sub_clusters().size()));
+    for (const Group& group : groups_) {
+      for (int queue = 1; queue < tree_.size(); ++queue) {
+        if (group.cells[queue] == kNone) continue;
+        for (const ResourceId resource : group.resources) {
+          amounts[index(resource)](queue, group.site) =
+              rules_.local(resource).exact_baseline(queue, group.site) +
+              moves[group.cells[queue]] / per_unit(group.site, resource);
+        }
+      }
+    }
+    return amounts;
+  }
+
+ private:
+  bool is_affinity() const { return rules_.options().objective == RebalanceOptions::Objective::kAffinity; }
+  double capacity(int site, ResourceId resource) const {
+    return static_cast<double>(federation_.capacity(SubClusterId{site}, resource));
+  }
+  double size(int site, ResourceId resource) const {
+    return capacity(site, resource) / static_cast<double>(federation_.capacity(resource));
+  }
+  double per_unit(int site, ResourceId resource) const { return kWhole / capacity(site, resource); }
+
+  /// The move that gives the cell that amount.
+  double move_to(Amount amount, int queue, int site, ResourceId resource) const {
+    const LocalGuarantees& local = rules_.local(resource);
+    return (static_cast<double>(amount - local.baseline(queue, site)) -
+            local.baseline_fraction(queue, site)) *
+           per_unit(site, resource);
+  }
+
+  double move_in_force(const Group& group, int queue) const {
+    const ResourceId finest = group.resources.front();
+    const LocalGuarantees& local = rules_.local(finest);
+    const Amount now = local.in_force(queue, group.site);
+    // Rounding the baseline is no move.
+    if (now >= local.baseline_floor(queue, group.site) && now <= local.baseline_ceiling(queue, group.site))
+      return 0;
+    return move_to(now, queue, group.site, finest);
+  }
+
+  void add_groups(int site) {
+    std::vector<ResourceId> present;
+    for (const ResourceId resource : federation_.resources()) {
+      if (capacity(site, resource) > 0) present.push_back(resource);
+    }
+    std::ranges::stable_sort(present, std::greater(),
+                             [&](ResourceId resource) { return capacity(site, resource); });
+    for (const ResourceId resource : present) {
+      if (resource == present.front() || !rules_.is_tied(site))
+        groups_.push_back({.site = site, .cells = std::vector<int>(tree_.size(), kNone)});
+      groups_.back().resources.push_back(resource);
+      groups_.back().size += size(site, resource);
+    }
+  }
+
+  void add_cells(Group& group) {
+    group.is_rounded_down =
+        (federation_.quotas(group.resources.front()).guaranteed.col(group.site) >= 0).any();
+    for (int queue = tree_.size() - 1; queue >= 0; --queue) {
+      if (!federation_.exists(QueueId{queue}, SubClusterId{group.site})) continue;
+      if (queue > 0) group.cells[queue] = add_cell(group, queue);
+      if (!tree_.is_leaf(QueueId{queue})) {
+        add_family(group, queue);
+      } else if (queue > 0) {
+        add_leaf_rules(group, queue);
+      }
+    }
+  }
+
+  int add_cell(const Group& group, int queue) {
+    const int site = group.site;
+    const double now = move_in_force(group, queue);
+    double lower = -kWhole;
+    double upper = kWhole;
+    for (const ResourceId resource : group.resources) {
+      // A ResourceManager reports whole units, so a coarser resource's baseline and max may be up to one
+      // short.
+      const double slack = resource == group.resources.front() ? 0 : 0.99 * per_unit(site, resource);
+      lower = std::max(lower, move_to(0, queue, site, resource) - slack);
+      upper =
+          std::min(upper, move_to(rules_.local(resource).max(queue, site), queue, site, resource) + slack);
+    }
+    if (const std::optional<double> max_step = rules_.options().max_step; max_step && aims_.is_next_step) {
+      const ResourceId finest = group.resources.front();
+      const Amount step = part_of(federation_.capacity(SubClusterId{site}, finest), *max_step);
+      const Amount in_force = rules_.local(finest).in_force(queue, site);
+      lower = std::max(lower, move_to(in_force - step, queue, site, finest));
+      upper = std::min(
+          upper, move_to(in_force, queue, site, finest) + static_cast<double>(step) * per_unit(site, finest));
+    }
+    if (rules_.is_frozen(queue, site)) lower = upper = now;
+    // What is in force is always feasible.
+    const int cell = program_.add_variable(std::min(lower, now), std::max(upper, now));
+    program_.penalise(cell, 0, 0, weight::kBaseline * group.size);
+    if (aims_.is_next_step) program_.penalise(cell, now, now, weight::kInForce * group.size);
+    return cell;
+  }
+
+  /// A parent's move is its children's and that of its rest, the part that no child holds.
+  void add_family(Group& group, int parent) {
+    const int site = group.site;
+    const ResourceId finest = group.resources.front();
+    const LocalGuarantees& local = rules_.local(finest);
+    const int equation = program_.add_equation(0);
+    if (parent > 0) program_.add_term(equation, group.cells[parent], -1);
+    double rest = local.exact_baseline(parent, site);
+    double now = move_in_force(group, parent);
+    for (const QueueId child : tree_.children(QueueId{parent})) {
+      if (group.cells[index(child)] == kNone) continue;
+      program_.add_term(equation, group.cells[index(child)], 1);
+      rest -= local.exact_baseline(index(child), site);
+      now -= move_in_force(group, index(child));
+    }
+    // Percentages that add up to 100, and weights, cannot leave a rest.
+    const double rounding =
+        kUnassignedByRounding * local.exact_baseline(parent, site) +
+        (group.is_rounded_down ? static_cast<double>(tree_.children(QueueId{parent}).size()) : 0);
+    const bool has_none = rules_.is_leaf_in(parent, site) || (rules_.is_tied(site) && rest <= rounding);
+    const double lower = has_none ? 0 : -rest * per_unit(site, finest);
+    const int variable = program_.add_variable(std::min(lower, now), std::max(has_none ? 0 : kWhole, now));
+    program_.add_term(equation, variable, 1);
+    if (has_none) {
+      program_.penalise(variable, 0, 0, weight::kSum * group.size);
+    } else if (parent == 0) {
+      group.unassigned = variable;
+    } else if (rules_.is_unwelcome(parent, site)) {
+      program_.penalise(variable, -kUnbounded, lower, weight::kUnwelcome * group.size);
+    }
+    program_.penalise(variable, 0, 0, weight::kInForce * group.size);
+  }
+
+  void add_leaf_rules(const Group& group, int leaf) {
+    const int site = group.site;
+    const int cell = group.cells[leaf];
+    double floor = -kUnbounded;
+    double most_usable = kUnbounded;
+    for (const ResourceId resource : group.resources) {
+      if (const Amount least = rules_.floor(leaf, site, resource); least > 0)
+        floor = std::max(floor, move_to(least, leaf, site, resource));
+      if (const Amount most = rules_.most_usable(leaf, site, resource); most != Rules::kNoLimit)
+        most_usable = std::min(most_usable, move_to(most, leaf, site, resource));
+      if (const Amount amount = aims_.covers(resource) ? aims_.cover[index(resource)](leaf, site) : 0;
+          amount > 0)
+        program_.penalise(cell, move_to(amount, leaf, site, resource), kUnbounded,
+                          weight::kObjective * size(site, resource));
+    }
+    if (rules_.is_unwelcome(leaf, site))
+      program_.penalise(cell, -kUnbounded, -kWhole, weight::kUnwelcome * group.size);
+    program_.penalise(cell, floor, kUnbounded, weight::kFloor * group.size);
+    program_.penalise(cell, stays_beside_anchor(group, leaf) ? 0 : -kUnbounded, most_usable,
+                      weight::kUsable * group.size);
+  }
+
+  /// To fall no further than another resource is no linear rule, so here such a cell does not fall at all.
+  bool stays_beside_anchor(const Group& group, int leaf) const {
+    if (rules_.is_tied(group.site)) return false;
+    return std::any_of(
+        federation_.resources().begin(), federation_.resources().end(), [&](ResourceId anchor) {
+          return anchor != group.resources.front() && (rules_.anchors(leaf) & only(anchor)) != 0 &&
+                 rules_.local(anchor).exact_baseline(leaf, group.site) > 0;
+        });
+  }
+
+  std::vector<const Group*> groups_with(ResourceId resource) const {
+    std::vector<const Group*> found;
+    for (const Group& group : groups_) {
+      if (std::ranges::count(group.resources, resource) > 0) found.push_back(&group);
+    }
+    return found;
+  }
+
+  /// A queue's gap never grows beyond what it is under the baseline or now, so a move that cannot be made up
+  /// elsewhere is not made.
+  void add_sums(ResourceId resource) {
+    const std::vector<const Group*> groups = groups_with(resource);
+    const auto largest =
+        static_cast<double>(*std::ranges::max_element(federation_.quotas(resource).capacity));
+    const double largest_size = largest / static_cast<double>(federation_.capacity(resource));
+    for (int queue = 1; queue < tree_.size(); ++queue) {
+      if (rules_.is_exempt(queue, resource)) continue;
+      const double due = rules_.local(resource).promised_beyond_baseline[queue] * kWhole / largest;
+      const int equation = program_.add_equation(due);
+      double now = due;
+      for (const Group* group : groups) {
+        if (group->cells[queue] == kNone) continue;
+        const double scale = capacity(group->site, resource) / largest;
+        program_.add_term(equation, group->cells[queue], scale);
+        now -= scale * move_in_force(*group, queue);
+      }
+      const int gap = program_.add_variable(std::min({0.0, due, now}), std::max({0.0, due, now}));
+      program_.add_term(equation, gap, 1);
+      program_.penalise(gap, 0, 0, weight::kSum * largest_size);
+    }
+  }
+
+  void add_affinity(ResourceId resource) {
+    const Load& load = federation_.load(resource);
+    const CellMatrix<double> want = (load.used + load.pending).cast<double>();
+    const double most_want = std::max(want.maxCoeff(), 1.0);
+    // Every sub-cluster's load lies between `least` and `least` + `spread`.
+    const int least = program_.add_variable(0, kWhole);
+    const int spread = program_.add_variable(0, kWhole);
+    program_.penalise(spread, -kUnbounded, rules_.options().epsilon * kWhole, weight::kSpread);
+    for (const Group* group : groups_with(resource)) {
+      double baseline_load = 0;
+      for (const QueueId queue : tree_.queues()) {
+        const int cell = group->cells[index(queue)];
+        if (cell == kNone) continue;
+        if (tree_.depth(queue) == 1) baseline_load -= move_to(0, index(queue), group->site, resource);
+        if (!tree_.is_leaf(queue)) continue;
+        program_.penalise(
+            cell, kWhole, kUnbounded,
+            weight::kObjective * size(group->site, resource) * want(index(queue), group->site) / most_want);
+      }
+      for (const double side : {1.0, -1.0}) {
+        const int equation = program_.add_equation(baseline_load);
+        if (group->unassigned != kNone) program_.add_term(equation, group->unassigned, 1);
+        program_.add_term(equation, least, 1);
+        if (side < 0) program_.add_term(equation, spread, 1);
+        program_.add_term(equation, program_.add_variable(0, 2 * kWhole), side);
+      }
+    }
+  }
+
+  const Rules& rules_;
+  const Aims& aims_;
+  const Federation& federation_;
+  const QueueTree& tree_;
+  std::vector<Group> groups_;
+  PenaltyProgram program_;
+};
+
+}  // namespace
+
+std::vector<CellMatrix<double>> place_tied_cells(const Rules& rules, const Aims& aims) {
+  const Federation& federation = rules.federation();
+  const bool is_any_tied = std::any_of(federation.sub_clusters().begin(), federation.sub_clusters().end(),
+                                       [&](SubClusterId site) { return rules.is_tied(index(site)); });
+  if (!is_any_tied) return std::vector<CellMatrix<double>>(federation.resources().size());
+  return TiedProgram(rules, aims).solve();
+}
+
+}  // namespace fedq::detail

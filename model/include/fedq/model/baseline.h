@@ -1,0 +1,10 @@
+#pragma once
+
+#include "fedq/model/federation.h"
+
+namespace fedq {
+
+/// The federation with its baseline in force in every cell. Ids stay the same.
+Federation without_applied(const Federation& federation);
+
+}  // namespace fedq
