@@ -65,7 +65,7 @@ class Placement {
     int site;
     /// The leaf's anchors of which it has a baseline here.
     ResourceSet anchors = 0;
-    /// The resources that must not fall by a larger fraction than those.
+    /// Its followers of which it has one.
     ResourceSet followers = 0;
     /// Whether nothing may fall here, since its anchors could not fall together.
     bool is_held = false;
@@ -74,11 +74,8 @@ class Placement {
   Cell anchored_cell(int leaf, int site) const {
     Cell cell{leaf, site};
     if (rules_.anchors(leaf) == 0 || rules_.is_tied(site) || rules_.is_frozen(leaf, site)) return cell;
-    // A custom resource that it was not seen to need is of no use to it, and may go to others.
-    const ResourceSet useful =
-        federation_.needs(QueueId{leaf}) ? ~ResourceSet{0} : rules_.anchors(leaf) | standard_;
     for (const ResourceId resource : federation_.resources()) {
-      if (baseline(cell, resource) > 0) cell.followers |= useful & only(resource);
+      if (baseline(cell, resource) > 0) cell.followers |= rules_.followers(leaf) & only(resource);
     }
     cell.anchors = rules_.anchors(leaf) & cell.followers;
     return cell;
@@ -159,7 +156,6 @@ class Placement {
   const Rules& rules_;
   const Aims& aims_;
   const Federation& federation_;
-  ResourceSet standard_ = standard_resources(federation_);
   std::vector<CellMatrix<double>> tied_;
   /// The untied cells in which a leaf has a baseline of a resource that it needs.
   std::vector<Cell> anchored_;

@@ -7,7 +7,7 @@
 namespace fedq::detail {
 namespace {
 
-constexpr int kMostTrials = 4;
+constexpr int kMostTrials = 5;
 /// A move must gain at least this part of `min_gain`, summed over the resources.
 constexpr double kLeastGain = 0.1;
 
@@ -84,7 +84,8 @@ class Coverage {
       const bool loses = (trial.delivered < least_).any();
       if (!loses && gain(trial, best) > kLeastGain * rules_.options().min_gain) best = trial;
       if (is_near_ideal(best.delivered)) break;
-      if (mark_short_leaves(trial.alone) && (!loses || count < kMostTrials - 1)) continue;
+      if ((!loses || count == 1) && mark_short_leaves(trial.alone)) continue;
+      if (loses && mark_all_leaves()) continue;
       // The other resources may still gain without those that lose.
       const ResourceSet before = held_back;
       for (const ResourceId resource : federation_.resources()) {
@@ -97,6 +98,11 @@ class Coverage {
 
   /// Under a step limit the way may lead through a loss. Such a step is not taken.
   Guarantees step_towards(const Trial& destination, const Trial& home) const {
+    const bool is_baseline_in_force =
+        std::all_of(federation_.resources().begin(), federation_.resources().end(), [&](ResourceId resource) {
+          return (rules_.local(resource).in_force == rules_.local(resource).baseline).all();
+        });
+    if (is_baseline_in_force && !rules_.options().max_step) return destination.guarantees;
     const auto next_step = [&](Aims aims) {
       aims.is_next_step = true;
       return attempt(std::move(aims));
@@ -136,6 +142,12 @@ class Coverage {
     }
     share_between_resources(is_short_);
     return is_short_.count() > before;
+  }
+
+  bool mark_all_leaves() {
+    const bool is_new = !is_short_.all();
+    is_short_.setConstant(true);
+    return is_new;
   }
 
   /// Where work needs all its resources at once, what holds for one of them holds for all.

@@ -85,8 +85,11 @@ class Priorities {
       leaf_stage([&](int leaf, int site) { return Range{.high = coupling_.making_way(leaf, site)}; });
   }
 
+  /// In a tied cell this only decides the rounding.
   void cover(const AmountMatrix& amounts) {
-    leaf_stage([&](int leaf, int site) { return at_least(amounts(leaf, site)); });
+    stage([&](Role role) {
+      return role.kind == Kind::kLeafCell ? at_least(amounts(role.queue, role.site)) : Range{};
+    });
   }
 
   /// The program has weighed these rules for the tied cells already.

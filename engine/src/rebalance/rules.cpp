@@ -3,6 +3,29 @@
 #include <algorithm>
 
 namespace fedq::detail {
+namespace {
+
+/// Memory, vcores, and any resource that is like them: every sub-cluster has it, and nearly all work uses it.
+ResourceSet ordinary_resources(const Federation& federation, const Admission& admission) {
+  constexpr double kNearlyAll = 0.9;
+  constexpr int kFewestToTell = 10;
+  const ResourceSet standard = standard_resources(federation);
+  ResourceSet ordinary = standard;
+  for (const ResourceId resource : federation.resources()) {
+    int busy = 0;
+    int needing = 0;
+    for (const QueueId queue : federation.queues()) {
+      if ((admission.needs(queue) & standard) == 0) continue;
+      ++busy;
+      needing += (admission.needs(queue) & only(resource)) != 0 ? 1 : 0;
+    }
+    if (busy >= kFewestToTell && needing >= kNearlyAll * busy)
+      ordinary |= admission.common() & only(resource);
+  }
+  return ordinary;
+}
+
+}  // namespace
 
 Amount part_of(Amount whole, double part) {
   // 0.1 of 30 is 3, although the double nearest to 0.1 may lie below it.
@@ -21,10 +44,11 @@ Rules::Rules(const Solution& ideal, const RebalanceOptions& options)
   }
 
   const Admission admission(federation());
+  ordinary_ = ordinary_resources(federation(), admission);
   is_barred_.setConstant(federation().queues().size(), federation().sub_clusters().size(), false);
   for (const QueueId leaf : federation().queues()) {
     if (leaf == kRoot || !federation().tree().is_leaf(leaf)) continue;
-    anchors_[index(leaf)] = admission.needs(leaf) & (federation().needs(leaf) ? ~ResourceSet{0} : ~standard_);
+    anchors_[index(leaf)] = admission.needs(leaf) & (federation().needs(leaf) ? ~ResourceSet{0} : ~ordinary_);
     for (const SubClusterId site : federation().sub_clusters())
       is_barred_(index(leaf), index(site)) = admission.why_cannot_run(leaf, site).has_value();
   }
@@ -35,6 +59,11 @@ int Rules::tied_count(ResourceId resource) const {
   for (const SubClusterId site : federation().sub_clusters())
     count += is_tied(index(site)) && federation().capacity(site, resource) > 0 ? 1 : 0;
   return count;
+}
+
+ResourceSet Rules::followers(int leaf) const {
+  // A custom resource that it was not seen to need is of no use to it, and may go to others.
+  return federation().needs(QueueId{leaf}) ? ~ResourceSet{0} : anchors(leaf) | ordinary_;
 }
 
 bool Rules::is_frozen(int queue, int site) const {

@@ -56,13 +56,17 @@ class Rules {
   /// The least and the most that a leaf should hold.
   Amount floor(int leaf, int site, ResourceId resource) const;
   Amount most_usable(int leaf, int site, ResourceId resource) const;
-  /// The needs beside which a leaf's other resources must stay: those that are stated, and custom ones.
+  /// The needs beside which a leaf's other resources must stay: those that are stated, and others that set it
+  /// apart.
   ResourceSet anchors(int leaf) const { return anchors_[leaf]; }
+  /// The resources that must fall by no larger a fraction than those.
+  ResourceSet followers(int leaf) const;
 
  private:
   const Solution& ideal_;
   const RebalanceOptions& options_;
   ResourceSet standard_;
+  ResourceSet ordinary_ = 0;
   std::vector<LocalGuarantees> local_;
   /// By resource, then queue.
   std::vector<Eigen::ArrayX<Amount>> total_max_;

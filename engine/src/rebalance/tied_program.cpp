@@ -22,6 +22,7 @@ constexpr double kUnwelcome = 1e5;
 constexpr double kFloor = 1e4;
 constexpr double kUsable = 1e3;
 constexpr double kSpread = 1e2;
+constexpr double kHeldBack = 1e2;
 constexpr double kObjective = 10;
 /// Where sub-clusters are nearly alike, a small gain can take a vast move. This ratio leaves those out.
 constexpr double kBaseline = kObjective / 200;
@@ -155,7 +156,10 @@ class TiedProgram {
     if (rules_.is_frozen(queue, site)) lower = upper = now;
     // What is in force is always feasible.
     const int cell = program_.add_variable(std::min(lower, now), std::max(upper, now));
-    program_.penalise(cell, 0, 0, weight::kBaseline * group.size);
+    const auto moves = [&](ResourceId resource) { return is_affinity() || aims_.covers(resource); };
+    program_.penalise(
+        cell, 0, 0,
+        (std::ranges::all_of(group.resources, moves) ? weight::kBaseline : weight::kHeldBack) * group.size);
     if (aims_.is_next_step) program_.penalise(cell, now, now, weight::kInForce * group.size);
     return cell;
   }
