@@ -19,7 +19,7 @@ using ::testing::Contains;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-constexpr SolveOptions kDominant{.fairness = Fairness::kDominant, .threads = 1};
+const SolveOptions kDominant{.fairness = Fairness::kDominant, .threads = 1};
 
 Federation one_site(const std::string& capacity, const std::string& queues) {
   return parse_scenario(R"({"version": 1, "subClusters": [{"id": "s", "capacity": )" + capacity +

@@ -7,6 +7,7 @@
 #include "fedq/model/error.h"
 
 #include "../../tools/bench/plain_rebalancing.h"
+#include "rebalance/priorities.h"
 #include "support/random_federation.h"
 #include "support/small_scenario.h"
 
@@ -15,24 +16,31 @@ namespace {
 
 using bench::PlainRebalancing;
 using Objective = RebalanceOptions::Objective;
-using Priority = PlainRebalancing::Terms (PlainRebalancing::*)();
+using Terms = PlainRebalancing::Terms;
+using Priority = Terms (PlainRebalancing::*)();
 
 /// Small amounts, so that the LP's tolerance is far below one unit, and every kind of restriction.
 std::optional<Federation> restricted_federation(unsigned seed) {
   const Federation plain = testing::random_federation(seed);
   if (plain.capacity(ResourceId{0}) > 10'000) return std::nullopt;
-  FederationBuilder builder(plain);
+  // Every other one has guarantees in force that are far from its baseline.
+  FederationBuilder builder(
+      seed % 4 < 2
+          ? plain
+          : rebalance(plain, {.objective = Objective::kAffinity, .solve = {.threads = 1}}).federation);
   const SubClusterEditor first = builder.sub_cluster("sc0");
   first.draining(seed % 3 == 0).frozen(seed % 7 == 0);
   if (const auto cell = first.root().find_queue("q0")) cell->frozen(seed % 4 == 0);
+  if (const auto cell = first.root().find_queue("q2")) cell->closed(seed % 3 == 1);
   const std::vector<std::string> only_first{"sc0"};
   if (const auto queue = builder.global_root().find_queue("q1"); queue && seed % 5 == 0)
     queue->allowed(only_first);
   return builder.build();
 }
 
-/// Calls `compare(priority, ours, best, capacity)` for each priority, with the earlier ones held at their
-/// best.
+/// Places each resource alone, with every leaf aiming at its ideal. Calls `compare(priority, ours, best,
+/// ideal, resource)` for each priority, with the earlier ones held at their best. A null priority is
+/// usability.
 template <typename Compare>
 void compare_with_plain_program(Objective objective, const std::vector<Priority>& priorities,
                                 Compare compare) {
@@ -46,10 +54,21 @@ void compare_with_plain_program(Objective objective, const std::vector<Priority>
                                    0,
                                    {.threads = 1}};
     const Solution ideal = solve(*federation, options.solve);
-    const Rebalancing result = rebalance(*federation, options);
+    const detail::Rules rules(ideal, options);
+    const detail::Admission admission(*federation);
+    const auto terms_of = [&](PlainRebalancing& program, Priority priority) {
+      if (priority != nullptr) return (program.*priority)();
+      return program.unusable(
+          [&](QueueId leaf, SubClusterId site) { return admission.why_cannot_run(leaf, site); });
+    };
+    detail::Aims aims{.is_next_step = true};
     for (const ResourceId resource : federation->resources()) {
-      const AmountMatrix before = bench::local_guarantees(result, resource, false);
-      const AmountMatrix after = bench::local_guarantees(result, resource, true);
+      aims.cover.push_back(objective == Objective::kCoverage ? ideal.allocation(resource).ideal_cells
+                                                             : AmountMatrix());
+    }
+    for (const ResourceId resource : federation->resources()) {
+      const AmountMatrix& before = rules.local(resource).in_force;
+      const AmountMatrix after = detail::place_resource(rules, aims, resource, {});
       PlainRebalancing best(ideal, resource, before, options);
       PlainRebalancing ours(ideal, resource, before, options);
       for (const QueueId queue : federation->queues()) {
@@ -58,15 +77,14 @@ void compare_with_plain_program(Objective objective, const std::vector<Priority>
         }
       }
       for (const Priority priority : priorities) {
-        const PlainRebalancing::Terms terms = (best.*priority)();
-
+        const Terms terms = terms_of(best, priority);
         const double optimum = best.minimise(terms);
-        compare(priority, ours.minimise((ours.*priority)()), optimum, ideal, resource);
+        compare(priority, ours.minimise(terms_of(ours, priority)), optimum, ideal, resource);
         best.add_row(terms, -COIN_DBL_MAX, optimum + 1e-8);
       }
     }
     if (!options.max_step) {
-      EXPECT_TRUE(rebalance(result.federation, options).moves.empty());
+      EXPECT_TRUE(rebalance(rebalance(*federation, options).federation, options).moves.empty());
     }
   }
 }
@@ -74,15 +92,15 @@ void compare_with_plain_program(Objective objective, const std::vector<Priority>
 TEST(Rebalance, CoverageReachesThePlainProgramsOptimumInEveryPriority) {
   compare_with_plain_program(
       Objective::kCoverage,
-      {&PlainRebalancing::gaps, &PlainRebalancing::unwelcome, &PlainRebalancing::below_floor,
-       &PlainRebalancing::uncovered, &PlainRebalancing::change},
+      {&PlainRebalancing::gaps, &PlainRebalancing::unwelcome, &PlainRebalancing::below_floor, nullptr,
+       &PlainRebalancing::uncovered, &PlainRebalancing::away_from_baseline, &PlainRebalancing::change},
       [](Priority, double ours, double best, const Solution&, ResourceId) { EXPECT_NEAR(ours, best, 1e-4); });
 }
 
 TEST(Rebalance, AffinityIsWithinOneUnitPerSubClusterOfThePlainProgram) {
   compare_with_plain_program(
       Objective::kAffinity,
-      {&PlainRebalancing::gaps, &PlainRebalancing::unwelcome, &PlainRebalancing::below_floor,
+      {&PlainRebalancing::gaps, &PlainRebalancing::unwelcome, &PlainRebalancing::below_floor, nullptr,
        &PlainRebalancing::spread, &PlainRebalancing::negated_affinity},
       [](Priority priority, double ours, double best, const Solution& ideal, ResourceId resource) {
         const Federation& federation = ideal.federation();

@@ -67,16 +67,19 @@ void expect_same(const Federation& left, const Federation& right) {
   EXPECT_TRUE(left.name() == right.name() && left.partition() == right.partition() &&
               left.fairness() == right.fairness());
   EXPECT_TRUE(same(left.flags().exists, right.flags().exists) &&
-              same(left.flags().frozen, right.flags().frozen));
+              same(left.flags().frozen, right.flags().frozen) &&
+              same(left.flags().closed, right.flags().closed) &&
+              same(left.flags().auto_create, right.flags().auto_create));
   for (const QueueId queue : left.queues()) {
-    const GlobalPolicy &one = left.policy(queue), &other = right.policy(queue);
     EXPECT_EQ(left.path(queue), right.path(queue));
-    EXPECT_TRUE(one.weight == other.weight && one.pooled == other.pooled && one.allowed == other.allowed &&
-                one.needs == other.needs);
+    EXPECT_EQ(left.policy(queue), right.policy(queue));
+    for (const SubClusterId id : left.sub_clusters())
+      EXPECT_EQ(left.containers(queue, id), right.containers(queue, id));
   }
   for (const SubClusterId id : left.sub_clusters()) {
     const SubCluster &one = left.details(id), &other = right.details(id);
-    EXPECT_TRUE(one.id == other.id && one.frozen == other.frozen && one.draining == other.draining);
+    EXPECT_TRUE(one.id == other.id && one.frozen == other.frozen && one.draining == other.draining &&
+                one.tied == other.tied);
   }
   for (const ResourceId resource : left.resources()) {
     const Quotas &one = left.quotas(resource), &other = right.quotas(resource);
@@ -122,6 +125,42 @@ TEST(Scenario, ReadsEveryKey) {
   EXPECT_THAT(federation.policy(kFirstQueue).needs, Optional(ElementsAre(gpu)));
   EXPECT_EQ(federation.policy(QueueId{2}).weight, 2.5);
   EXPECT_THAT(federation.warnings(), IsEmpty());
+}
+
+constexpr std::string_view kSteering = R"({"subClusters": [
+  {"id": "east", "capacity": {"memory": 100}, "tied": true, "queues": [
+    {"name": "p", "closed": true, "used": {"memory": 8}, "containers": {"used": 4, "pending": 2}}, {"name": "b"}]},
+  {"id": "west", "capacity": {"memory": 100}, "closed": true, "queues": [
+    {"name": "p", "children": [{"name": "c", "containers": {"Pending": "7"}}]}, {"name": "b"}]}],
+  "global": {"queues": [{"name": "p", "needs": ["gpu", "memory"]}, {"name": "b", "hasNeeded": ["fpga"]}]}})";
+
+TEST(Scenario, WhatSteersRoutingSurvivesWritingAndRebuilding) {
+  const Federation federation = parse_scenario(kSteering);
+  const QueueId self = federation.queue("root.p.(self)");
+  const QueueId b = federation.queue("root.b");
+  EXPECT_TRUE(federation.details(kEast).tied);
+  EXPECT_TRUE(federation.is_closed(self, kEast) && federation.is_closed(b, SubClusterId{1}));
+  EXPECT_FALSE(federation.is_closed(b, kEast));
+  EXPECT_EQ(federation.containers(self, kEast), (Containers{4, 2}));
+  EXPECT_EQ(federation.containers(federation.queue("root.p.c"), SubClusterId{1}), (Containers{0, 7}));
+  EXPECT_THAT(federation.absent_needs(self), ElementsAre("gpu"));
+  EXPECT_THAT(federation.policy(b).has_needed, ElementsAre("fpga"));
+  expect_same(federation, parse_scenario(written(federation)));
+  expect_same(federation, FederationBuilder(federation).build());
+}
+
+TEST(Scenario, AnOverlayChangesOneCountOfContainersOrTakesBothBack) {
+  const auto after = [](std::string_view counts) {
+    const Federation changed = parse_overlay(
+        parse_scenario(kSteering),
+        fmt::format(R"({{"subClusters": [{{"id": "east", "queues": [{{"name": "p", "containers": {}}}]}}]}})",
+                    counts));
+    return changed.containers(changed.queue("root.p.(self)"), kEast);
+  };
+  EXPECT_EQ(after(R"({"pending": 9})"), (Containers{4, 9}));
+  EXPECT_EQ(after("null"), Containers());
+  EXPECT_THAT(refusal([&] { after("5"); }), HasSubstr("expected counts"));
+  EXPECT_THAT(refusal([&] { after(R"({"usd": 1})"); }), HasSubstr("did you mean"));
 }
 
 std::string utf16(std::u16string_view text, bool big_endian) {

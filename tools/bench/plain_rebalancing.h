@@ -28,6 +28,7 @@ class PlainRebalancing {
         resource_(resource),
         in_force_(in_force),
         options_(options),
+        baseline_(local_capacity(federation_, resource).guaranteed),
         max_(local_capacity(federation_, resource).max) {
     for (const QueueId queue : federation_.queues()) {
       for (const SubClusterId site : federation_.sub_clusters()) add_cell(queue, site);
@@ -65,8 +66,22 @@ class PlainRebalancing {
     return shortfalls([&](QueueId queue, SubClusterId site) -> Amount {
       const double even = real(ideal_.guaranteed(queue, resource_)) * real(max_(index(queue), index(site))) /
                           real(max_.row(index(queue)).sum());
-      return is_welcome(queue, site) ? static_cast<Amount>(options_.floor * even + 1e-9) : 0;
+      return is_welcome(queue, site)
+                 ? static_cast<Amount>(std::min(options_.floor * even, baseline_(index(queue), index(site))) +
+                                       1e-9)
+                 : 0;
     });
+  }
+  /// `is_barred` tells where the Router may not send a leaf.
+  template <typename IsBarred>
+  Terms unusable(IsBarred is_barred) {
+    Terms objective;
+    for_cells([&](QueueId queue, SubClusterId site) {
+      if (queue == kRoot || !federation_.tree().is_leaf(queue) || !is_barred(queue, site)) return;
+      add_excess(queue, site, std::max(baseline_ceiling(queue, site), ideal_.ideal(queue, site, resource_)),
+                 objective);
+    });
+    return objective;
   }
   Terms uncovered() {
     return shortfalls([&](QueueId queue, SubClusterId site) { return ideal_.ideal(queue, site, resource_); });
@@ -92,6 +107,15 @@ class PlainRebalancing {
       if (!federation_.tree().is_leaf(queue)) return;
       objective[cell(queue, site)] =
           -real(federation_.used(queue, site, resource_) + federation_.pending(queue, site, resource_));
+    });
+    return objective;
+  }
+  Terms away_from_baseline() {
+    Terms objective;
+    for_cells([&](QueueId queue, SubClusterId site) {
+      add_distance({{cell(queue, site), 1}}, static_cast<Amount>(baseline_(index(queue), index(site)) + 1e-9),
+                   {1}, objective);
+      add_excess(queue, site, baseline_ceiling(queue, site), objective);
     });
     return objective;
   }
@@ -183,6 +207,14 @@ class PlainRebalancing {
     add_row(sum, real(target), signs.size() == 1 ? COIN_DBL_MAX : real(target));
   }
 
+  Amount baseline_ceiling(QueueId queue, SubClusterId site) const {
+    return static_cast<Amount>(std::ceil(baseline_(index(queue), index(site)) - 1e-9));
+  }
+
+  void add_excess(QueueId queue, SubClusterId site, Amount most, Terms& objective) {
+    add_distance({{cell(queue, site), -1}}, -most, {1}, objective);
+  }
+
   template <typename Target>
   Terms shortfalls(Target target) {
     Terms objective;
@@ -198,6 +230,7 @@ class PlainRebalancing {
   ResourceId resource_;
   const AmountMatrix& in_force_;
   const RebalanceOptions& options_;
+  CellMatrix<double> baseline_;
   AmountMatrix max_;
   std::vector<double> lower_;
   std::vector<double> upper_;

@@ -40,10 +40,13 @@ class Placement {
 
   Guarantees place() && {
     const auto covers = [&](ResourceId resource) { return aims_.covers(resource); };
-    if (std::ranges::any_of(needed_, covers)) {
+    if (aims_.makes_way && std::ranges::any_of(needed_, covers)) {
       alone_.resize(placed_.size());
+      Aims destination = aims_;
+      destination.is_next_step = false;
       for_each_index(federation_.resources().size(), [&](int resource) {
-        alone_[resource] = place_resource(rules_, aims_, ResourceId{resource}, {.tied = tied_[resource]});
+        alone_[resource] =
+            place_resource(rules_, destination, ResourceId{resource}, {.tied = tied_[resource]});
       });
     }
     for (int attempt = 1;; ++attempt) {

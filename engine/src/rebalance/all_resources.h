@@ -2,8 +2,8 @@
 //
 // Tied sub-clusters are settled first, by a linear program over all resources. The others follow resource by
 // resource, as flows, and those that some leaf needs go first: how far a needed resource falls in a cell
-// bounds how far the cell's other resources may. So that this does not hold those up, each resource is first
-// placed alone, and a needed one then makes way for them where that costs it no coverage.
+// bounds how far the cell's other resources may. So that this does not hold those up, each resource can first
+// be placed alone, and a needed one then makes way for them where that costs it no coverage.
 #pragma once
 
 #include <vector>

@@ -1,16 +1,21 @@
 #include "rebalance/coverage.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "fedq/model/baseline.h"
 
 namespace fedq::detail {
 namespace {
 
-constexpr int kMostTrials = 5;
+constexpr int kMostTrialsOfShortLeaves = 3;
+/// Every leaf is laid on its ideal only if more than this many times `min_gain` is still to be had.
+constexpr double kWorthMovingAll = 2;
 /// A move must gain at least this part of `min_gain`, summed over the resources.
 constexpr double kLeastGain = 0.1;
 
+/// By sub-cluster.
+using Row = Eigen::Array<Amount, 1, Eigen::Dynamic>;
 /// By resource.
 using Delivered = Eigen::ArrayX<Amount>;
 
@@ -44,9 +49,10 @@ class Coverage {
     const bool is_baseline = is_rounded_baseline(home.guarantees);
     if (is_baseline && (home.delivered < by_baseline_).any())
       home = attempt({.cover = Guarantees(resources_), .rounds_to_ideal = true});
-    least_ = by_baseline_.min(home.delivered);
+    least_ = is_baseline ? by_baseline_ : by_baseline_.min(home.delivered);
     const bool stays = is_near_ideal(home.delivered) || (is_baseline && is_near_ideal(by_baseline_));
-    return step_towards(stays ? home : search(home), home);
+    const std::optional<Trial> better = stays ? std::nullopt : search(home);
+    return step_towards(better ? *better : home, home);
   }
 
  private:
@@ -57,15 +63,33 @@ class Coverage {
     return {std::move(aims), std::move(guarantees), std::move(alone), std::move(delivered)};
   }
 
-  bool is_rounded_baseline(const Guarantees& guarantees) const {
-    return std::all_of(
-        federation_.resources().begin(), federation_.resources().end(), [&](ResourceId resource) {
-          return ((guarantees[index(resource)] - rules_.local(resource).baseline).abs() <= 1).all();
-        });
+  template <typename Holds>
+  bool all_resources(Holds holds) const {
+    return std::all_of(federation_.resources().begin(), federation_.resources().end(), holds);
   }
 
-  bool is_near_ideal(const Delivered& delivered) const {
-    return ((by_ideal_ - delivered).cast<double>() <= rules_.options().min_gain * by_ideal_.cast<double>())
+  bool is_rounded_baseline(const Guarantees& guarantees) const {
+    // The others make up for how a frozen sub-cluster is rounded.
+    Amount rounding = 1;
+    for (const SubClusterId site : federation_.sub_clusters())
+      rounding += federation_.details(site).frozen ? 1 : 0;
+    return all_resources([&](ResourceId resource) {
+      return ((guarantees[index(resource)] - rules_.local(resource).baseline).abs() <= rounding).all();
+    });
+  }
+
+  /// Whether no cell is further from what is in force than that part of its sub-cluster.
+  bool is_within(double step, const Guarantees& guarantees) const {
+    return all_resources([&](ResourceId resource) {
+      const LocalGuarantees& local = rules_.local(resource);
+      const auto most = local.max.row(0).unaryExpr([&](Amount capacity) { return part_of(capacity, step); });
+      return ((guarantees[index(resource)] - local.in_force).abs().colwise().maxCoeff() <= most).all();
+    });
+  }
+
+  bool is_near_ideal(const Delivered& delivered, double times_min_gain = 1) const {
+    return ((by_ideal_ - delivered).cast<double>() <=
+            times_min_gain * rules_.options().min_gain * by_ideal_.cast<double>())
         .all();
   }
 
@@ -73,43 +97,53 @@ class Coverage {
     return ((trial.delivered - over.delivered).cast<double>() / by_ideal_.max(1).cast<double>()).sum();
   }
 
-  Trial search(const Trial& home) {
+  /// Empty if no move gains anything.
+  std::optional<Trial> search(const Trial& home) {
+    std::optional<Trial> best;
+    const auto consider = [&](Guarantees cover, bool makes_way) {
+      Trial trial = attempt({std::move(cover), home.aims.rounds_to_ideal, makes_way});
+      if ((trial.delivered >= least_).all() &&
+          gain(trial, best ? *best : home) > kLeastGain * rules_.options().min_gain)
+        best = trial;
+      return trial;
+    };
     find_contention(home.alone);
-    mark_short_leaves(home.alone);
-    Trial best = home;
-    ResourceSet held_back = 0;
-    for (int count = 1; count <= kMostTrials; ++count) {
-      const Trial trial =
-          attempt({.cover = amounts_to_cover(held_back), .rounds_to_ideal = home.aims.rounds_to_ideal});
-      const bool loses = (trial.delivered < least_).any();
-      if (!loses && gain(trial, best) > kLeastGain * rules_.options().min_gain) best = trial;
-      if (is_near_ideal(best.delivered)) break;
-      if ((!loses || count == 1) && mark_short_leaves(trial.alone)) continue;
-      if (loses && mark_all_leaves()) continue;
-      // The other resources may still gain without those that lose.
-      const ResourceSet before = held_back;
-      for (const ResourceId resource : federation_.resources()) {
-        if (trial.delivered[index(resource)] < least_[index(resource)]) held_back |= only(resource);
-      }
-      if (held_back == before) break;
+    bool is_any_new = mark_short_leaves(home.alone);
+    for (int count = 0; count < kMostTrialsOfShortLeaves && is_any_new; ++count) {
+      is_any_new = mark_short_leaves(consider(cover_of_short_leaves(), /*makes_way=*/false).alone);
+      if (best && is_near_ideal(best->delivered)) return best;
     }
+    if (best && is_near_ideal(best->delivered, kWorthMovingAll)) return best;
+
+    Guarantees cover;
+    for (const ResourceId resource : federation_.resources())
+      cover.push_back(rules_.ideal().allocation(resource).ideal_cells);
+    const Delivered delivered = consider(cover, /*makes_way=*/true).delivered;
+    if ((delivered >= least_).all()) return best;
+    // The other resources may still gain without those that lose.
+    for (int resource = 0; resource < resources_; ++resource) {
+      if (delivered[resource] < least_[resource]) cover[resource] = AmountMatrix();
+    }
+    consider(cover, /*makes_way=*/true);
     return best;
   }
 
   /// Under a step limit the way may lead through a loss. Such a step is not taken.
   Guarantees step_towards(const Trial& destination, const Trial& home) const {
-    const bool is_baseline_in_force =
-        std::all_of(federation_.resources().begin(), federation_.resources().end(), [&](ResourceId resource) {
-          return (rules_.local(resource).in_force == rules_.local(resource).baseline).all();
-        });
-    if (is_baseline_in_force && !rules_.options().max_step) return destination.guarantees;
+    if (is_within(0, destination.guarantees)) return destination.guarantees;
+    const bool is_reachable = is_within(rules_.options().max_step.value_or(1), destination.guarantees);
+    const auto is_at_baseline = [&](ResourceId resource) {
+      return (rules_.local(resource).in_force == rules_.local(resource).baseline).all();
+    };
+    if (is_reachable && all_resources(is_at_baseline)) return destination.guarantees;
     const auto next_step = [&](Aims aims) {
       aims.is_next_step = true;
       return attempt(std::move(aims));
     };
     Trial step = next_step(destination.aims);
     if ((step.delivered >= least_).all()) return std::move(step.guarantees);
-    if (!rules_.options().max_step) return destination.guarantees;
+    if (is_reachable) return destination.guarantees;
+    if (&destination == &home) return std::move(step.guarantees);
     Trial homeward = next_step(home.aims);
     return std::move((step.delivered >= least_.min(homeward.delivered)).all() ? step : homeward).guarantees;
   }
@@ -144,31 +178,36 @@ class Coverage {
     return is_short_.count() > before;
   }
 
-  bool mark_all_leaves() {
-    const bool is_new = !is_short_.all();
-    is_short_.setConstant(true);
-    return is_new;
-  }
-
   /// Where work needs all its resources at once, what holds for one of them holds for all.
   void share_between_resources(CellMatrix<bool>& marks) const {
     if (rules_.ideal().fairness() != Fairness::kEach)
       marks = marks.rowwise().any().replicate(1, resources_).eval();
   }
 
-  /// A leaf that is short aims at its ideal. Any other keeps what its baseline covers of that.
-  Guarantees amounts_to_cover(ResourceSet held_back) const {
-    Guarantees cover(resources_);
+  Guarantees cover_of_short_leaves() const {
+    Guarantees cover(resources_,
+                     AmountMatrix(federation_.queues().size(), federation_.sub_clusters().size()));
     for (const ResourceId resource : federation_.resources()) {
-      if ((held_back & only(resource)) != 0) continue;
-      AmountMatrix& amounts = cover[index(resource)] = rules_.ideal().allocation(resource).ideal_cells;
-      for (int queue = 0; queue < amounts.rows(); ++queue) {
-        if (!is_short_(queue, index(resource)))
-          amounts.row(queue) = amounts.row(queue).min(rules_.local(resource).baseline.row(queue));
-        amounts.row(queue) *= is_contended_.col(index(resource)).transpose().cast<Amount>();
-      }
+      for (int queue = 0; queue < federation_.queues().size(); ++queue)
+        cover[index(resource)].row(queue) = amounts_to_cover(queue, resource);
     }
     return cover;
+  }
+
+  /// A leaf that is short aims at its ideal. So does one whose whole baseline lies on its ideal, which gains
+  /// nothing by moving but can so make room. Any other keeps what its baseline covers. What a leaf gets
+  /// without contention needs no cover, and counts towards its guarantee.
+  Row amounts_to_cover(int leaf, ResourceId resource) const {
+    const Row ideal = rules_.ideal().allocation(resource).ideal_cells.row(leaf);
+    const Row baseline = rules_.local(resource).baseline.row(leaf);
+    Row amounts = ideal * is_contended_.col(index(resource)).transpose().cast<Amount>();
+    const Amount uncontended = ideal.sum() - amounts.sum();
+    if (!is_short_(leaf, index(resource)) && (amounts < baseline).any()) amounts = amounts.min(baseline);
+    const Amount lacking =
+        std::max<Amount>(rules_.ideal().guaranteed(QueueId{leaf}, resource) - uncontended, 0);
+    if (uncontended == 0 || amounts.sum() <= lacking) return amounts;
+    const double part = static_cast<double>(lacking) / static_cast<double>(amounts.sum());
+    return (amounts.cast<double>() * part).ceil().cast<Amount>();
   }
 
   const Rules& rules_;

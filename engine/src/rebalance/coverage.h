@@ -2,8 +2,8 @@
 //
 // Whether a leaf falls short depends on all guarantees, so it is found by trial: solve each sub-cluster alone
 // under the baseline, lay the guarantees of the leaves that are short on their ideal, solve again, and add
-// the leaves that this made short. The trials ignore the step limit and the guarantees in force, so the
-// destination depends on the load alone, and repeated steps cannot wander.
+// the leaves that this made short, and at last every leaf. The trials ignore the step limit and the
+// guarantees in force, so the destination depends on the load alone, and repeated steps cannot wander.
 #pragma once
 
 #include "rebalance/all_resources.h"

@@ -19,6 +19,8 @@ struct Aims {
   std::vector<AmountMatrix> cover;
   /// Whether a baseline with a fraction is rounded towards the ideal.
   bool rounds_to_ideal = false;
+  /// Whether a resource that a leaf needs falls so that its other resources can. That doubles the work.
+  bool makes_way = false;
   /// Whether it starts from the guarantees in force: it then keeps the step limit, and of equally good
   /// placements takes the nearest.
   bool is_next_step = false;

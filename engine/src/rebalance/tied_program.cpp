@@ -38,6 +38,8 @@ struct Group {
   double size = 0;
   /// Whether its baselines are amounts, as a ResourceManager reports them, and not percentages.
   bool is_rounded_down = false;
+  /// Otherwise the guarantees in force play no part.
+  bool starts_in_force = true;
   /// By queue.
   std::vector<int> cells;
   /// The variable for what the top-level queues leave of the sub-cluster.
@@ -93,7 +95,9 @@ class TiedProgram {
            per_unit(site, resource);
   }
 
-  double move_in_force(const Group& group, int queue) const {
+  /// Of a point that is feasible, whatever the rules.
+  double move_at_start(const Group& group, int queue) const {
+    if (!group.starts_in_force) return 0;
     const ResourceId finest = group.resources.front();
     const LocalGuarantees& local = rules_.local(finest);
     const Amount now = local.in_force(queue, group.site);
@@ -119,6 +123,10 @@ class TiedProgram {
   }
 
   void add_cells(Group& group) {
+    group.starts_in_force =
+        aims_.is_next_step || std::any_of(tree_.queues().begin(), tree_.queues().end(), [&](QueueId queue) {
+          return rules_.is_frozen(index(queue), group.site) && move_at_start(group, index(queue)) != 0;
+        });
     group.is_rounded_down =
         (federation_.quotas(group.resources.front()).guaranteed.col(group.site) >= 0).any();
     for (int queue = tree_.size() - 1; queue >= 0; --queue) {
@@ -134,7 +142,7 @@ class TiedProgram {
 
   int add_cell(const Group& group, int queue) {
     const int site = group.site;
-    const double now = move_in_force(group, queue);
+    const double now = move_at_start(group, queue);
     double lower = -kWhole;
     double upper = kWhole;
     for (const ResourceId resource : group.resources) {
@@ -154,7 +162,6 @@ class TiedProgram {
           upper, move_to(in_force, queue, site, finest) + static_cast<double>(step) * per_unit(site, finest));
     }
     if (rules_.is_frozen(queue, site)) lower = upper = now;
-    // What is in force is always feasible.
     const int cell = program_.add_variable(std::min(lower, now), std::max(upper, now));
     const auto moves = [&](ResourceId resource) { return is_affinity() || aims_.covers(resource); };
     program_.penalise(
@@ -172,12 +179,12 @@ class TiedProgram {
     const int equation = program_.add_equation(0);
     if (parent > 0) program_.add_term(equation, group.cells[parent], -1);
     double rest = local.exact_baseline(parent, site);
-    double now = move_in_force(group, parent);
+    double now = move_at_start(group, parent);
     for (const QueueId child : tree_.children(QueueId{parent})) {
       if (group.cells[index(child)] == kNone) continue;
       program_.add_term(equation, group.cells[index(child)], 1);
       rest -= local.exact_baseline(index(child), site);
-      now -= move_in_force(group, index(child));
+      now -= move_at_start(group, index(child));
     }
     // Percentages that add up to 100, and weights, cannot leave a rest.
     const double rounding =
@@ -253,7 +260,7 @@ class TiedProgram {
         if (group->cells[queue] == kNone) continue;
         const double scale = capacity(group->site, resource) / largest;
         program_.add_term(equation, group->cells[queue], scale);
-        now -= scale * move_in_force(*group, queue);
+        now -= scale * move_at_start(*group, queue);
       }
       const int gap = program_.add_variable(std::min({0.0, due, now}), std::max({0.0, due, now}));
       program_.add_term(equation, gap, 1);

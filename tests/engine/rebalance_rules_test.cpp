@@ -1,0 +1,305 @@
+// What rebalancing promises across resources: no move without a gain, no loss, usable and tied guarantees.
+#include <random>
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "fedq/engine/capacity.h"
+#include "fedq/engine/rebalance.h"
+#include "fedq/io/scenario.h"
+#include "fedq/model/delta.h"
+#include "fedq/model/federation_builder.h"
+
+#include "support/small_scenario.h"
+
+namespace fedq {
+namespace {
+
+using ::testing::ElementsAre;
+using testing::small_scenario;
+
+Rebalancing run(const Federation& federation, RebalanceOptions options = {}) {
+  options.solve.threads = 1;
+  return rebalance(federation, options);
+}
+
+/// By sub-cluster.
+std::vector<Amount> applied(const Rebalancing& result, std::string_view path,
+                            std::string_view resource = "memory") {
+  const Federation& federation = result.federation;
+  const auto row =
+      federation.quotas(federation.resource(resource)).applied.row(index(federation.queue(path)));
+  return {row.begin(), row.end()};
+}
+
+TEST(RebalanceRules, NothingMovesWhereBorrowingHonoursTheGuarantee) {
+  const Federation federation =
+      small_scenario({{100, "{name: a, guaranteed: 50%, pending: 100}, {name: b, guaranteed: 50%}"},
+                      {100, "{name: a, guaranteed: 50%}, {name: b, guaranteed: 50%, used: 100}"}});
+  EXPECT_TRUE(run(federation).moves.empty());
+}
+
+TEST(RebalanceRules, AGainBelowTheLeastIsLeft) {
+  // a is 4 short of its 1,004, and b has its 2,000: 0.13% of all.
+  const Federation federation = small_scenario(
+      {{2000, "{name: a, guaranteed: 50%, pending: 1004}, {name: b, guaranteed: 50%, pending: 2000}"},
+       {2000, "{name: a, guaranteed: 50%}, {name: b, guaranteed: 50%, pending: 2000}"}});
+  EXPECT_TRUE(run(federation).moves.empty());
+  EXPECT_THAT(applied(run(federation, {.min_gain = 0.001}), "root.a"), ElementsAre(1004, 996));
+}
+
+TEST(RebalanceRules, OnlyWhatALeafLacksMoves) {
+  // c works in s2 alone as well, but nobody contends with it there.
+  const Federation federation = small_scenario(
+      {{100,
+        "{name: a, guaranteed: 40, pending: 60}, {name: b, guaranteed: 40, pending: 100}, {name: c, "
+        "guaranteed: 20, frozen: true}"},
+       {100, "{name: a, guaranteed: 40}, {name: b, guaranteed: 40, pending: 100}, {name: c, guaranteed: 20}"},
+       {100, "{name: c, guaranteed: 20, pending: 60}"}});
+  const Rebalancing result = run(federation);
+  EXPECT_THAT(applied(result, "root.a"), ElementsAre(60, 20, Quota().word()));
+  EXPECT_THAT(applied(result, "root.c"), ElementsAre(20, 20, 20));
+}
+
+TEST(RebalanceRules, GuaranteesGoHomeStepByStep) {
+  const Federation federation = small_scenario(
+      {{100, "{name: a, guaranteed: 50%, applied: 90}, {name: b, guaranteed: 50%, applied: 10}"},
+       {100, "{name: a, guaranteed: 50%, applied: 10}, {name: b, guaranteed: 50%, applied: 90}"}});
+  EXPECT_THAT(applied(run(federation), "root.a"), ElementsAre(50, 50));
+  EXPECT_THAT(applied(run(federation, {.max_step = 0.15}), "root.a"), ElementsAre(75, 25));
+}
+
+TEST(RebalanceRules, TheFloorIsNoMoreThanTheBaseline) {
+  const Federation federation = small_scenario(
+      {{100, "{name: a, guaranteed: 100%}, {name: b}"}, {100, "{name: a}, {name: b, guaranteed: 100%}"}});
+  EXPECT_TRUE(run(federation, {.floor = 0.5}).moves.empty());
+}
+
+TEST(RebalanceRules, ALeafGainsNothingWhereItIsClosed) {
+  const auto idle_b = [](const std::string& closed) {
+    return small_scenario(
+        {{100,
+          "{name: a, guaranteed: 40, pending: 80}, {name: b, guaranteed: 40}, {name: c, guaranteed: 20, "
+          "frozen: true, pending: 100}"},
+         {100, "{name: a, guaranteed: 40}, {name: b, guaranteed: 40, closed: " + closed + "}"}});
+  };
+  EXPECT_THAT(applied(run(idle_b("false")), "root.b"), ElementsAre(4, 76));
+  EXPECT_THAT(applied(run(idle_b("true")), "root.b"), ElementsAre(40, 40));
+}
+
+/// `etl` and `web` fight for the first sub-cluster, in which `train` is idle.
+Federation fight_beside_gpus(int gpus_in_second, bool tied, std::string_view global = "") {
+  return parse_scenario(fmt::format(R"({{"subClusters": [
+    {{"id": "first", "tied": {0}, "capacity": {{"memory": 1000, "vcores": 100, "gpu": 40}}, "queues": [
+      {{"name": "train", "guaranteed": "50%"}},
+      {{"name": "etl", "guaranteed": "25%", "pending": {{"memory": 1000, "vcores": 100}}}},
+      {{"name": "web", "guaranteed": "25%", "pending": {{"memory": 1000, "vcores": 100}}}}]}},
+    {{"id": "second", "tied": {0}, "capacity": {{"memory": 1000, "vcores": 100, "gpu": {1}}}, "queues": [
+      {{"name": "train", "guaranteed": "25%"}}, {{"name": "etl", "guaranteed": "50%"}},
+      {{"name": "web", "guaranteed": "25%", "pending": {{"memory": 1000, "vcores": 100}}}}]}}],
+    "global": {{"queues": [{2}]}}}})",
+                                    tied, gpus_in_second, global));
+}
+
+TEST(RebalanceRules, MemoryStaysBesideTheGpusThatALeafNeeds) {
+  const std::string_view needs = R"({"name": "train", "needs": ["gpu"]})";
+  const Rebalancing stuck = run(fight_beside_gpus(0, false, needs));
+  EXPECT_THAT(applied(stuck, "root.train"), ElementsAre(500, 250));
+  EXPECT_THAT(applied(stuck, "root.etl"), ElementsAre(475, 275));
+
+  // Only train can give what etl lacks. With GPUs in both sub-clusters, those make way.
+  const Delta freeze_web{.sub_clusters = {{.id = "first", .cells = {{.queue = "root.web", .frozen = true}}}}};
+  EXPECT_TRUE(run(apply_delta(fight_beside_gpus(0, false, needs), freeze_web)).moves.empty());
+  const Rebalancing moved = run(apply_delta(fight_beside_gpus(40, false, needs), freeze_web));
+  // It keeps its floor, a tenth of 375.
+  EXPECT_THAT(applied(moved, "root.train"), ElementsAre(37, 713));
+  EXPECT_THAT(applied(moved, "root.train", "gpu"), ElementsAre(1, 29));
+}
+
+TEST(RebalanceRules, ATiedMoveThatCannotBeMadeUpIsNotMade) {
+  EXPECT_TRUE(run(fight_beside_gpus(0, true)).moves.empty());
+  EXPECT_NEAR(applied(run(fight_beside_gpus(40, true)), "root.etl")[0], 713, 13);
+}
+
+TEST(RebalanceRules, OnlyACustomResourceThatStatedNeedsLeaveOutIsExempt) {
+  const Rebalancing result =
+      run(fight_beside_gpus(0, true, R"({"name": "etl", "needs": []}, {"name": "web", "needs": []})"));
+  EXPECT_THAT(applied(result, "root.train", "gpu"), ElementsAre(20, 0));
+  EXPECT_NEAR(applied(result, "root.etl")[0], 475, 5);
+  EXPECT_EQ(applied(result, "root.etl")[0] + applied(result, "root.etl")[1], 750);
+}
+
+TEST(RebalanceRules, GuaranteesLeaveADrainingSubClusterTiedOrNot) {
+  const std::string queues = "{name: a, guaranteed: 20%}, {name: b, guaranteed: 10%}";
+  for (const bool tied : {false, true}) {
+    const Federation federation = apply_delta(
+        small_scenario({{100, queues}, {100, queues}}),
+        {.sub_clusters = {{.id = "s0", .draining = true, .tied = tied}, {.id = "s1", .tied = tied}}});
+    EXPECT_THAT(applied(run(federation), "root.a"), ElementsAre(0, 40)) << tied;
+    EXPECT_THAT(applied(run(federation, {.max_step = 0.05}), "root.b"), ElementsAre(5, 15)) << tied;
+  }
+}
+
+/// Two levels of percentages that add up to 100, on sub-clusters of a few shapes. Some leaves state needs.
+class RandomFleet {
+ public:
+  explicit RandomFleet(unsigned seed) : dice_(seed) {
+    const int tying = between(0, 2);
+    for (int site = between(2, 5); site > 0; --site) {
+      const Amount nodes = between(2, 9);
+      capacity_ = {nodes * 65'536, nodes * (between(0, 3) == 0 ? 24 : 16), nodes * 4 * between(0, 1),
+                   nodes * 10 * between(0, 2)};
+      const SubClusterEditor editor = builder_.add_sub_cluster(fmt::format("s{}", site));
+      for (std::size_t resource = 0; resource < keys_.size(); ++resource)
+        editor.capacity(keys_[resource], capacity_[resource]);
+      editor.tied(tying == 2 || (tying == 1 && between(0, 1) == 0)).frozen(between(0, 9) == 0);
+      add_children(editor.root(), 2);
+    }
+    builder_.fairness(std::array{Fairness::kEach, Fairness::kMemory, Fairness::kDominant}[between(0, 2)]);
+    builder_.global_queue("q0").queue("q0").needs(std::span(keys_).subspan(2, between(1, 2)));
+    builder_.global_queue("q1").queue("q1").needs(std::span(keys_).subspan(between(0, 3), 1));
+  }
+
+  Federation build() const { return builder_.build(); }
+
+ private:
+  int between(int low, int high) { return low + static_cast<int>(dice_() % (high - low + 1)); }
+
+  void add_children(CellEditor parent, int levels) {
+    const int first = between(10, 45);
+    const int second = between(10, 45);
+    const std::array percentages{first, second, 100 - first - second};
+    for (int child = 0; child < 3; ++child) {
+      const CellEditor cell =
+          parent.add_queue(fmt::format("q{}", child)).guaranteed(Percentage{percentages[child]});
+      if (levels > 1) add_children(cell, levels - 1);
+      if (levels > 1 || between(0, 2) > 0) continue;
+      const int percent = between(5, 120);
+      for (int resource = between(2, 4) - 1; resource >= 0; --resource)
+        cell.pending(keys_[resource], capacity_[resource] * percent / 100);
+    }
+  }
+
+  std::mt19937 dice_;
+  FederationBuilder builder_;
+  std::array<ResourceKey, 4> keys_{builder_.resource("memory"), builder_.resource("vcores"),
+                                   builder_.resource("gpu"), builder_.resource("disk")};
+  std::array<Amount, 4> capacity_{};
+};
+
+class RuleCheck {
+ public:
+  explicit RuleCheck(const Federation& given) : given_(given), promised_(solve(given, {.threads = 1})) {
+    for (const ResourceId resource : given.resources())
+      baseline_.push_back(local_capacity(given, resource).guaranteed);
+  }
+
+  void expect_all(const Federation& result) const {
+    for (const QueueId queue : given_.queues()) {
+      if (queue == kRoot) continue;
+      SCOPED_TRACE(given_.path(queue));
+      for (const ResourceId resource : given_.resources()) {
+        SCOPED_TRACE(given_.name(resource));
+        expect_sum(result, queue, resource);
+        for (const SubClusterId site : given_.sub_clusters()) {
+          SCOPED_TRACE(given_.name(site));
+          given_.details(site).tied ? expect_tied(result, queue, site, resource)
+                                    : expect_usable(result, queue, site, resource);
+        }
+      }
+    }
+  }
+
+  void expect_home(const Federation& result) const {
+    for (const ResourceId resource : given_.resources()) {
+      const CellMatrix<double> away =
+          result.quotas(resource).applied.cast<double>() - baseline_[index(resource)];
+      EXPECT_LT(away.bottomRows(away.rows() - 1).abs().maxCoeff(), 2) << given_.name(resource);
+    }
+  }
+
+ private:
+  static double amount(const Federation& result, QueueId queue, SubClusterId site, ResourceId resource) {
+    return static_cast<double>(result.quotas(resource).applied(index(queue), index(site)));
+  }
+  double baseline(QueueId queue, SubClusterId site, ResourceId resource) const {
+    return baseline_[index(resource)](index(queue), index(site));
+  }
+
+  void expect_sum(const Federation& result, QueueId queue, ResourceId resource) const {
+    int rounding = 0;
+    bool is_any_tied = false;
+    for (const SubClusterId site : given_.sub_clusters()) {
+      is_any_tied |= given_.details(site).tied;
+      rounding += given_.details(site).tied || given_.details(site).frozen ? 1 : 0;
+    }
+    const auto& needs = given_.needs(queue);
+    if (is_any_tied && index(resource) >= 2 && needs && std::ranges::count(*needs, resource) == 0) return;
+    EXPECT_LE(std::abs(result.quotas(resource).applied.row(index(queue)).sum() -
+                       promised_.guaranteed(queue, resource)),
+              rounding);
+  }
+
+  void expect_tied(const Federation& result, QueueId queue, SubClusterId site, ResourceId resource) const {
+    const double fraction = amount(result, queue, site, ResourceId{0}) /
+                            static_cast<double>(given_.capacity(site, ResourceId{0}));
+    EXPECT_NEAR(amount(result, queue, site, resource),
+                fraction * static_cast<double>(given_.capacity(site, resource)), 1.01);
+  }
+
+  void expect_usable(const Federation& result, QueueId queue, SubClusterId site, ResourceId resource) const {
+    if (!given_.tree().is_leaf(queue) || !given_.needs(queue)) return;
+    for (const ResourceId need : *given_.needs(queue)) {
+      if (baseline(queue, site, need) == 0) continue;
+      const double kept =
+          std::min(1.0, (amount(result, queue, site, need) - 1) / baseline(queue, site, need));
+      EXPECT_GE(amount(result, queue, site, resource) + 1, kept * baseline(queue, site, resource))
+          << "beside " << given_.name(need);
+    }
+  }
+
+  Federation given_;
+  Solution promised_;
+  std::vector<CellMatrix<double>> baseline_;
+};
+
+TEST(RebalanceRules, HoldOnRandomFleets) {
+  int moved = 0;
+  for (unsigned seed = 0; seed < 60 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    const Federation given = RandomFleet(seed).build();
+    const RuleCheck check(given);
+    const Rebalancing result = run(given);
+    check.expect_all(result.federation);
+    // Rounding a baseline of half a GPU can cost the work that went with it, but no move may.
+    if (std::ranges::any_of(result.summaries,
+                            [](const auto& each) { return each.after.delivered < each.before.delivered; }))
+      check.expect_home(result.federation);
+    moved += result.summaries[0].after.delivered > result.summaries[0].before.delivered ? 1 : 0;
+    EXPECT_TRUE(run(result.federation).moves.empty());
+    check.expect_all(run(given, {.objective = RebalanceOptions::Objective::kAffinity}).federation);
+
+    Federation stepped = run(given, {.min_gain = 1}).federation;
+    for (int step = 0; step < 3; ++step) {
+      const Rebalancing next = run(stepped, {.max_step = 0.05});
+      check.expect_all(stepped = next.federation);
+      for (const Rebalancing::Move& move : next.moves)
+        EXPECT_LT(std::abs(move.after - move.before),
+                  0.05 * given.capacity(move.sub_cluster, move.resource) + 1);
+    }
+
+    Delta idle;
+    for (const SubClusterId site : given.sub_clusters()) {
+      SubClusterChange& change = idle.sub_clusters.emplace_back(SubClusterChange{.id = given.name(site)});
+      for (const QueueId queue : given.queues()) {
+        if (given.tree().is_leaf(queue))
+          change.cells.push_back({.queue = given.path(queue), .pending = AmountMap()});
+      }
+    }
+    check.expect_home(run(apply_delta(result.federation, idle)).federation);
+  }
+  EXPECT_GT(moved, 20);
+}
+
+}  // namespace
+}  // namespace fedq
