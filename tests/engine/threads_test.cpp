@@ -8,6 +8,7 @@
 
 #include "fedq/engine/rebalance.h"
 #include "fedq/engine/solver.h"
+#include "fedq/model/error.h"
 
 #include "support/random_federation.h"
 
@@ -44,6 +45,18 @@ TEST(Threads, TheHostsOpenMpSettingsAreLeftAlone) {
     rebalance(federation, {.solve = {.threads = 2}});
     EXPECT_EQ(openmp_settings(), before);
   }).join();
+}
+
+TEST(Threads, AStopEndsItsOwnSolveAndNoLaterOne) {
+  const Federation federation = testing::random_federation(1);
+  for (const Fairness fairness : {Fairness::kEach, Fairness::kMemory, Fairness::kDominant}) {
+    std::stop_source source;
+    const SolveOptions options{.fairness = fairness, .threads = 2, .stop = source.get_token()};
+    const Solution before = solve(federation, options);
+    source.request_stop();
+    EXPECT_THROW(solve(federation, options), SolverError);
+    expect_same_ideal(solve(federation, {.fairness = fairness, .threads = 2}), before);
+  }
 }
 
 TEST(Threads, ManyThreadsSolveOneFederationWithTeamsOfTheirOwn) {

@@ -129,6 +129,18 @@ class GuaranteeAlertTest(ServiceCase):
                     self.change(service, {"fairness": fairness, "subClusters": sites})
                     self.assert_fires(service, [("root.a", resource) for resource in resources])
 
+    def test_not_on_the_demos_first_load(self) -> None:
+        """As real ResourceManagers had it. Three leaves wait below their guarantees, each at its ideal."""
+        self.file.write_bytes((PROJECT / "tests/service/demo_first_load.json").read_bytes())
+        service = self.serve()
+        used, guaranteed, pending = (
+            service.series(f"fedq_queue_{name}", "queue", "resource", leaf="true")
+            for name in ("used", "guaranteed", "pending")
+        )
+        waiting = [key for key in used if used[key] < 0.9 * min(guaranteed[key], used[key] + pending[key])]
+        self.assertEqual(len(waiting), 9)
+        self.assert_fires(service, [])
+
     def test_not_on_a_file_that_has_gone_bad_or_cannot_be_solved(self) -> None:
         service = self.serve()
 

@@ -1,20 +1,20 @@
 """A what-if is bounded by its cost and by time, and ends with its client."""
 
 import json
+import os
+import random
 import re
 import socket
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from checked_service import CheckedService
 from running_service import RunningService, wait_for
-from test_limits import PATIENT, LimitsCase, hard_scenario, is_readable, post
+from test_limits import PATIENT, LimitsCase, is_readable, post
 
 MIB = 1 << 20
-# It would run for many minutes, so a test that fails to stop it runs out of patience.
-ENDLESS_LEAVES = 20_000
 ROOMY = ("--max-what-if-memory=4Gi", "--max-what-ifs=1")
 
 
@@ -22,6 +22,11 @@ def memory(service: RunningService, kind: str) -> int:
     """VmRSS is what it holds now, and VmHWM the most that it has held."""
     status = Path(f"/proc/{service.process.pid}/status").read_text()
     return int(re.findall(rf"{kind}:\s+(\d+) kB", status)[0]) << 10
+
+
+def processor_seconds(service: RunningService) -> float:
+    fields = Path(f"/proc/{service.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def encoded(sites: list[Any], **more: object) -> bytes:
@@ -77,6 +82,24 @@ def deep(leaves: int) -> bytes:
 
 def remarks(thousands: int) -> bytes:
     return encoded([{"id": "a", "capacity": {"vcores": 1}}], description=[0] * 1000 * thousands)
+
+
+@cache
+def endless() -> bytes:
+    """Its linear programs take many minutes, so a test that fails to stop it runs out of patience."""
+    dice = random.Random(1)
+
+    def amounts(most: int) -> dict[str, int]:
+        return {f"r{number}": dice.randrange(1, most) for number in range(16)}
+
+    sites: list[Any] = [
+        {"id": f"s{number}", "capacity": amounts(100_000), "queues": []} for number in range(50)
+    ]
+    for leaf in range(8000):
+        for site in dice.sample(sites, 8):
+            guaranteed = {"r0": dice.randrange(1, 100)}
+            site["queues"].append({"name": f"q{leaf}", "guaranteed": guaranteed, "pending": amounts(50_000)})
+    return encoded(sites, fairness="dominant")
 
 
 SHAPES: dict[str, tuple[str, Callable[[int], bytes]]] = {
@@ -151,7 +174,7 @@ class StopTest(LimitsCase):
         service = self.serve(*ROOMY, "--what-if-timeout=2s")
         before = memory(service, "VmRSS")
         for query, body in (
-            ("", hard_scenario(ENDLESS_LEAVES)),
+            ("", endless()),
             ("&".join(f"without=s{number}" for number in range(1, 1000)), sparse(500)),
         ):
             self.assert_refused(service.request("POST", f"/v1/solve?{query}", body), 422, "--what-if-timeout")
@@ -160,8 +183,9 @@ class StopTest(LimitsCase):
     def test_it_is_stopped_when_its_client_has_gone(self) -> None:
         service = self.serve(*ROOMY, "--what-if-timeout=1h")
         before = memory(service, "VmRSS")
-        connection = self.send(service, post(hard_scenario(ENDLESS_LEAVES)))
-        wait_for("the solve", lambda: memory(service, "VmRSS") - before > 128 * MIB)
+        connection = self.send(service, post(endless()))
+        wait_for("the solve to be well under way", lambda: processor_seconds(service) > 3)
+        self.assertGreater(memory(service, "VmRSS") - before, 128 * MIB)
         service.get("/v1/weights")
         self.assertFalse(is_readable(connection))
         connection.close()
@@ -169,6 +193,6 @@ class StopTest(LimitsCase):
 
     def test_a_client_that_has_only_finished_sending_gets_its_whole_reply(self) -> None:
         service = self.serve(*ROOMY, "--what-if-timeout=1s")
-        connection = self.send(service, post(hard_scenario(ENDLESS_LEAVES)))
+        connection = self.send(service, post(endless()))
         connection.shutdown(socket.SHUT_WR)
         self.assert_refused(service.receive(connection, "POST", "/v1/solve"), 422, "after 1 s")
