@@ -65,6 +65,8 @@ final class WeightsClient {
     switch (status) {
       case HttpURLConnection.HTTP_UNAUTHORIZED:
         return ": token-file must hold the service's token";
+      case HttpURLConnection.HTTP_FORBIDDEN:
+        return ": give fedq serve the host of this URL with --allow-host";
       case HttpURLConnection.HTTP_UNAVAILABLE:
         return ": it has no solution";
       default:
