@@ -12,7 +12,9 @@
   </licenses>
 
   <properties>
+    <!-- The jar is built against this release. "mvn surefire:test -Dhadoop.version=..." tests it on another. -->
     <hadoop.version>3.4.2</hadoop.version>
+    <tested.classes>${project.build.outputDirectory}</tested.classes>
     <maven.compiler.release>8</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
@@ -65,11 +67,17 @@
           <!-- The poller is one per process, so each class of tests needs a process of its own. -->
           <reuseForks>false</reuseForks>
           <failIfNoTests>true</failIfNoTests>
+          <classesDirectory>${tested.classes}</classesDirectory>
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
         </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.4.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
       </plugin>
       <plugin>
         <artifactId>maven-checkstyle-plugin</artifactId>

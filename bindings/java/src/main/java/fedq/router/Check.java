@@ -2,10 +2,14 @@ package fedq.router;
 
 import java.io.IOException;
 import java.net.URI;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.federation.policies.FederationPolicyInitializationContext;
+import org.apache.hadoop.yarn.server.federation.store.records.SubClusterId;
+import org.apache.hadoop.yarn.server.federation.store.records.SubClusterPolicyConfiguration;
 import org.apache.hadoop.yarn.server.federation.utils.FederationStateStoreFacade;
 
 /**
@@ -39,8 +43,10 @@ public final class Check {
     Check check = new Check(configuration);
     check.checkManager();
     check.checkService();
-    StoreCheck store = new StoreCheck(FederationStateStoreFacade.getInstance(configuration));
-    check.findings.addAll(store.findings(check.weights));
+    // Hadoop 3.3 cannot be handed a configuration here. All releases then read yarn-site.xml.
+    FederationStateStoreFacade store = FederationStateStoreFacade.getInstance();
+    check.checkAmrmPolicy(store);
+    check.findings.addAll(new StoreCheck(store).findings(check.weights));
     return check.findings;
   }
 
@@ -58,6 +64,24 @@ public final class Check {
     try {
       Settings settings = Settings.parse(configuration.get(key, ""));
       settings.addresses.forEach(address -> checkInstance(settings, address));
+    } catch (IllegalArgumentException fault) {
+      findings.add(key + ": " + fault.getMessage());
+    }
+  }
+
+  /** Starts it as a NodeManager would. */
+  private void checkAmrmPolicy(FederationStateStoreFacade store) {
+    String key = YarnConfiguration.FEDERATION_POLICY_MANAGER_PARAMS;
+    SubClusterPolicyConfiguration policy =
+        SubClusterPolicyConfiguration.newInstance(
+            YarnConfiguration.DEFAULT_FEDERATION_POLICY_KEY,
+            FedqPolicyManager.class.getName(),
+            ByteBuffer.allocate(0));
+    try {
+      AmrmPolicies.load(
+          Settings.amrm(configuration.get(key, "")),
+          new FederationPolicyInitializationContext(
+              policy, store.getSubClusterResolver(), store, SubClusterId.newInstance("home")));
     } catch (IllegalArgumentException fault) {
       findings.add(key + ": " + fault.getMessage());
     }

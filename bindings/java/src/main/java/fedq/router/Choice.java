@@ -1,66 +1,136 @@
 package fedq.router;
 
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.server.federation.policies.exceptions.FederationPolicyException;
 
-/** One application's choice among the sub-clusters that are active and not blacklisted. */
+/**
+ * One application's choice among the sub-clusters that are active and not blacklisted. What the
+ * operator or the submitter has stated rules candidates out, and may leave none. What fedq has seen
+ * or inferred only ranks them, since it may be wrong.
+ */
 final class Choice {
   private final Weights weights;
-  private final List<Need> needs;
+  private final Request request;
+  private final Route route;
+  private final Rule rule;
   private final Random random;
-  private final List<String> candidates;
+  private List<String> candidates;
 
-  Choice(Weights weights, List<Need> needs, List<String> open, Random random) {
+  Choice(Weights weights, Request request, List<String> open, Random random) {
     this.weights = weights;
-    this.needs = needs;
+    this.request = request;
     this.random = random;
-    List<String> able = open;
-    for (Need need : needs) {
-      List<String> narrowed = filter(able, id -> weights.mayMeet(id, need));
-      able = narrowed.isEmpty() ? able : narrowed;
+    route = weights.routeOf(request.queue, open);
+    rule = route.rule;
+    candidates = open;
+  }
+
+  /** For weights that have expired. It heeds nothing that passes, such as a closed queue. */
+  String uniform() throws FederationPolicyException {
+    narrow(false);
+    return any();
+  }
+
+  String weighted(RecentSubmissions recent) throws FederationPolicyException {
+    narrow(true);
+    if (prefer(route.shares::hasWeight)) {
+      return recent.draw(route, candidates, random);
     }
-    candidates = able;
-  }
-
-  String uniform() {
-    return any(candidates);
-  }
-
-  /** Throws only if the application has a place, and the Router has ruled out all such places. */
-  String weighted(String queue) throws FederationPolicyException {
-    Shares shares = weights.sharesOf(queue);
-    Optional<String> drawn = shares.draw(filter(candidates, this::meetsAllNeeds), random);
-    if (drawn.isPresent()) {
-      return drawn.get();
+    // One that fedq cannot see may do better than those that it gave no weight.
+    boolean isAnyUnseen = prefer(id -> offer(id) == Offer.UNKNOWN);
+    List<String> places = route.shares.subClusters();
+    if (!isAnyUnseen && !weights.hasRules && !places.isEmpty() && asksNothing()) {
+      throw refusal("only in " + Text.listed(places) + ", all inactive or already tried");
     }
-    // One that fedq cannot see may do; those that it sees will not.
-    List<String> unseen = filter(candidates, id -> !weights.subClusters().contains(id));
-    if (!unseen.isEmpty()) {
-      return any(unseen);
+    prefer(id -> offer(id).hasNodes());
+    return any();
+  }
+
+  private void narrow(boolean isCurrent) throws FederationPolicyException {
+    if (!prefer(rule::allows)) {
+      throw refusal(rule.describeAllowed());
     }
-    List<String> proper = filter(shares.subClusters(), this::meetsAllNeeds);
-    if (!proper.isEmpty()) {
-      throw new FederationPolicyException(
-          "fedq allows this application of queue " + Text.quoted(queue) + " only in "
-              + Text.listed(proper) + ", all inactive or already tried");
+    List<String> tagged =
+        request.tagged.stream().map(weights::resourceTagged).collect(Collectors.toList());
+    // The submitter knows this application better than the queue's needs do.
+    List<String> stated = tagged.isEmpty() ? rule.needs : tagged;
+    for (String resource : stated) {
+      Predicate<String> mayHave = id -> offer(id).mayHave(resource, request.label);
+      // Expired knowledge that nobody has it is no reason to refuse.
+      require(mayHave, Text.quoted(resource), isCurrent || isOffered(mayHave));
     }
-    // fedq knows of no place, and may be wrong. A ResourceManager accepts it or says why not.
-    return shares.draw(candidates, random).orElseGet(this::uniform);
+    if (!request.label.isEmpty()) {
+      Predicate<String> mayHave = id -> offer(id).mayHaveLabel(request.label);
+      require(mayHave, "the label " + Text.quoted(request.label), isCurrent && isOffered(mayHave));
+    }
+    for (String resource : request.master) {
+      Predicate<String> mayHave = id -> offer(id).mayHave(resource, request.label);
+      require(mayHave, Text.quoted(resource), isCurrent && isOffered(mayHave));
+    }
+
+    prefer(id -> !rule.missing.contains(id));
+    if (isCurrent) {
+      prefer(id -> !rule.closed.contains(id));
+      prefer(id -> !request.label.isEmpty() || !rule.maxOfZero.contains(id));
+    }
+    List<String> wanted = new ArrayList<>(request.master);
+    wanted.addAll(tagged);
+    wanted.addAll(rule.needs);
+    wanted.addAll(rule.inferredNeeds);
+    wanted.forEach(this::preferThoseWith);
   }
 
-  private boolean meetsAllNeeds(String id) {
-    return needs.stream().allMatch(need -> weights.mayMeet(id, need));
+  private void preferThoseWith(String resource) {
+    // A max is that of the partition which fedq solves.
+    prefer(id -> !request.label.isEmpty() || !rule.denies(resource, id));
+    if (!prefer(id -> offer(id).has(resource, request.label))) {
+      prefer(id -> offer(id).mayHave(resource, request.label));
+    }
   }
 
-  private String any(List<String> ids) {
-    return ids.get(random.nextInt(ids.size()));
+  private void require(Predicate<String> mayHave, String what, boolean isBinding)
+      throws FederationPolicyException {
+    if (!prefer(mayHave) && isBinding) {
+      throw refusal("only where there is " + what + ", not in " + Text.listed(candidates));
+    }
   }
 
-  private static List<String> filter(List<String> ids, Predicate<String> wanted) {
+  /** Keeps the candidates that pass, unless none does. Returns whether any did. */
+  private boolean prefer(Predicate<String> test) {
+    List<String> passed = filter(candidates, test);
+    candidates = passed.isEmpty() ? candidates : passed;
+    return !passed.isEmpty();
+  }
+
+  /** By an allowed sub-cluster that fedq knows, whether or not it is a candidate. */
+  private boolean isOffered(Predicate<String> mayHave) {
+    return !filter(weights.subClusters(), mayHave.and(rule::allows)).isEmpty();
+  }
+
+  private boolean asksNothing() {
+    return request.label.isEmpty() && request.master.isEmpty() && request.tagged.isEmpty();
+  }
+
+  private String any() {
+    prefer(id -> !offer(id).draining);
+    return candidates.get(random.nextInt(candidates.size()));
+  }
+
+  private Offer offer(String id) {
+    return weights.offerOf(id);
+  }
+
+  private FederationPolicyException refusal(String where) {
+    return new FederationPolicyException(
+        "fedq allows this application of queue " + Text.quoted(request.queue) + " " + where);
+  }
+
+  private static List<String> filter(Collection<String> ids, Predicate<String> wanted) {
     return ids.stream().filter(wanted).collect(Collectors.toList());
   }
 }

@@ -1,9 +1,7 @@
 package fedq.router;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +19,11 @@ import org.apache.hadoop.yarn.server.federation.store.records.SubClusterInfo;
 
 /** Draws each application's home by fedq's latest weights. Hadoop makes one of these per user. */
 public final class FedqRouterPolicy extends AbstractRouterPolicy {
+  /** Hadoop 3.3's Router knows nothing of reservations. */
+  static final boolean ROUTES_RESERVATIONS =
+      Arrays.stream(AbstractRouterPolicy.class.getDeclaredMethods())
+          .anyMatch(method -> method.getName().equals("prefilterSubClusters"));
+
   /** Hadoop makes it by reflection. */
   public FedqRouterPolicy() {}
 
@@ -29,43 +32,48 @@ public final class FedqRouterPolicy extends AbstractRouterPolicy {
       throws FederationPolicyInitializationException {
     FederationPolicyInitializationContextValidator.validate(context, getClass().getName());
     setPolicyContext(context);
-    ByteBuffer params = context.getSubClusterPolicyConfiguration().getParams();
-    Routing.start(
-        params == null ? "" : UTF_8.decode(params.duplicate()).toString(),
-        context.getFederationStateStoreFacade());
+    Routing.start(FedqPolicyManager.paramsOf(context), context.getFederationStateStoreFacade());
   }
 
   @Override
   public SubClusterId getHomeSubcluster(
       ApplicationSubmissionContext submission, List<SubClusterId> blacklist) throws YarnException {
     validate(submission);
-    Set<SubClusterId> active =
-        prefilterSubClusters(submission.getReservationID(), getActiveSubclusters()).keySet();
-    FederationPolicyUtils.validateSubClusterAvailability(active, blacklist);
-    List<SubClusterId> open = new ArrayList<>(active);
-    if (blacklist != null) {
-      open.removeAll(blacklist);
-    }
-    if (submission.getReservationID() != null) {
+    if (submission.getReservationID() != null && ROUTES_RESERVATIONS) {
       // It has one home, whatever the weights are by now.
-      return open.get(0);
+      Map<SubClusterId, SubClusterInfo> home =
+          prefilterSubClusters(submission.getReservationID(), getActiveSubclusters());
+      return untried(home.keySet(), blacklist).get(0);
     }
-    return choose(submission.getQueue(), Need.of(submission), open);
+    return choose(Request.of(submission), untried(getActiveSubclusters().keySet(), blacklist));
   }
 
   /** Places a new reservation. */
   @Override
   protected SubClusterId chooseSubCluster(String queue, Map<SubClusterId, SubClusterInfo> active)
       throws YarnException {
-    return choose(queue, Collections.emptyList(), active.keySet());
+    return choose(Request.of(queue), active.keySet());
   }
 
-  private static SubClusterId choose(String queue, List<Need> needs, Iterable<SubClusterId> open)
+  /** Hadoop's own check has another signature in each release. */
+  private static List<SubClusterId> untried(Set<SubClusterId> active, List<SubClusterId> blacklist)
+      throws FederationPolicyException {
+    List<SubClusterId> open = new ArrayList<>(active);
+    if (blacklist != null) {
+      open.removeAll(blacklist);
+    }
+    if (open.isEmpty()) {
+      throw new FederationPolicyException(FederationPolicyUtils.NO_ACTIVE_SUBCLUSTER_AVAILABLE);
+    }
+    return open;
+  }
+
+  private static SubClusterId choose(Request request, Iterable<SubClusterId> open)
       throws FederationPolicyException {
     List<String> ids = new ArrayList<>();
     open.forEach(subCluster -> ids.add(subCluster.getId()));
     // The store's order is arbitrary, and a seed should give the same choices each time.
     Collections.sort(ids);
-    return SubClusterId.newInstance(Routing.choose(queue, needs, ids));
+    return SubClusterId.newInstance(Routing.choose(request, ids));
   }
 }

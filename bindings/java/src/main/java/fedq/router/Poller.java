@@ -20,6 +20,7 @@ final class Poller {
   private final Settings settings;
   private final LongSupplier nanoClock;
   private final WeightsClient client;
+  private final RecentSubmissions recent;
   private volatile Weights latest = Weights.NONE;
   private volatile long currentUntil;
   private State logged = State.STARTING;
@@ -29,10 +30,15 @@ final class Poller {
     this.settings = settings;
     this.nanoClock = nanoClock;
     client = new WeightsClient(settings.tokenFile);
+    recent = new RecentSubmissions(nanoClock);
     currentUntil = nanoClock.getAsLong();
   }
 
-  /** They stay after they have expired, for what they say of resources and labels. */
+  RecentSubmissions recent() {
+    return recent;
+  }
+
+  /** They stay after they have expired, for their rules, resources and labels. */
   Weights latest() {
     return latest;
   }
@@ -49,6 +55,7 @@ final class Poller {
       try {
         latest = client.fetch(address);
         currentUntil = nanoClock.getAsLong() + settings.keep.toNanos();
+        recent.forgetThoseKnownTo(latest);
         if (enter(State.FOLLOWING) || !faults.isEmpty()) {
           LOG.info("Routing by fedq's weights from {}", address);
         }
@@ -64,7 +71,10 @@ final class Poller {
   private void logOutage(String causes) {
     if (!isCurrent()) {
       if (enter(State.UNIFORM)) {
-        LOG.warn("fedq is unreachable, so the choice is uniform until it answers. {}", causes);
+        LOG.warn(
+            "fedq is unreachable, so the choice is uniform until it answers, within what was known"
+                + " of allowed and needs. {}",
+            causes);
       }
     } else if (enter(State.KEEPING)) {
       long seconds = settings.keep.getSeconds();

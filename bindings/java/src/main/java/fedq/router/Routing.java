@@ -57,16 +57,15 @@ final class Routing {
         settings.poll.multipliedBy(POLLS_PER_STORE_CHECK));
   }
 
-  static String choose(String queue, List<Need> needs, List<String> open)
-      throws FederationPolicyException {
+  static String choose(Request request, List<String> open) throws FederationPolicyException {
     Poller source = poller;
     if (source == null) {
-      return new Choice(Weights.NONE, needs, open, RANDOM).uniform();
+      return new Choice(Weights.NONE, request, open, RANDOM).uniform();
     }
     // In this order, since the first poll may end between the two.
     boolean current = source.isCurrent();
-    Choice choice = new Choice(source.latest(), needs, open, RANDOM);
-    return current ? choice.weighted(queue) : choice.uniform();
+    Choice choice = new Choice(source.latest(), request, open, RANDOM);
+    return current ? choice.weighted(source.recent()) : choice.uniform();
   }
 
   private static void repeat(String name, Runnable task, Duration pause) {

@@ -16,7 +16,8 @@ import org.apache.hadoop.conf.Configuration;
 /** The value of {@code yarn.federation.policy-manager-params}: addresses and KEY=VALUE words. */
 final class Settings {
   private static final String ROUTE = "/v1/weights";
-  private static final List<String> KEYS = Arrays.asList("token-file", "poll", "keep", "seed");
+  private static final List<String> KEYS =
+      Arrays.asList("token-file", "poll", "keep", "seed", "amrm");
   private static final Duration SHORTEST = Duration.ofMillis(100);
   private static final Duration LONGEST = Duration.ofDays(365);
 
@@ -44,7 +45,7 @@ final class Settings {
   static Settings parse(String params) {
     List<URI> addresses = new ArrayList<>();
     Configuration options = new Configuration(false);
-    for (String word : StringUtils.split(params.replaceAll("(?U)[\\s,]+", " "))) {
+    for (String word : words(params)) {
       String key = StringUtils.substringBefore(word, "=");
       String value = StringUtils.substringAfter(word, "=");
       if (key.contains("://")) {
@@ -61,6 +62,19 @@ final class Settings {
       }
     }
     return new Settings(addresses, options);
+  }
+
+  /** The name of the AMRM policy. It is all that a NodeManager needs of the params. */
+  static String amrm(String params) {
+    return Arrays.stream(words(params))
+        .filter(word -> word.startsWith("amrm="))
+        .map(word -> StringUtils.substringAfter(word, "="))
+        .findFirst()
+        .orElse("home");
+  }
+
+  private static String[] words(String params) {
+    return StringUtils.split(params.replaceAll("(?U)[\\s,]+", " "));
   }
 
   private static URI address(String word) {

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 
 /** One queue's positive weights, in arrays, since a large fleet has millions. */
@@ -30,18 +29,19 @@ final class Shares {
     return Arrays.asList(ids);
   }
 
-  /** Empty if none of the candidates has a weight. */
-  Optional<String> draw(List<String> candidates, Random random) {
+  boolean hasWeight(String id) {
+    return weightOf(id) > 0;
+  }
+
+  /** Takes at least one candidate, and only such as have a weight. */
+  String draw(List<String> candidates, Random random) {
     double[] offered = candidates.stream().mapToDouble(this::weightOf).toArray();
     double left = random.nextDouble() * Arrays.stream(offered).sum();
-    String drawn = null;
-    for (int index = 0; index < offered.length && left >= 0; index++) {
-      if (offered[index] > 0) {
-        drawn = candidates.get(index);
-        left -= offered[index];
-      }
+    int index = 0;
+    while (index < offered.length - 1 && left >= offered[index]) {
+      left -= offered[index++];
     }
-    return Optional.ofNullable(drawn);
+    return candidates.get(index);
   }
 
   private double weightOf(String id) {

@@ -1,5 +1,8 @@
 package fedq.router;
 
+import static java.util.Collections.emptyList;
+import static java.util.Collections.emptyMap;
+
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
@@ -12,22 +15,22 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** A reply of {@code GET /v1/weights}. It never changes once it is made. */
 final class Weights {
   static final Weights NONE =
-      new Weights(
-          Collections.emptyMap(), null, Collections.emptyMap(), null, Collections.emptyMap());
+      new Weights(emptyMap(), null, emptyMap(), null, emptyMap(), emptyList(), null, 0);
 
   /** How fedq's leaf for the applications in a parent queue itself ends. */
   private static final String SELF = ".(self)";
 
-  /** Bounds the search for a parent, whatever name is submitted. */
-  private static final int MOST_CREATED_LEVELS = 64;
+  /** Stands in a rule for any other queue. */
+  private static final String OTHER = "*";
 
   private static final ObjectMapper JSON =
       new ObjectMapper()
@@ -35,10 +38,23 @@ final class Weights {
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .setDefaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL));
 
+  /** Without them, any weight of 0 may mean that the queue is not allowed there. */
+  final boolean hasRules;
+
+  /** When the reply was made, of the oldest reading that it rests on. */
+  final double dataAgeSeconds;
+
+  private final Map<String, Shares> leafShares = new HashMap<>();
+  private final Map<String, Rule> leafRules = new HashMap<>();
+  private final Map<String, Map<String, Long>> leafRoom = new HashMap<>();
   private final QueueNames leaves;
-  private final QueueNames parents;
+  private final Map<String, Shares> parentShares;
+  private final QueueNames parentsWithShares;
+  private final Map<String, Rule> parentRules = new HashMap<>();
+  private final QueueNames parentsWithRules;
   private final Shares other;
   private final Map<String, Offer> offers;
+  private final Set<String> resources;
 
   @JsonCreator
   private Weights(
@@ -46,19 +62,34 @@ final class Weights {
       @JsonProperty("unroutable") List<String> unroutable,
       @JsonProperty("parents") Map<String, Shares> parents,
       @JsonProperty("other") Shares other,
-      @JsonProperty("subClusters") Map<String, Offer> offers) {
+      @JsonProperty("subClusters") Map<String, Offer> offers,
+      @JsonProperty("rules") List<Rule> rules,
+      @JsonProperty("applicationRoom") Map<String, Map<String, Long>> room,
+      @JsonProperty("dataAgeSeconds") double dataAgeSeconds) {
     if (queues == null || parents == null || offers == null) {
       throw new IllegalArgumentException("queues, parents or subClusters are missing");
     }
-    Map<String, Shares> byPath = new HashMap<>();
-    queues.forEach((path, shares) -> byPath.put(StringUtils.removeEnd(path, SELF), shares));
+    queues.forEach((path, shares) -> leafShares.put(submitted(path), shares));
     if (unroutable != null) {
-      unroutable.forEach(path -> byPath.put(StringUtils.removeEnd(path, SELF), Shares.NOWHERE));
+      unroutable.forEach(path -> leafShares.put(submitted(path), Shares.NOWHERE));
     }
-    this.leaves = new QueueNames(byPath);
-    this.parents = new QueueNames(parents);
+    hasRules = rules != null;
+    for (Rule rule : hasRules ? rules : Collections.<Rule>emptyList()) {
+      rule.check();
+      rule.queues.forEach(path -> leafRules.put(submitted(path), rule));
+      rule.parents.forEach(path -> parentRules.put(path, rule));
+    }
+    if (room != null) {
+      leafRoom.putAll(room);
+    }
+    leaves = new QueueNames(leafShares.keySet());
+    parentShares = parents;
+    parentsWithShares = new QueueNames(parents.keySet());
+    parentsWithRules = new QueueNames(parentRules.keySet());
     this.other = other == null ? Shares.NOWHERE : other;
     this.offers = offers;
+    resources = offers.values().stream().flatMap(Offer::allResources).collect(Collectors.toSet());
+    this.dataAgeSeconds = dataAgeSeconds;
   }
 
   static Weights read(InputStream json) throws IOException {
@@ -69,34 +100,61 @@ final class Weights {
     return weights;
   }
 
-  /** Takes the queue as it was submitted. */
-  Shares sharesOf(String submitted) {
-    String name = StringUtils.trimToEmpty(submitted);
-    if (name.isEmpty() || name.equals(YarnConfiguration.DEFAULT_QUEUE_NAME)) {
-      // Where there is no such queue, placement rules choose one; none is created by that name.
-      return leaves.find(YarnConfiguration.DEFAULT_QUEUE_NAME).orElse(other);
+  /** Takes the queue as it was submitted, and the sub-clusters that the route must speak of. */
+  Route routeOf(String submitted, List<String> open) {
+    String name = StringUtils.defaultIfEmpty(submitted, YarnConfiguration.DEFAULT_QUEUE_NAME);
+    List<String> paths = leaves.find(name);
+    Rule rule = ruleOf(paths, leafRules, open);
+    if (paths.size() == 1) {
+      String path = paths.get(0);
+      return new Route(path, leafShares.get(path), rule, leafRoom.getOrDefault(path, emptyMap()));
     }
-    return leaves.find(name).orElseGet(() -> sharesOfNewQueue(name));
+    if (name.equals(YarnConfiguration.DEFAULT_QUEUE_NAME)) {
+      // Where there is no such queue, placement rules choose one; none is created by that name.
+      return new Route(name, other, rule, emptyMap());
+    }
+    if (paths.isEmpty()) {
+      rule = ruleOf(parentsWithRules.findAtOrAbove(name), parentRules, open);
+    }
+    List<String> creators = parentsWithShares.findAtOrAbove(name);
+    Shares shares = creators.size() == 1 ? parentShares.get(creators.get(0)) : other;
+    return new Route(name, shares, rule, emptyMap());
   }
 
   Set<String> subClusters() {
     return offers.keySet();
   }
 
-  boolean mayMeet(String subCluster, Need need) {
-    Offer offer = offers.get(subCluster);
-    return offer == null || need.mayBeMetBy(offer);
+  Offer offerOf(String subCluster) {
+    return offers.getOrDefault(subCluster, Offer.UNKNOWN);
   }
 
-  private Shares sharesOfNewQueue(String name) {
-    String ancestor = name;
-    for (int level = 0; level < MOST_CREATED_LEVELS && ancestor.contains("."); level++) {
-      ancestor = StringUtils.substringBeforeLast(ancestor, ".");
-      Optional<Shares> found = parents.find(ancestor);
-      if (found.isPresent()) {
-        return found.get();
-      }
+  /** YARN puts tags in lower case. A tag may also leave out a namespace, such as "yarn.io/". */
+  String resourceTagged(String name) {
+    if (resources.contains(name)) {
+      return name;
     }
-    return parents.find("root").orElse(other);
+    Stream<String> whole = resources.stream().filter(name::equalsIgnoreCase).sorted();
+    Stream<String> bare =
+        resources.stream()
+            .filter(known -> name.equalsIgnoreCase(StringUtils.substringAfterLast(known, "/")))
+            .sorted();
+    return Stream.concat(whole, bare).findFirst().orElse(name);
+  }
+
+  private Rule ruleOf(List<String> paths, Map<String, Rule> byPath, List<String> open) {
+    if (paths.isEmpty()) {
+      return leafRules.getOrDefault(OTHER, Rule.NONE);
+    }
+    List<Rule> rules =
+        paths.stream()
+            .map(path -> byPath.getOrDefault(path, Rule.NONE))
+            .distinct()
+            .collect(Collectors.toList());
+    return rules.size() > 1 ? Rule.ofNamesakes(rules, open) : rules.get(0);
+  }
+
+  private static String submitted(String path) {
+    return StringUtils.removeEnd(path, SELF);
   }
 }

@@ -41,6 +41,12 @@ class CheckTest {
       service.status = 401;
       expect(new Federation(service.url()), service.url() + "/v1/weights gives no weights");
     }
+    try (FaultyService service = new FaultyService()) {
+      expect(new Federation(service.url() + " amrm=locality"));
+      expect(
+          new Federation(service.url() + " amrm=nearest"),
+          "yarn.federation.policy-manager-params: amrm is \"nearest\", not home");
+    }
     Federation federation = new Federation("");
     federation.configuration.unset("yarn.federation.policy-manager");
     expect(

@@ -8,6 +8,7 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.federation.policies.RouterPolicyFacade;
 import org.apache.hadoop.yarn.server.federation.store.FederationStateStore;
 import org.apache.hadoop.yarn.server.federation.store.impl.MemoryFederationStateStore;
+import org.apache.hadoop.yarn.server.federation.store.records.SetSubClusterPolicyConfigurationRequest;
 import org.apache.hadoop.yarn.server.federation.store.records.SubClusterId;
 import org.apache.hadoop.yarn.server.federation.store.records.SubClusterInfo;
 import org.apache.hadoop.yarn.server.federation.store.records.SubClusterPolicyConfiguration;
@@ -30,7 +31,7 @@ final class Federation {
     configuration.set("yarn.federation.policy-manager-params", params);
     configuration.setInt("yarn.federation.cache-ttl.secs", 0);
     store.init(configuration);
-    facade = FederationStateStoreFacade.getInstance(configuration);
+    facade = FederationStateStoreFacade.getInstance();
     facade.reinitialize(store, configuration);
     for (String id : new String[] {"east", "south", "west"}) {
       register(id, SubClusterState.SC_RUNNING);
@@ -51,9 +52,10 @@ final class Federation {
   }
 
   void storePolicy(String queue, Class<?> manager) throws YarnException {
-    facade.setPolicyConfiguration(
-        SubClusterPolicyConfiguration.newInstance(
-            queue, manager.getName(), ByteBuffer.allocate(0)));
+    store.setPolicyConfiguration(
+        SetSubClusterPolicyConfigurationRequest.newInstance(
+            SubClusterPolicyConfiguration.newInstance(
+                queue, manager.getName(), ByteBuffer.allocate(0))));
   }
 
   /** The Router makes one for each user. */

@@ -2,7 +2,6 @@ package fedq.router;
 
 import static fedq.router.Federation.submission;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.Arrays;
@@ -10,15 +9,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.ReservationId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.exceptions.YarnException;
-import org.apache.hadoop.yarn.server.federation.policies.FederationPolicyUtils;
 import org.apache.hadoop.yarn.server.federation.policies.RouterPolicyFacade;
-import org.apache.hadoop.yarn.server.federation.policies.amrmproxy.BroadcastAMRMProxyPolicy;
 import org.apache.hadoop.yarn.server.federation.store.records.ReservationHomeSubCluster;
 import org.apache.hadoop.yarn.server.federation.store.records.SubClusterId;
 import org.apache.hadoop.yarn.server.federation.store.records.SubClusterState;
@@ -38,18 +36,16 @@ class PolicyTest {
   void routesThroughHadoopsFacade() throws Exception {
     try (FaultyService service = new FaultyService()) {
       survivesBadParams();
-      federation = new Federation(service.url() + " poll=100ms seed=1");
-      startsNothingInNodeManagers();
+      federation = new Federation(service.url() + " poll=100ms keep=5s seed=1");
       service.mayAnswer.drainPermits();
       router = federation.router();
       assertEquals(ALL, homes(submission("train")));
       service.mayAnswer.release(1000000);
-      while (log.linesWith("Routing by fedq's weights") == 0) {
-        Thread.sleep(10);
-      }
+      awaitLog("Routing by fedq's weights", 1);
       hasOnePollerForAllUsersAndQueues();
       readsWhatIsAskedFor();
       heedsTheRouter();
+      keepsTheRulesOfExpiredWeights(service);
     }
   }
 
@@ -59,15 +55,6 @@ class PolicyTest {
     router = federation.router();
     assertEquals(ALL, homes(submission("train")));
     assertEquals(1, log.linesWith("ERROR - fedq is not routing"));
-  }
-
-  private void startsNothingInNodeManagers() throws YarnException {
-    SubClusterId home = SubClusterId.newInstance("east");
-    assertInstanceOf(
-        BroadcastAMRMProxyPolicy.class,
-        FederationPolicyUtils.loadAMRMPolicy(
-            "train", null, federation.configuration, federation.facade, home));
-    assertEquals(0, threadsNamed("fedq"));
   }
 
   private void hasOnePollerForAllUsersAndQueues() throws YarnException {
@@ -96,6 +83,14 @@ class PolicyTest {
     assertEquals("south", homes(submission));
     submission.setAMContainerResourceRequests(master(plain, "fast"));
     assertEquals("east south", homes(submission));
+
+    ApplicationSubmissionContext tagged = submission("etl");
+    tagged.setApplicationTags(new TreeSet<>(Arrays.asList("nightly", "fedq-needs=memory")));
+    assertEquals(ALL, homes(tagged));
+    tagged.setApplicationTags(new TreeSet<>(Arrays.asList("nightly", "FEDQ-NEEDS=yarn.io/GPU")));
+    assertEquals("east south", homes(tagged));
+    tagged.setApplicationTags(new TreeSet<>(Arrays.asList("fedq-needs:gpu", "fedq-needs=scratch")));
+    assertEquals("south", homes(tagged));
   }
 
   private void heedsTheRouter() throws YarnException {
@@ -104,13 +99,39 @@ class PolicyTest {
 
     ApplicationSubmissionContext reserved = submission("train");
     reserved.setReservationID(ReservationId.newInstance(1, 1));
-    federation.facade.addReservationHomeSubCluster(
-        ReservationHomeSubCluster.newInstance(
-            reserved.getReservationID(), SubClusterId.newInstance("west")));
-    assertEquals("west", homes(reserved));
+    if (VersionInfo.getVersion().startsWith("3.3.")) {
+      // Its state store has no reservations.
+      assertEquals("east south", homes(reserved));
+    } else {
+      federation.facade.addReservationHomeSubCluster(
+          ReservationHomeSubCluster.newInstance(
+              reserved.getReservationID(), SubClusterId.newInstance("west")));
+      assertEquals("west", homes(reserved));
+    }
 
     federation.register("south", SubClusterState.SC_LOST);
     assertEquals("east west", homes(submission("etl")));
+  }
+
+  private void keepsTheRulesOfExpiredWeights(FaultyService service) throws Exception {
+    service.reply = Replies.RULED;
+    while (!homes(submission("cards")).equals("east")) {
+      Thread.sleep(10);
+    }
+    assertEquals("west", homes(submission("stopped")));
+    long outages = log.linesWith("the choice is uniform");
+    service.status = 503;
+    awaitLog("the choice is uniform", outages + 1);
+    assertEquals("east west", homes(submission("stopped")));
+    assertEquals("east", homes(submission("cards")));
+    assertEquals("east", homes(submission("guessed")));
+    assertThrows(YarnException.class, () -> homes(submission("lost")));
+  }
+
+  private void awaitLog(String words, long lines) throws InterruptedException {
+    while (log.linesWith(words) < lines) {
+      Thread.sleep(10);
+    }
   }
 
   private static List<ResourceRequest> master(Resource size, String label) {
@@ -129,7 +150,7 @@ class PolicyTest {
     return String.join(" ", homes);
   }
 
-  private static long threadsNamed(String start) {
+  static long threadsNamed(String start) {
     return Thread.getAllStackTraces().keySet().stream()
         .filter(thread -> thread.getName().startsWith(start))
         .count();

@@ -35,7 +35,7 @@ class PollerTest {
   }
 
   private static String home(Poller poller) {
-    return poller.latest().sharesOf("unknown").subClusters().get(0);
+    return Replies.sharesOf(poller.latest(), "unknown").get(0);
   }
 
   @Test

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class WeightsTest {
   private static String homes(String reply, String queue) throws IOException {
-    return String.join(" ", Replies.read(reply).sharesOf(queue).subClusters());
+    return String.join(" ", Replies.sharesOf(Replies.read(reply), queue));
   }
 
   @ParameterizedTest
@@ -70,6 +70,8 @@ class WeightsTest {
         "<html>",
         "{'queues': {'root.a': null}, 'parents': {}, 'subClusters': {}}",
         "{'queues': {}, 'parents': {}, 'subClusters': {'east': {}}}",
+        "{'queues': {}, 'parents': {}, 'subClusters': {}, 'rules': [{'needs': null}]}",
+        "{'queues': {}, 'parents': {}, 'subClusters': {}, 'rules': [{'allowed': [null]}]}",
         "{'queues': {}, 'parents': {}, 'subClusters': {}} {}"
       })
   void refusesOtherReplies(String reply) {
