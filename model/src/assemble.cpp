@@ -65,6 +65,7 @@ class Assembly {
                             .tree = layout_.tree};
     warn_of_parents_load(parts.lasting_warnings);
     warn_of_lost_global_queues(parts.lasting_warnings);
+    parts.absent_queues = absent_queues();
     parts.warnings = parts.lasting_warnings;
     warn_of_odd_names(layout_, parts.warnings);
 
@@ -338,6 +339,19 @@ class Assembly {
       });
     }
     disagreements.append_to(warnings);
+  }
+
+  std::vector<AbsentQueue> absent_queues() const {
+    auto by_path = draft_.absent_queues;
+    for (const auto& [node, stated] : draft_.policies) {
+      if (stated.allowed && lost_nodes_.contains(node)) by_path[draft_.path(node)] = *stated.allowed;
+    }
+    std::vector<AbsentQueue> absent;
+    for (auto& [path, allowed] : by_path) {
+      const bool is_self = path.ends_with(QueueTree::kSelf);
+      if (!is_self && !layout_.tree.find(path)) absent.push_back({path, std::move(allowed)});
+    }
+    return absent;
   }
 
   void warn_of_lost_global_queues(std::vector<std::string>& warnings) const {

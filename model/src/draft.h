@@ -72,6 +72,8 @@ class Draft {
   std::vector<std::string> warnings;
   std::vector<Statement> global_statements;
   std::map<int, DraftPolicy> policies;  ///< By node.
+  /// Their `allowed`, by path.
+  std::map<std::string, std::vector<std::string>> absent_queues;
 
   const std::vector<std::string>& resource_names() const { return resource_names_; }
   /// Those that a capacity names, in the order in which they first did.

@@ -114,6 +114,8 @@ const std::vector<std::string>& Federation::absent_needs(QueueId queue) const {
   return nearest_that_states(*this, queue, &GlobalPolicy::needs).absent_needs;
 }
 
+const std::vector<AbsentQueue>& Federation::absent_queues() const { return parts_->absent_queues; }
+
 Amount Federation::capacity(ResourceId resource) const {
   const std::vector<Amount>& capacities = quotas(resource).capacity;
   return std::accumulate(capacities.begin(), capacities.end(), Amount{0});

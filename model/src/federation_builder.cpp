@@ -311,6 +311,13 @@ FederationBuilder& FederationBuilder::fairness(Fairness fairness) {
   return *this;
 }
 
+FederationBuilder& FederationBuilder::absent_queue(AbsentQueue queue) {
+  if (!queue.path.starts_with("root.") || !is_utf8(queue.path))
+    throw InputError(fmt::format("{} is no path of a queue", in_quotes(queue.path)));
+  draft_->absent_queues[queue.path] = std::move(queue.allowed);
+  return *this;
+}
+
 FederationBuilder& FederationBuilder::warn(std::string warning) {
   draft_->warnings.push_back(std::move(warning));
   return *this;

@@ -43,6 +43,7 @@ struct Federation::Parts {
   std::vector<SubCluster> sub_clusters;
   std::vector<std::string> resources;
   std::shared_ptr<const std::vector<GlobalPolicy>> policies;  ///< By queue.
+  std::vector<AbsentQueue> absent_queues;
   std::shared_ptr<const CellFlags> flags;
   std::vector<std::shared_ptr<const Quotas>> quotas;  ///< By resource.
   std::vector<std::shared_ptr<const Load>> loads;     ///< By resource.

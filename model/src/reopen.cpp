@@ -21,6 +21,7 @@ class Reopening {
     draft_.partition = parts_.partition;
     draft_.fairness = parts_.fairness;
     draft_.warnings = parts_.lasting_warnings;
+    for (const auto& [path, allowed] : parts_.absent_queues) draft_.absent_queues[path] = allowed;
     for (const std::string& name : parts_.resources) draft_.resource(name);
     for (const QueueId queue : tree_.queues()) {
       if (queue != kRoot) draft_.add_node(index(tree_.parent(queue)), tree_.name(queue));

@@ -44,8 +44,8 @@ TEST_F(WeightsCommand, PrintsEachLeafAndReportsOneWithNowhereToGo) {
 
 TEST_F(WeightsCommand, PoliciesHavePathsUniqueShortNamesAndAStar) {
   const KeptPolicies policies = exported("--format policy-xml");
-  EXPECT_THAT(policies, ElementsAre(Key("*"), Key("a"), Key("root.a"), Key("root.a.b"), Key("root.a.x"),
-                                    Key("root.b"), Key("x")));
+  EXPECT_THAT(policies, ElementsAre(Key("*"), Key("a"), Key("lost"), Key("root.a"), Key("root.a.b"),
+                                    Key("root.a.x"), Key("root.b"), Key("root.lost"), Key("x")));
   EXPECT_THAT(policies.at("x").amrm_weights, ElementsAre(Pair("east", 1), Pair("west", 0)));
   EXPECT_EQ(exported("--format policy-json"), policies);
 }
@@ -82,6 +82,9 @@ TEST(KeptPolicies, BadInputIsRefusedWithItsPlace) {
       {xml("<name>"), "not well-formed"},
       {R"({"amrmPolicyWeights": {"entry": {"key": {"id": "e"}, "value": -1}}})", "the weight -1"},
       {R"({"amrmPolicyWeights": {"entry": {"key": {"id": "e"}, "value": 0}}})", "all 0"},
+      {R"({"amrmPolicyWeights": {"e": 1, "e": 2}})", "repeated"},
+      {R"({"amrmPolicyWeights": {"e": -1}})", "the weight -1"},
+      {R"({"headroomAlpha": 1, "headroomAlpha": 0})", "repeated"},
       {R"({"queues": {"root.a": {"east": 1}}})", "root.a"},
   };
   for (const auto& each : cases) {

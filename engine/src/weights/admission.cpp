@@ -70,14 +70,43 @@ std::optional<Obstacle> Admission::obstacle(QueueId leaf, SubClusterId site) con
 
 std::optional<Obstacle> Admission::why_cannot_run(QueueId queue, SubClusterId site) const {
   if (federation_.is_closed(queue, site)) return Obstacle::kClosed;
-  if ((needs(queue) & ~present(site)) != 0 || absent_need(queue)) return Obstacle::kNoResource;
-  // A queue that is yet to be created will be within its parent's max.
-  QueueId limited = queue;
-  while (!flags_.exists(index(limited), index(site))) limited = federation_.tree().parent(limited);
-  const ResourceSet denied = denied_(index(limited), index(site)) & present(site);
-  const ResourceSet asked = always_asked_ | (needs(queue) & ~standard_);
-  if ((denied & asked) != 0 || denied == present(site)) return Obstacle::kMaxOfZero;
+  if (lacks_need(queue, site)) return Obstacle::kNoResource;
+  if (starves(denied(queue, site), site, needs(queue))) return Obstacle::kMaxOfZero;
   return std::nullopt;
+}
+
+Hindrances Admission::hindrances(QueueId queue, SubClusterId site, Subject subject) const {
+  const bool exists = subject == Subject::kNewChild ? flags_.auto_create(index(queue), index(site))
+                                                    : queue == kRoot || has_or_creates(queue, site);
+  Hindrances found = 0;
+  if (federation_.details(site).draining) found |= hindrance::kDraining;
+  if (!federation_.allows(queue, site)) found |= hindrance::kNotAllowed;
+  if (!exists) found |= hindrance::kNoSuchQueue;
+  if (federation_.is_closed(queue, site)) found |= hindrance::kClosed;
+  // There is no telling what its nodes will bring.
+  if (present(site) == 0) return found | hindrance::kNoNodes;
+
+  const bool is_stated = federation_.needs(queue).has_value();
+  if (lacks_need(queue, site))
+    found |= is_stated ? hindrance::kLacksStatedNeed : hindrance::kLacksInferredNeed;
+  if (const ResourceSet none = denied(queue, site); exists && starves(none, site, needs(queue))) {
+    found |= is_stated || starves(none, site, 0) ? hindrance::kMaxOfZero : hindrance::kLacksInferredNeed;
+  }
+  return found;
+}
+
+ResourceSet Admission::denied(QueueId queue, SubClusterId site) const {
+  // A queue that is yet to be created will be within its parent's max.
+  while (!flags_.exists(index(queue), index(site))) queue = federation_.tree().parent(queue);
+  return denied_(index(queue), index(site)) & present(site);
+}
+
+bool Admission::lacks_need(QueueId queue, SubClusterId site) const {
+  return (needs(queue) & ~present(site)) != 0 || absent_need(queue);
+}
+
+bool Admission::starves(ResourceSet denied, SubClusterId site, ResourceSet needed) const {
+  return (denied & (always_asked_ | (needed & custom()))) != 0 || denied == present(site);
 }
 
 bool Admission::admits_new_child(QueueId parent, SubClusterId site) const {

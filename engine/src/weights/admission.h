@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "fedq/model/routing_rules.h"
+
 #include "weights/needs.h"
 
 namespace fedq::detail {
@@ -46,7 +48,17 @@ class Admission {
   /// Of a sub-cluster that is open.
   bool admits_new_child(QueueId parent, SubClusterId site) const;
 
+  enum class Subject : std::uint8_t { kItself, kNewChild };
+  /// All obstacles at once. There are none exactly where `obstacle` finds none.
+  Hindrances hindrances(QueueId queue, SubClusterId site, Subject subject) const;
+  /// The resources that the sub-cluster has, and of which the queue's max there is 0.
+  ResourceSet denied(QueueId queue, SubClusterId site) const;
+  ResourceSet custom() const { return ~standard_; }
+
  private:
+  bool lacks_need(QueueId queue, SubClusterId site) const;
+  /// Whether `denied` leaves no container room, if containers ask for the resources `needed`.
+  bool starves(ResourceSet denied, SubClusterId site, ResourceSet needed) const;
   bool has_or_creates(QueueId leaf, SubClusterId site) const;
 
   const Federation& federation_;

@@ -35,7 +35,18 @@ void read_needs(Value list, GlobalEditor editor, FederationBuilder& builder) {
   editor.needs(list ? std::optional<std::span<const ResourceKey>>(resources) : std::nullopt);
 }
 
-void read_queues(Value list, GlobalEditor parent, ResourceMaps& maps, const GlobalNames& names) {
+/// A queue can be gone with the only sub-cluster that it is allowed in. It must not then go elsewhere.
+void read_absent_queue(Value queue, const std::string& parent_path, FederationBuilder& builder) {
+  const Value name = json::object(queue).require(queue.find("name"), "name");
+  AbsentQueue absent{.path = parent_path + '.' + std::string(name.text())};
+  for (const Value child : queue.find("children").elements()) read_absent_queue(child, absent.path, builder);
+  const Value allowed = queue.find("allowed");
+  for (const Value id : allowed.elements()) absent.allowed.emplace_back(id.text());
+  if (allowed) name.blame([&] { builder.absent_queue(std::move(absent)); });
+}
+
+void read_queues(Value list, GlobalEditor parent, const std::string& parent_path, ResourceMaps& maps,
+                 const GlobalNames& names) {
   std::unordered_set<std::string_view> siblings;
   for (const Value queue : list.elements()) {
     const auto [name, guaranteed, max, weight, pooled, allowed, needs, has_needed, children] =
@@ -43,21 +54,24 @@ void read_queues(Value list, GlobalEditor parent, ResourceMaps& maps, const Glob
             {"name", "guaranteed", "max", "weight", "pooled", "allowed", "needs", "hasNeeded", "children"});
     if (!siblings.insert(queue.require(name, "name").text()).second) name.refuse("this queue is repeated");
     const std::optional<GlobalEditor> editor = names.find_queue(parent, name);
-    if (!editor) continue;
+    if (!editor) {
+      read_absent_queue(queue, parent_path, maps.builder());
+      continue;
+    }
     maps.read_quotas(guaranteed, max, *editor);
     if (!weight.is_absent()) read_weight(weight, *editor);
     if (!pooled.is_absent()) editor->pooled(pooled && pooled.boolean());
     if (!allowed.is_absent()) read_allowed(allowed, *editor, names);
     if (!needs.is_absent()) read_needs(needs, *editor, maps.builder());
     if (!has_needed.is_absent()) editor->has_needed(read_resources(has_needed, maps.builder()));
-    read_queues(children, *editor, maps, names);
+    read_queues(children, *editor, parent_path + '.' + std::string(name.text()), maps, names);
   }
 }
 
 }  // namespace
 
 void read_global_section(Value global, ResourceMaps& maps, const GlobalNames& names) {
-  read_queues(global.fields({"queues"})[0], maps.builder().global_root(), maps, names);
+  read_queues(global.fields({"queues"})[0], maps.builder().global_root(), "root", maps, names);
 }
 
 }  // namespace fedq::scenario

@@ -1,35 +1,42 @@
-// What the formats of router weights have in common.
+// What the two formats of Hadoop's Router policies have in common.
 #pragma once
 
-#include <span>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "fedq/io/weights.h"
 
+#include "weights/entries.h"
+
 namespace fedq::policies {
 
 inline constexpr std::string_view kAnyQueue = "*";
 
-/// A sub-cluster's id and its weight as it is written.
-using Entries = std::vector<std::pair<std::string_view, std::string>>;
+/// A queue that a submitted name may stand for.
+struct Bearer {
+  /// Whose weights it follows.
+  QueueId queue;
+  const RoutingRule* rule;
+};
 
 struct Policy {
   std::string name;
-  QueueId queue;
+  std::vector<Bearer> bearers;
   const KeptPolicy* kept;
 };
 
-/// Each routed leaf by its path, and by its short name if no other queue has that; then `*`.
-std::vector<Policy> list(const Weights& weights, const KeptPolicies& kept);
+/// Each leaf by its path, and by its short name if no other queue has that. One with an `allowed` also has
+/// every other name that a scheduler takes for it. Then `*`.
+std::vector<Policy> list(const Federation& federation, const RoutingRules& rules, const KeptPolicies& kept);
 
-Entries router_entries(const Weights& weights, QueueId queue);
+struct PolicyEntries {
+  Entries router;
+  Entries amrm;
+};
 
-enum class Sum { kAsKept, kOne };
-Entries amrm_entries(const Weights& weights, const Policy& policy, Sum sum);
-
-/// The shortest digits that read back as `value`, without an exponent.
-std::string decimal(double value);
+/// Neither list gives weight to a sub-cluster that the policy's queues are not allowed in.
+PolicyEntries entries_of(const Weights& weights, const RoutingRules& rules, const Policy& policy, Sum sum);
 
 }  // namespace fedq::policies

@@ -1,7 +1,8 @@
 #include <algorithm>
+#include <array>
 #include <charconv>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pugixml.hpp>
 
 #include "fedq/model/limits.h"
@@ -44,10 +45,15 @@ void add_policy(KeptPolicies& kept, std::string_view name, KeptPolicy policy) {
   }
 }
 
-KeptPolicy json_policy(json::Value info) {
-  const auto [router, amrm, alpha] =
-      info.fields({"routerPolicyWeights", "amrmPolicyWeights", "headroomAlpha"});
-  KeptPolicy policy;
+/// In Hadoop 3.5's form, "entry" could be the id of a sub-cluster.
+bool is_map(json::Value weights) {
+  if (!weights.is_object()) return false;
+  const json::Value entries = weights.find("entry");
+  if (!entries.is_absent()) return entries && !entries.is_object() && !entries.is_array();
+  return !weights.members().empty();
+}
+
+void read_entries(json::Value weights, KeptPolicy& policy) {
   const auto read_entry = [&](json::Value entry) {
     const auto [key, value] = entry.fields({"key", "value"});
     const auto [id] = entry.require(key, "key").fields({"id"});
@@ -55,14 +61,44 @@ KeptPolicy json_policy(json::Value info) {
     const double weight = entry.require(value, "value").number();
     entry.blame([&] { add_weight(policy, name, weight); });
   };
-  if (amrm) {
-    const auto [entries] = amrm.fields({"entry"});
-    // Hadoop writes a list of one without its brackets.
-    if (entries.is_object()) {
-      read_entry(entries);
-    } else {
-      for (const json::Value entry : entries.elements()) read_entry(entry);
+  const auto [entries] = weights.fields({"entry"});
+  // Hadoop writes a list of one without its brackets.
+  if (entries.is_object()) return read_entry(entries);
+  for (const json::Value entry : entries.elements()) read_entry(entry);
+}
+
+void read_map(json::Value weights, KeptPolicy& policy) {
+  for (const json::Value entry : weights.entries()) {
+    const double weight = entry.number();
+    entry.blame([&] { add_weight(policy, entry.key(), weight); });
+  }
+}
+
+/// Hadoop 3.5 writes the AMRM weights twice, under keys that differ in case, and reads the later one.
+std::array<json::Value, 3> policy_fields(json::Value info) {
+  constexpr std::string_view kKeys[] = {"routerPolicyWeights", "amrmPolicyWeights", "headroomAlpha"};
+  if (!info.is_object()) return info.fields(kKeys);
+  std::array<json::Value, 3> found;
+  for (const json::Value member : info.entries()) {
+    const auto* const key = std::ranges::find_if(
+        kKeys, [&](std::string_view known) { return equal_ignoring_case(known, member.key()); });
+    if (key != std::end(kKeys)) {
+      found.at(key - std::begin(kKeys)) = member;
+    } else if (!json::is_remark(member.key())) {
+      member.refuse(fmt::format("a WeightedPolicyInfo has only {}", fmt::join(kKeys, ", ")));
     }
+  }
+  return found;
+}
+
+KeptPolicy json_policy(json::Value info) {
+  const auto [router, amrm, alpha] = policy_fields(info);
+  KeptPolicy policy;
+  if (is_map(router) || is_map(amrm)) policy.dialect = PolicyDialect::kMap;
+  if (is_map(amrm)) {
+    read_map(amrm, policy);
+  } else if (amrm) {
+    read_entries(amrm, policy);
   }
   if (alpha) {
     const double number = alpha.number();

@@ -17,8 +17,15 @@ using policies::Entries;
 using policies::Policy;
 using policies::Sum;
 
-void write_entries(JsonOutput& json, std::string_view key, const Entries& entries) {
-  json.key(key).object([&] {
+void write_map(const Entries& entries, JsonOutput& json) {
+  json.object([&] {
+    for (const auto& [id, weight] : entries) json.key(id).number(weight);
+  });
+}
+
+void write_entries(const Entries& entries, PolicyDialect dialect, JsonOutput& json) {
+  if (dialect == PolicyDialect::kMap) return write_map(entries, json);
+  json.object([&] {
     json.key("entry").array(entries, [&](const auto& entry) {
       json.object([&] {
         json.key("key").object([&] { json.key("id").text(entry.first); });
@@ -58,9 +65,11 @@ void add_entries(pugi::xml_node list, const Entries& entries) {
 }  // namespace
 
 void write_shares(const Weights& weights, QueueId queue, JsonOutput& json) {
-  json.object([&] {
-    for (const auto& [id, weight] : policies::router_entries(weights, queue)) json.key(id).number(weight);
-  });
+  const Federation& federation = weights.federation();
+  policies::Row row;
+  for (const SubClusterId site : federation.sub_clusters())
+    row.emplace_back(federation.name(site), weights.of(queue, site));
+  write_map(policies::rounded(row), json);
 }
 
 void write_weights_members(const Weights& weights, JsonOutput& json) {
@@ -83,22 +92,30 @@ void write_weights(const Weights& weights, std::ostream& out) {
   json.end_line();
 }
 
-void write_policies_json(const Weights& weights, const KeptPolicies& kept, std::ostream& out) {
+void write_policies_json(const Weights& weights, const RoutingRules& rules, const KeptPolicies& kept,
+                         PolicyDialect dialect, std::ostream& out) {
   JsonOutput json(out);
   json.object([&] {
-    for (const Policy& policy : policies::list(weights, kept)) {
+    for (const Policy& policy : policies::list(weights.federation(), rules, kept)) {
+      const auto entries = policies::entries_of(weights, rules, policy, Sum::kAsKept);
       json.key_on_new_line(policy.name).object([&] {
-        write_entries(json, "routerPolicyWeights", policies::router_entries(weights, policy.queue));
-        write_entries(json, "amrmPolicyWeights", policies::amrm_entries(weights, policy, Sum::kAsKept));
-        json.key("headroomAlpha").text(policies::decimal(policy.kept->headroom_alpha));
+        write_entries(entries.router, dialect, json.key("routerPolicyWeights"));
+        write_entries(entries.amrm, dialect, json.key("amrmPolicyWeights"));
+        const std::string alpha = policies::decimal(policy.kept->headroom_alpha);
+        if (dialect == PolicyDialect::kMap) return json.key("headroomAlpha").number(alpha);
+        json.key("headroomAlpha").text(alpha);
       });
     }
   });
   json.end_line();
 }
 
-void write_policies_xml(const Weights& weights, const KeptPolicies& kept, std::ostream& out) {
-  const std::vector<Policy> all = policies::list(weights, kept);
+void write_policies_xml(const Weights& weights, const RoutingRules& rules, const KeptPolicies& kept,
+                        std::ostream& out) {
+  const std::vector<Policy> all = policies::list(weights.federation(), rules, kept);
+  for (const auto& ruled : rules) {
+    if (ruled.first.allowed) std::ranges::for_each(*ruled.first.allowed, check_id);
+  }
   for (const SubClusterId site : weights.federation().sub_clusters())
     check_id(weights.federation().name(site));
   for (const Policy& policy : all) {
@@ -112,8 +129,9 @@ void write_policies_xml(const Weights& weights, const KeptPolicies& kept, std::o
     pugi::xml_document document;
     pugi::xml_node queue = document.append_child("weight").append_child("queue");
     add_text(queue, "name", policy.name);
-    add_entries(queue.append_child("routerPolicyWeights"), policies::router_entries(weights, policy.queue));
-    add_entries(queue.append_child("amrmPolicyWeights"), policies::amrm_entries(weights, policy, Sum::kOne));
+    const auto entries = policies::entries_of(weights, rules, policy, Sum::kOne);
+    add_entries(queue.append_child("routerPolicyWeights"), entries.router);
+    add_entries(queue.append_child("amrmPolicyWeights"), entries.amrm);
     add_text(queue, "headroomAlpha", policies::decimal(policy.kept->headroom_alpha));
     document.first_child().print(out, "  ", pugi::format_default, pugi::encoding_utf8, 1);
   }

@@ -1,5 +1,8 @@
 #include "fedq/engine/weights.h"
 
+#include <algorithm>
+#include <charconv>
+
 #include <fmt/core.h>
 
 #include "fedq/io/output.h"
@@ -20,13 +23,33 @@ struct Options {
   OutputOptions output;
   QueueSelection selection;
   std::optional<std::string> keep;
+  std::optional<PolicyDialect> dialect;
 };
+
+PolicyDialect dialect_of_release(const std::string& release) {
+  int major = 0;
+  int minor = 0;
+  const char* const end = release.data() + release.size();
+  const auto dot = std::from_chars(release.data(), end, major);
+  if (dot.ec != std::errc() || *dot.ptr != '.' || std::from_chars(dot.ptr + 1, end, minor).ec != std::errc())
+    throw InputError(fmt::format("{} is no release of Hadoop, such as 3.4 or 3.5.0", in_quotes(release)));
+  return std::pair(major, minor) < std::pair(3, 5) ? PolicyDialect::kEntries : PolicyDialect::kMap;
+}
+
+/// The Router that wrote the kept policies is the one that will read the new ones.
+PolicyDialect dialect_of(const KeptPolicies& kept) {
+  const auto is_map = [](const auto& named) { return named.second.dialect == PolicyDialect::kMap; };
+  return std::ranges::any_of(kept, is_map) ? PolicyDialect::kMap : PolicyDialect::kEntries;
+}
 
 void declare(Arguments& arguments, Options& options) {
   options.output.declare(arguments, {"table", "json", "policy-json", "policy-xml"});
   options.selection.declare(arguments, "table");
   arguments.text({"--keep", "FILE", "Existing policies, whose AMRM weights and headroomAlpha are kept"},
                  options.keep);
+  arguments.parsed(
+      {"--hadoop", "RELEASE", "The Hadoop that reads policy-json; by default that of --keep, or else 3.4"},
+      [&](const std::string& release) { options.dialect = dialect_of_release(release); });
   options.scenario.declare(arguments);
 }
 
@@ -68,6 +91,9 @@ ExitCode run(const Options& options) {
   if (options.keep && !format.starts_with("policy-")) {
     throw InputError("--keep needs --format policy-json or policy-xml");
   }
+  if (options.dialect && !format.starts_with("policy-")) {
+    throw InputError("--hadoop needs --format policy-json or policy-xml");
+  }
   if (options.keep)
     options.scenario.what_ifs.refuse_repeated_standard_input({options.scenario.path, *options.keep});
   const KeptPolicies kept = options.keep ? read_policies(*options.keep) : KeptPolicies();
@@ -77,10 +103,13 @@ ExitCode run(const Options& options) {
 
   print_warnings(federation.warnings());
   report_unroutable(weights);
+  const RoutingRules rules = format.starts_with("policy-") ? routing_rules(federation) : RoutingRules();
+  print_warnings(policy_warnings(federation, rules));
   write_output(options.output.path, [&](std::ostream& out) {
     if (format == "json") return write_weights(weights, out);
-    if (format == "policy-json") return write_policies_json(weights, kept, out);
-    if (format == "policy-xml") return write_policies_xml(weights, kept, out);
+    if (format == "policy-json")
+      return write_policies_json(weights, rules, kept, options.dialect.value_or(dialect_of(kept)), out);
+    if (format == "policy-xml") return write_policies_xml(weights, rules, kept, out);
     print_table(weights, queues, out);
   });
   return ExitCode::kSuccess;

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "fedq/model/routing_rules.h"
 #include "fedq/model/weights.h"
 
 namespace fedq {
@@ -18,6 +19,9 @@ Weights router_weights(const Federation& federation);
 /// weights, kept to the sub-clusters where it does so, is allowed and has what it needs. All other rows are
 /// 0.
 Weights weights_of_new_children(const Weights& weights);
+
+/// What lies behind the weights of 0. Queues that agree in all of it share a rule.
+RoutingRules routing_rules(const Federation& federation);
 
 /// A sentence that says what keeps the leaf out of each sub-cluster that it cannot use.
 std::string why_unroutable(const Federation& federation, QueueId leaf);

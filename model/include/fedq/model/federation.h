@@ -54,6 +54,12 @@ struct Dimensions {
   int resources = 0;
 };
 
+/// A global queue that no sub-cluster has just now. Its `allowed` still holds for the Router.
+struct AbsentQueue {
+  std::string path;
+  std::vector<std::string> allowed;
+};
+
 /// Every sub-cluster's queues, capacity and load at one moment, as they were stated. Immutable, cheap to
 /// copy and safe to share between threads. `FederationBuilder` makes one.
 class Federation {
@@ -96,6 +102,7 @@ class Federation {
   const std::optional<std::vector<ResourceId>>& needs(QueueId queue) const;
   const std::vector<std::string>& absent_allowed(QueueId queue) const;
   const std::vector<std::string>& absent_needs(QueueId queue) const;
+  const std::vector<AbsentQueue>& absent_queues() const;
 
   Amount capacity(ResourceId resource) const;
   Amount capacity(SubClusterId sub_cluster, ResourceId resource) const;

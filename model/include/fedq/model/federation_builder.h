@@ -145,6 +145,8 @@ class FederationBuilder {
   FederationBuilder& fairness(Fairness fairness);
   /// Adds a sentence to the federation's warnings.
   FederationBuilder& warn(std::string warning);
+  /// It is dropped once a sub-cluster has that queue.
+  FederationBuilder& absent_queue(AbsentQueue queue);
 
   /// `memory` and `vCores` stand for `memory-mb` and `vcores`.
   ResourceKey resource(std::string_view name);

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -31,6 +32,10 @@ struct Health {
   std::optional<std::chrono::system_clock::time_point> active_since;
   /// The node labels that have nodes, in order.
   std::optional<std::vector<std::string>> node_labels;
+  /// The resources that each partition has, where that is known. The default partition's name is empty.
+  std::map<std::string, std::vector<std::string>> partition_resources;
+  /// By path, the leaves that are near their application limit, and how many more each accepts.
+  std::map<std::string, std::int64_t> application_room;
 };
 
 struct Poll {
