@@ -323,7 +323,7 @@ components:
       additionalProperties: {type: number, minimum: 0, maximum: 1}
     Weights:
       type: object
-      required: [version, ageSeconds, dataAgeSeconds, queues, parents, subClusters]
+      required: [version, ageSeconds, dataAgeSeconds, queues, parents, rules, subClusters]
       properties:
         version: {$ref: "#/components/schemas/Version"}
         ageSeconds: {$ref: "#/components/schemas/Seconds", description: Since they were computed.}
@@ -338,6 +338,14 @@ components:
           type: object
           additionalProperties: {$ref: "#/components/schemas/Shares"}
         other: {$ref: "#/components/schemas/Shares", description: For any other queue. Absent if no sub-cluster is open.}
+        rules:
+          description: What lies behind the weights of 0. A leaf that is in no rule is allowed everywhere and needs nothing.
+          type: array
+          items: {$ref: "#/components/schemas/Rule"}
+        applicationRoom:
+          description: By leaf and then sub-cluster, how many more applications it accepts, where that is below 1,000.
+          type: object
+          additionalProperties: {type: object, additionalProperties: {$ref: "#/components/schemas/Amount"}}
         subClusters:
           description: What each sub-cluster that is not down has nodes with.
           type: object
@@ -347,6 +355,31 @@ components:
             properties:
               resources: {$ref: "#/components/schemas/Names"}
               labels: {$ref: "#/components/schemas/Names", description: Node labels. Absent if they are not known.}
+              partitions:
+                description: The resources of each partition for which they are known. The default one's name is empty.
+                type: object
+                additionalProperties: {$ref: "#/components/schemas/Names"}
+              draining: {const: true}
+    Rule:
+      description: It is shared by the queues that agree in all of it. An empty list is left out, except for `allowed`.
+      type: object
+      properties:
+        queues: {$ref: "#/components/schemas/Names", description: The leaves that it is for. `*` is any other queue.}
+        parents:
+          $ref: "#/components/schemas/Names"
+          description: It is also for each queue at or below these that is no known leaf. The nearest of them counts.
+        allowed:
+          $ref: "#/components/schemas/Names"
+          description: The only sub-clusters that they may use, those that are down included. Absent if all are allowed.
+        needs: {$ref: "#/components/schemas/Names", description: The custom resources that are stated as needs.}
+        inferredNeeds: {$ref: "#/components/schemas/Names", description: Those that fedq has inferred.}
+        missing: {$ref: "#/components/schemas/Names", description: The sub-clusters that neither have nor create them.}
+        closed: {$ref: "#/components/schemas/Names", description: The sub-clusters in which they accept no application now.}
+        maxOfZero: {$ref: "#/components/schemas/Names", description: The sub-clusters in which no container can start.}
+        denied:
+          description: By custom resource, the sub-clusters that have it and in which their max of it is 0.
+          type: object
+          additionalProperties: {$ref: "#/components/schemas/Names"}
 
     SubClusters:
       type: object

@@ -7,24 +7,19 @@ import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.hadoop.yarn.client.cli.RouterCLI;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.server.api.protocolrecords.FederationQueueWeight;
 import org.apache.hadoop.yarn.server.federation.policies.dao.WeightedPolicyInfo;
 import org.apache.hadoop.yarn.server.federation.store.records.SubClusterIdInfo;
 
 /** Prints, as JSON, what Hadoop's own classes find in files of Router policies. */
-public final class PolicyReader extends RouterCLI {
+public final class PolicyReader {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private PolicyReader() {
-    super(new YarnConfiguration());
-  }
+  private PolicyReader() {}
 
   /** Prints a line for each file, which is XML or JSON by its name. */
   public static void main(String[] files) throws Exception {
     for (String file : files) {
-      Object policies = file.endsWith(".xml") ? new PolicyReader().fromXml(file) : fromJson(file);
+      Object policies = file.endsWith(".xml") ? new XmlPolicyReader().read(file) : fromJson(file);
       System.out.write(JSON.writeValueAsBytes(policies));
       System.out.println();
     }
@@ -47,31 +42,9 @@ public final class PolicyReader extends RouterCLI {
     return policies;
   }
 
-  private Map<String, Object> fromXml(String file) throws Exception {
-    Map<String, Object> policies = new TreeMap<>();
-    for (FederationQueueWeight policy : parsePoliciesByXml(file)) {
-      FederationQueueWeight.checkHeadRoomAlphaValid(policy.getHeadRoomAlpha());
-      policies.put(policy.getQueue(), Map.of(
-          "router", checked(policy.getRouterWeight()),
-          "amrm", checked(policy.getAmrmWeight()),
-          "alpha", Float.valueOf(policy.getHeadRoomAlpha())));
-    }
-    return policies;
-  }
-
   private static Map<String, Float> byId(Map<SubClusterIdInfo, Float> weights) {
     Map<String, Float> result = new TreeMap<>();
     weights.forEach((id, weight) -> result.put(id.toId().getId(), weight));
-    return result;
-  }
-
-  private static Map<String, Float> checked(String list) throws Exception {
-    FederationQueueWeight.checkSubClusterQueueWeightRatioValid(list);
-    Map<String, Float> result = new TreeMap<>();
-    for (String entry : list.split(",")) {
-      String[] parts = entry.split(":");
-      result.put(parts[0], Float.valueOf(parts[1]));
-    }
     return result;
   }
 }

@@ -6,9 +6,11 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-/** Keeps the latest weights. One thread polls; any thread reads, without waiting. */
+/** Keeps the latest weights. One thread polls; any thread reads. */
 final class Poller {
   private enum State {
     STARTING,
@@ -17,10 +19,14 @@ final class Poller {
     UNIFORM
   }
 
+  private static final long FIRST_POLL_SECONDS = 5;
+
   private final Settings settings;
   private final LongSupplier nanoClock;
   private final WeightsClient client;
   private final RecentSubmissions recent;
+  private final CountDownLatch firstPoll = new CountDownLatch(1);
+  private final long started;
   private volatile Weights latest = Weights.NONE;
   private volatile long currentUntil;
   private State logged = State.STARTING;
@@ -31,7 +37,8 @@ final class Poller {
     this.nanoClock = nanoClock;
     client = new WeightsClient(settings.tokenFile);
     recent = new RecentSubmissions(nanoClock);
-    currentUntil = nanoClock.getAsLong();
+    started = nanoClock.getAsLong();
+    currentUntil = started;
   }
 
   RecentSubmissions recent() {
@@ -47,8 +54,26 @@ final class Poller {
     return nanoClock.getAsLong() - currentUntil < 0;
   }
 
-  /** Stays with an address for as long as it answers, since instances can differ a little. */
+  /** Hadoop loads the policy for a first submission, which would otherwise escape its allowed. */
+  void awaitFirstPoll() {
+    long left = started + TimeUnit.SECONDS.toNanos(FIRST_POLL_SECONDS) - nanoClock.getAsLong();
+    try {
+      firstPoll.await(left, TimeUnit.NANOSECONDS);
+    } catch (InterruptedException stop) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
   void poll() {
+    try {
+      pollAny();
+    } finally {
+      firstPoll.countDown();
+    }
+  }
+
+  /** Stays with an address for as long as it answers, since instances can differ a little. */
+  private void pollAny() {
     List<String> faults = new ArrayList<>();
     while (faults.size() < settings.addresses.size()) {
       URI address = settings.addresses.get(preferred);

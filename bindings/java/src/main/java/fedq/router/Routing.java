@@ -62,6 +62,7 @@ final class Routing {
     if (source == null) {
       return new Choice(Weights.NONE, request, open, RANDOM).uniform();
     }
+    source.awaitFirstPoll();
     // In this order, since the first poll may end between the two.
     boolean current = source.isCurrent();
     Choice choice = new Choice(source.latest(), request, open, RANDOM);

@@ -39,6 +39,7 @@ class PolicyTest {
       federation = new Federation(service.url() + " poll=100ms keep=5s seed=1");
       service.mayAnswer.drainPermits();
       router = federation.router();
+      // A silent service holds up submissions only at first.
       assertEquals(ALL, homes(submission("train")));
       service.mayAnswer.release(1000000);
       awaitLog("Routing by fedq's weights", 1);

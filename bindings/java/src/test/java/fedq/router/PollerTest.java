@@ -105,6 +105,22 @@ class PollerTest {
   }
 
   @Test
+  void onlyTheFirstSecondsWaitForTheFirstPoll() throws InterruptedException {
+    Poller poller = poller(first.url());
+    Thread submission = new Thread(poller::awaitFirstPoll);
+    submission.start();
+    while (submission.getState() != Thread.State.TIMED_WAITING) {
+      assertTrue(submission.isAlive());
+      Thread.yield();
+    }
+    seconds += 5;
+    poller.awaitFirstPoll();
+    assertFalse(poller.isCurrent());
+    poller.poll();
+    submission.join();
+  }
+
+  @Test
   void followsNoRedirect() {
     first.status = 302;
     first.location = second.url() + "/v1/weights";

@@ -1,0 +1,55 @@
+"""The weights' rules say what a Router must keep when the weights fail it."""
+
+import json
+from typing import Any
+
+from service_case import RECORDINGS, ServiceCase
+
+
+def site(name: str, gpus: int, queues: list[Any], **marks: bool) -> dict[str, Any]:
+    alike = [{"name": "free"}, {"name": "bank", "children": [{"name": "cards"}, {"name": "loans"}]}]
+    return {"id": name, "capacity": {"memory-mb": 100, "gpu": gpus}, "queues": alike + queues, **marks}
+
+
+class RulesTest(ServiceCase):
+    def test_queues_that_agree_share_a_rule_and_the_free_have_none(self) -> None:
+        east = [
+            {"name": "stated", "max": {"gpu": 0}},
+            {"name": "guessed", "used": {"memory-mb": 1, "gpu": 1}},
+            {"name": "users", "autoCreate": True, "children": [{"name": "team", "autoCreate": True}]},
+        ]
+        west = [
+            {"name": "stated"},
+            {"name": "guessed", "closed": True},
+            {"name": "users", "children": [{"name": "team", "autoCreate": True}]},
+        ]
+        stated = [{"name": "bank", "allowed": ["east"]}, {"name": "stated", "needs": ["gpu", "fpga"]}]
+        sites = [site("east", 4, east), site("west", 0, west, draining=True)]
+        self.write({"subClusters": sites, "global": {"queues": stated}})
+        weights = self.serve().get("/v1/weights")
+        needs = {"needs": ["gpu", "fpga"]}
+        self.assertCountEqual(
+            weights["rules"],
+            [
+                {"queues": ["root.bank.cards", "root.bank.loans"], "allowed": ["east"]},
+                {"parents": ["root.bank"], "allowed": ["east"], "missing": ["east", "west"]},
+                {"queues": ["root.stated"], **needs, "maxOfZero": ["east"], "denied": {"gpu": ["east"]}},
+                {"parents": ["root.stated"], **needs, "missing": ["east", "west"]},
+                {"queues": ["root.guessed"], "inferredNeeds": ["gpu"], "closed": ["west"]},
+                {"parents": ["root.users"], "missing": ["west"]},
+                {"parents": ["root.users.team"]},
+            ],
+        )
+        self.assertEqual(weights["subClusters"]["west"], {"resources": ["memory-mb"], "draining": True})
+
+    def test_allowed_outlives_a_queue_that_no_sub_cluster_has(self) -> None:
+        cards = {"name": "cards", "allowed": ["north"]}
+        config = {"version": 1, "global": {"queues": [{"name": "bank", "children": [cards]}]}}
+        config["subClusters"] = [{"id": name, "urls": ["http://127.0.0.1:1"]} for name in ("west", "north")]
+        self.file.write_text(json.dumps(config))
+        service = self.start("--config", self.file, "--from", f"west={RECORDINGS / 'west'}")
+        service.await_ready()
+        self.assertIn(
+            {"parents": ["root.bank.cards"], "allowed": ["north"], "missing": ["west"]},
+            service.get("/v1/weights")["rules"],
+        )
