@@ -343,7 +343,9 @@ components:
           type: array
           items: {$ref: "#/components/schemas/Rule"}
         applicationRoom:
-          description: By leaf and then sub-cluster, how many more applications it accepts, where that is below 1,000.
+          description: >-
+            By leaf and then sub-cluster, how many more applications it accepts, where that is from 1 to 999. A closed leaf is
+            listed, with at most 1,000, if it accepts applications and makes them wait.
           type: object
           additionalProperties: {type: object, additionalProperties: {$ref: "#/components/schemas/Amount"}}
         subClusters:
@@ -374,7 +376,7 @@ components:
         needs: {$ref: "#/components/schemas/Names", description: The custom resources that are stated as needs.}
         inferredNeeds: {$ref: "#/components/schemas/Names", description: Those that fedq has inferred.}
         missing: {$ref: "#/components/schemas/Names", description: The sub-clusters that neither have nor create them.}
-        closed: {$ref: "#/components/schemas/Names", description: The sub-clusters in which they accept no application now.}
+        closed: {$ref: "#/components/schemas/Names", description: The sub-clusters in which they start no new application now.}
         maxOfZero: {$ref: "#/components/schemas/Names", description: The sub-clusters in which no container can start.}
         denied:
           description: By custom resource, the sub-clusters that have it and in which their max of it is 0.

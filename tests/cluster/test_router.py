@@ -207,7 +207,11 @@ class RouterTest(unittest.TestCase):
         self.update_queue("east", SERVE, "maximum-applications", "4")
         self.hold_application("east", SERVE)
         service = self.serve_live()
-        wait_for("the room", lambda: service.get("/v1/weights").get("applicationRoom") == {SERVE: {"east": 3}})
+
+        def room() -> object:
+            return service.get("/v1/weights").get("applicationRoom", {}).get(SERVE, {}).get("east")
+
+        wait_for("room for three", lambda: room() == 3)
         self.assertGreater(service.get("/v1/weights")["queues"][SERVE]["east"], 0.4)
         relay = self.relay_to(service.url)
         self.follow(relay.url)

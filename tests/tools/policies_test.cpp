@@ -92,7 +92,7 @@ TEST_F(Policies, TheLastResortIsWhatMightRunIt) {
   write_fleet(open, open, open, R"({"name": "a", "hasNeeded": ["gpu"]})");
   EXPECT_EQ(homes("a", "--without north"), "south west");
   write_fleet(closed, R"({"name": "a", "max": "0%"})", "", "");
-  EXPECT_EQ(homes("a"), "south");
+  EXPECT_EQ(homes("a"), "north");
   write_fleet(open, closed, open, R"({"name": "a", "allowed": ["north", "south"]})");
   EXPECT_EQ(homes("a", "--without north"), "last:south north");
   write_fleet(open, closed, open, R"({"name": "a", "allowed": ["south"]})");

@@ -48,6 +48,7 @@ final class Choice {
       throw refusal("only in " + Text.listed(places) + ", all inactive or already tried");
     }
     prefer(id -> offer(id).hasNodes());
+    prefer(id -> !rule.closed.contains(id));
     return any();
   }
 
@@ -75,8 +76,9 @@ final class Choice {
 
     prefer(id -> !rule.missing.contains(id));
     if (isCurrent) {
-      prefer(id -> !rule.closed.contains(id));
       prefer(id -> !request.label.isEmpty() || !rule.maxOfZero.contains(id));
+      // A closed queue that has room lets an application wait its turn.
+      prefer(id -> !rule.closed.contains(id) || route.room.containsKey(id));
     }
     List<String> wanted = new ArrayList<>(request.master);
     wanted.addAll(tagged);

@@ -10,7 +10,7 @@ final class Route {
   final Shares shares;
   final Rule rule;
 
-  /** By sub-cluster, how many more applications it accepts, where that is few. */
+  /** By sub-cluster, how many more applications it accepts, where that is few or it is closed. */
   final Map<String, Long> room;
 
   Route(String queue, Shares shares, Rule rule, Map<String, Long> room) {

@@ -77,6 +77,12 @@ class RulesTest {
   }
 
   @Test
+  void waitingWhereTheNeedIsMetBeatsGoingWithout() throws Exception {
+    among(ALL).expect("busy", "south");
+    among("east west").expect("busy", "west");
+  }
+
+  @Test
   void expiryForgetsWhatWasClosedButNotWhatWasMissing() throws Exception {
     among(ALL).expect("stopped", "west");
     among(ALL).expired().expect("stopped", ALL);
