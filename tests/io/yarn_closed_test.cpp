@@ -123,6 +123,22 @@ class Closed : public testing::Test {
   std::optional<Federation> federation_;
 };
 
+TEST_F(Closed, SaysHowManyMoreApplicationsALeafAccepts) {
+  using Room = std::map<std::string, std::int64_t>;
+  const auto room = [](bool is_fair, const Fields& tree) {
+    const auto source = std::make_shared<Rm>(is_fair);
+    source->set(tree);
+    return make_feeds(std::array{SubClusterSource{"here", source}}).front()->poll({}).health.application_room;
+  };
+  const std::string near = "'maxApplications':5,'numApplications':2";
+  const std::string full = "'maxApplications':5,'numApplications':5";
+  EXPECT_EQ(room(false, {{"a", near}, {"b", full}, {"c", "'maxApplications':5000"}}),
+            (Room{{"root.p.a", 3}}));
+  EXPECT_EQ(room(false, {{"p", "'state':'STOPPED'"}, {"a", near}}), Room());
+  // It is closed, but a new application only waits.
+  EXPECT_EQ(room(true, {{"c", "'maxApps':1,'numActiveApps':1"}}), (Room{{"root.c", 1000}}));
+}
+
 struct Rule {
   std::string name;
   Fields tree;

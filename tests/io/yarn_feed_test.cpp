@@ -168,6 +168,7 @@ TEST(YarnFeed, ReadsHealth) {
   EXPECT_EQ(health.event_backlog, 0);
   EXPECT_TRUE(health.active_since);
   EXPECT_EQ(health.node_labels, std::vector<std::string>{"fast"});
+  EXPECT_THAT(health.partition_resources.at("fast"), Contains("yarn.io/gpu"));
   EXPECT_THAT(health.events, Contains(testing::FieldsAre("SchedulerEventType", "NODE_UPDATE", 150, 0.532)));
 
   east->edit(Topic::kHealthBeans, "", "1438571091320.4", "250.5");

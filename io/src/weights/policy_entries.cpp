@@ -60,8 +60,7 @@ void add_last_resorts(const Federation& federation, const RoutingRule& rule, Row
   }
   if (best < kLacksStatedNeed) {
     for (const SubClusterId site : federation.sub_clusters()) {
-      if (rule.hindrances[index(site)] == best)
-        row[index(site)].second = best < kMaxOfZero ? 1 : kLeastWeight;
+      if (rule.hindrances[index(site)] == best) row[index(site)].second = best < kClosed ? 1 : kLeastWeight;
     }
   }
   if (!has_weight(row)) row.emplace_back(kNowhere, 1);

@@ -84,4 +84,28 @@ std::vector<bool> closed_queues(const Scheduler& scheduler, std::span<const Appl
   return closed;
 }
 
+std::map<std::string, std::int64_t> application_room(const Scheduler& scheduler,
+                                                     std::span<const Applications> applications,
+                                                     const std::vector<bool>& closed,
+                                                     std::optional<std::int64_t> system_limit) {
+  // More than a Router sends to one queue between two polls.
+  constexpr std::int64_t kPlenty = 1000;
+  std::vector<std::int64_t> room(scheduler.queues.size(), kPlenty);
+  if (scheduler.kind == SchedulerKind::kCapacity) {
+    if (system_limit) room[0] = std::min(kPlenty, *system_limit - applications[0].accepted);
+    if (closed[0]) room[0] = 0;
+  }
+  std::map<std::string, std::int64_t> by_path;
+  for (std::size_t position = 0; position < room.size(); ++position) {
+    const SchedulerQueue& queue = scheduler.queues[position];
+    std::int64_t& own = room[position];
+    own = queue.admission.is_stopped ? 0 : room[queue.parent];
+    if (const auto& most = queue.admission.most_accepted)
+      own = std::min(own, *most - applications[position].accepted);
+    const bool is_leaf = position > 0 && !queue.has_children && !queue.auto_create;
+    if (is_leaf && own > 0 && (own < kPlenty || closed[position])) by_path[queue.path] = own;
+  }
+  return by_path;
+}
+
 }  // namespace fedq::yarn

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "yarn/reading/queue_beans.h"
@@ -25,5 +27,11 @@ std::vector<Applications> count_applications(const Scheduler& scheduler, const A
 /// whole Capacity Scheduler takes, if that is known.
 std::vector<bool> closed_queues(const Scheduler& scheduler, std::span<const Applications> applications,
                                 const ActivityByQueue& activity, std::optional<std::int64_t> system_limit);
+
+/// For `Health::application_room`.
+std::map<std::string, std::int64_t> application_room(const Scheduler& scheduler,
+                                                     std::span<const Applications> applications,
+                                                     const std::vector<bool>& closed,
+                                                     std::optional<std::int64_t> system_limit);
 
 }  // namespace fedq::yarn

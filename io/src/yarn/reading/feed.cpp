@@ -122,6 +122,7 @@ class ResourceManagerFeed final : public Feed {
               .health = std::move(vitals.health)};
     poll.change.id = id_;
     poll.health.node_labels = tree.scheduler.partitions_with_nodes;
+    poll.health.partition_resources = tree.scheduler.partition_resources;
     if (tree.scheduler.has_partition) poll.fairness = fairness_of(tree.scheduler, beans);
     if (tenure.started_ms) {
       poll.health.active_since =
@@ -167,8 +168,13 @@ class ResourceManagerFeed final : public Feed {
     const Scheduler& scheduler = tree.scheduler;
     const ActivityByQueue activity = activity_by_queue(scheduler, beans);
     const std::vector<Applications> applications = count_applications(scheduler, tree.activity, activity);
+    const auto closed_under = [&](std::optional<std::int64_t> system_limit) {
+      std::vector<bool> closed = closed_queues(scheduler, applications, activity, system_limit);
+      vitals.health.application_room = application_room(scheduler, applications, closed, system_limit);
+      return closed;
+    };
     if (scheduler.kind == SchedulerKind::kFair || tree.system_limit || scheduler.has_stock_limit)
-      return closed_queues(scheduler, applications, activity, tree.system_limit);
+      return closed_under(tree.system_limit);
     try {
       system_limit_.look(*source_, applications[0].accepted, vitals.rejections, stop);
     } catch (const ClusterError& error) {
@@ -176,7 +182,7 @@ class ResourceManagerFeed final : public Feed {
       vitals.warnings.push_back(
           fmt::format("whether it is at its own maximum-applications is unknown: {}", error.what()));
     }
-    return closed_queues(scheduler, applications, activity, system_limit_.limit());
+    return closed_under(system_limit_.limit());
   }
 
   /// A tree from before an `apply` and a baseline from after it do not belong together.

@@ -58,6 +58,12 @@ class Interpreter {
     scheduler_.resources = sent_.resources;
     scheduler_.partitions = sent_.partitions;
     scheduler_.partitions_with_nodes = sent_.partitions_with_nodes;
+    for (const auto& [name, amounts] : sent_.partition_sizes) {
+      std::vector<std::string>& present = scheduler_.partition_resources[name];
+      for (std::size_t resource = 0; resource < amounts.size(); ++resource) {
+        if (amounts[resource] > 0) present.push_back(sent_.resources[resource].name);
+      }
+    }
     scheduler_.has_partition =
         partition_.empty() || std::ranges::find(sent_.partitions, partition_) != sent_.partitions.end();
     if (!scheduler_.has_partition) sent_.queues.resize(1);

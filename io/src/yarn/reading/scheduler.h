@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -89,6 +90,7 @@ struct Scheduler {
   /// The named partitions.
   std::vector<std::string> partitions;
   std::vector<std::string> partitions_with_nodes;
+  std::map<std::string, std::vector<std::string>> partition_resources;
   /// Without the partition that was asked for, there is no capacity and only the root.
   bool has_partition = true;
   Amounts capacity;

@@ -254,6 +254,8 @@ class SchedulerVisitor final : public ReplyVisitor {
       const Amounts& size = entry_.effective_max;
       partitions_[entry_.name] |= !size.empty() && size[kMemory] == 0;
     }
+    if (current_ == 0 && !entry_.effective_max.empty())
+      result_.partition_sizes[std::string(entry_.name)] = entry_.effective_max;
     queue().has_labelled_capacity |= !entry_.name.empty() && entry_.absolute_capacity > 0;
     if (entry_.name == partition_) kept = std::move(entry_);
   }

@@ -75,6 +75,8 @@ struct SchedulerReply {
   std::vector<std::string> partitions;
   /// The same, less those that the reply gives a size of 0.
   std::vector<std::string> partitions_with_nodes;
+  /// Of each partition for which the reply states it, the default one too.
+  std::map<std::string, Amounts> partition_sizes;
   /// Parents first. Never empty.
   std::vector<QueueFields> queues;
 };

@@ -34,7 +34,8 @@ struct Health {
   std::optional<std::vector<std::string>> node_labels;
   /// The resources that each partition has, where that is known. The default partition's name is empty.
   std::map<std::string, std::vector<std::string>> partition_resources;
-  /// By path, the leaves that are near their application limit, and how many more each accepts.
+  /// By path, how many more applications a leaf accepts. It has the leaves that are near their limit, and
+  /// those that are closed only in that a new application would wait.
   std::map<std::string, std::int64_t> application_room;
 };
 

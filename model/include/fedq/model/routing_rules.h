@@ -21,8 +21,9 @@ enum : std::uint8_t {
   kDraining = 1,
   kLacksInferredNeed = 2,
   kNoNodes = 4,
-  kMaxOfZero = 8,
-  kClosed = 16,
+  /// It may only make applications wait, and may open again soon.
+  kClosed = 8,
+  kMaxOfZero = 16,
   kNoSuchQueue = 32,
   kLacksStatedNeed = 64,
   kNotAllowed = 128,
