@@ -1,4 +1,4 @@
-"""Hadoop's own classes read the exported Router policies, and run the jar's check. No ResourceManager runs."""
+"""Hadoop's own classes read the exported policies, and run the jar's check. No ResourceManager runs."""
 
 import json
 import subprocess
@@ -63,7 +63,9 @@ class PoliciesTest(unittest.TestCase):
         return json.loads(run(*java.command(self.folder, 256, reader, self.folder / name, hadoop=class_path)))
 
     def test_each_release_finds_the_same_weights_in_both_formats(self) -> None:
-        from_xml = self.read_by_hadoop("policies.xml", self.weights("--format=policy-xml", "--keep", self.kept))
+        from_xml = self.read_by_hadoop(
+            "policies.xml", self.weights("--format=policy-xml", "--keep", self.kept)
+        )
         for release in RELEASES:
             with self.subTest(release):
                 ours = self.weights("--format=policy-json", "--keep", self.kept, "--hadoop", release)

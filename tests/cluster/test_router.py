@@ -68,7 +68,7 @@ class RouterTest(unittest.TestCase):
         return relay
 
     def await_polls(self, service: RunningService, relay: Relay) -> None:
-        """Until fedq has polled past the ResourceManagers' cache of a second, and the Router has polled fedq."""
+        """Until fedq has polled past the ResourceManagers' cache, and the Router has polled fedq."""
 
         def polls() -> list[int]:
             return [one["polls"] for one in service.get("/v1/subclusters")["subClusters"]]
@@ -233,7 +233,9 @@ class RouterTest(unittest.TestCase):
         ]
         sub_clusters = [{"id": name, "urls": own} for name, own in (urls | {"west": [hidden.url]}).items()]
         config = self.folder / "fedq.json"
-        config.write_text(json.dumps({"version": 1, "subClusters": sub_clusters, "global": {"queues": queues}}))
+        config.write_text(
+            json.dumps({"version": 1, "subClusters": sub_clusters, "global": {"queues": queues}})
+        )
         service = self.serve("--config", config, "--interval=500ms")
         self.follow(service.url, "keep=3s")
 

@@ -49,7 +49,9 @@ def _build(project: Path, notice: str, goals: Sequence[str]) -> None:
             stamp.touch()
 
 
-def command(folder: Path, heap_mb: int, *arguments: object, jars: Sequence[Path] = (), hadoop: str = "") -> list[str]:
+def command(
+    folder: Path, heap_mb: int, *arguments: object, jars: Sequence[Path] = (), hadoop: str = ""
+) -> list[str]:
     """A JVM that starts quickly, finds its configuration in `folder` and never asks a name server.
 
     `hadoop` is a class path to take the place of the test cluster's Hadoop.
