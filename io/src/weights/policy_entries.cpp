@@ -31,18 +31,37 @@ void for_each_forbidden_creation(const Federation& federation, const RoutingRule
 }
 
 /// A sub-cluster takes a shared name for the queue that it has.
-RoutingRule merged_rule(const Federation& federation, const std::vector<Bearer>& bearers) {
-  if (bearers.size() == 1) return *bearers.front().rule;
-  RoutingRule merged{.allowed = std::vector<std::string>()};
+std::vector<Hindrances> shared_hindrances(const Federation& federation, const std::vector<Bearer>& bearers) {
+  std::vector<Hindrances> hindrances;
   for (const SubClusterId site : federation.sub_clusters()) {
     std::optional<Hindrances> all;
     for (const Bearer& bearer : bearers) {
       const Hindrances own = bearer.rule->hindrances[index(site)];
       if ((own & kNoSuchQueue) == 0) all = all.value_or(0) | own;
     }
-    merged.hindrances.push_back(all.value_or(kNoSuchQueue));
+    hindrances.push_back(all.value_or(kNoSuchQueue));
   }
-  return merged;
+  return hindrances;
+}
+
+/// For a name that stands for several queues. It allows only sub-clusters that are known to be safe.
+RoutingRule rule_from(const Federation& federation, std::vector<Hindrances> hindrances) {
+  std::vector<std::string> allowed;
+  for (const SubClusterId site : federation.sub_clusters()) {
+    if ((hindrances[index(site)] & kNotAllowed) == 0) allowed.push_back(federation.name(site));
+  }
+  return {.allowed = std::move(allowed), .hindrances = std::move(hindrances)};
+}
+
+RoutingRule rule_of(const Federation& federation, const RoutingRules& rules, const policies::Policy& policy) {
+  if (policy.bearers.size() > 1) return rule_from(federation, shared_hindrances(federation, policy.bearers));
+  const RoutingRule& own = *policy.bearers.front().rule;
+  if (policy.name != policies::kAnyQueue) return own;
+  std::vector<Hindrances> hindrances = own.hindrances;
+  for_each_forbidden_creation(federation, rules, [&](QueueId /*parent*/, SubClusterId site) {
+    hindrances[index(site)] |= kNotAllowed;
+  });
+  return hindrances == own.hindrances ? own : rule_from(federation, std::move(hindrances));
 }
 
 bool has_weight(const Row& row) {
@@ -66,19 +85,12 @@ void add_last_resorts(const Federation& federation, const RoutingRule& rule, Row
   if (!has_weight(row)) row.emplace_back(kNowhere, 1);
 }
 
-bool allows(const Federation& federation, const RoutingRule& rule, std::string_view id) {
-  if (const auto site = federation.find_sub_cluster(id))
-    return (rule.hindrances[index(*site)] & kNotAllowed) == 0;
-  return id != kNowhere && (!rule.allowed || std::ranges::count(*rule.allowed, id) > 0);
-}
-
 /// Empty if nothing is kept, or if without the forbidden sub-clusters no home could have its asks.
-Row kept_amrm_row(const Federation& federation, const RoutingRule& rule, const KeptPolicy& kept,
-                  const Row& router) {
+Row kept_amrm_row(const RoutingRule& rule, const KeptPolicy& kept, const Row& router) {
   Row row;
   bool is_cut = false;
   for (const auto& [id, weight] : kept.amrm_weights) {
-    const bool is_allowed = allows(federation, rule, id);
+    const bool is_allowed = id != kNowhere && (!rule.allowed || std::ranges::count(*rule.allowed, id) > 0);
     is_cut = is_cut || (weight > 0 && !is_allowed);
     row.emplace_back(id, is_allowed ? weight : 0);
   }
@@ -95,12 +107,7 @@ Row kept_amrm_row(const Federation& federation, const RoutingRule& rule, const K
 policies::PolicyEntries policies::entries_of(const Weights& weights, const RoutingRules& rules,
                                              const Policy& policy, Sum sum) {
   const Federation& federation = weights.federation();
-  RoutingRule rule = merged_rule(federation, policy.bearers);
-  if (policy.name == kAnyQueue) {
-    for_each_forbidden_creation(federation, rules, [&](QueueId /*parent*/, SubClusterId site) {
-      rule.hindrances[index(site)] |= kNotAllowed;
-    });
-  }
+  const RoutingRule rule = rule_of(federation, rules, policy);
   Row router;
   for (const SubClusterId site : federation.sub_clusters()) {
     double weight = 0;
@@ -109,7 +116,7 @@ policies::PolicyEntries policies::entries_of(const Weights& weights, const Routi
   }
   if (!has_weight(router)) add_last_resorts(federation, rule, router);
 
-  const Row kept = kept_amrm_row(federation, rule, *policy.kept, router);
+  const Row kept = kept_amrm_row(rule, *policy.kept, router);
   if (!kept.empty()) return {rounded(router), unrounded(kept, sum)};
   Row even = router;
   for (auto& entry : even) entry.second = entry.second > 0 ? 1 : 0;
