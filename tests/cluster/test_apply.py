@@ -193,12 +193,12 @@ class ApplyTest(LiveCase):
         self.assertNotEqual(self.configurations(), self.original)
 
     def test_a_reading_that_goes_stale_before_the_first_change_is_refused(self) -> None:
-        def validate_slowly(target: str, body: bytes) -> bytes:
-            if "/validate" in target:
+        def answer_slowly(target: str, body: bytes) -> bytes:
+            if "max-logs" in target:
                 time.sleep(1.1)
             return body
 
-        self.relay.on_reply = validate_slowly
+        self.relay.on_reply = answer_slowly
         config = self.scratch_folder() / "fedq.json"
         config.write_text(json.dumps({"version": 1, "polling": {"interval": "500ms", "staleAfter": "1s"}}))
         self.assert_fails(3, "the reading is stale", *self.command, *AT_ONCE, f"--config={config}", "--yes")

@@ -5,6 +5,7 @@
 
 #include "support/scratch_folder.h"
 #include "yarn/apply/encoding.h"
+#include "yarn_stores.h"
 
 namespace fedq::yarn {
 namespace {
@@ -13,13 +14,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::ThrowsMessage;
 using Settings = std::map<std::string, std::string>;
-
-void put(Properties& properties, std::span<const SettingChange> changes) {
-  for (const SettingChange& change : changes) {
-    properties.erase(property_name(change.queue, change.key));
-    if (!change.after.empty()) properties[property_name(change.queue, change.key)] = change.after;
-  }
-}
 
 Properties two_queues(const std::string& first, const std::string& second) {
   return {{property_name("root.a", "capacity"), first}, {property_name("root.b", "capacity"), second}};
@@ -124,25 +118,6 @@ TEST(Encoding, MixedModesAreFrozen) {
   EXPECT_TRUE(site_with(two_queues("[memory=40%,vcores=2w]", "60"), 40).frozen);
 }
 
-/// Has the faults that a real ResourceManager cannot be made to have on cue.
-struct FaultyStore final : ConfigurationStore {
-  std::optional<Properties> read() override { return properties; }
-  std::optional<std::string> validate(std::span<const SettingChange> /*changes*/) override {
-    return objection;
-  }
-  std::optional<std::string> write(std::span<const SettingChange> changes) override {
-    ++writes;
-    put(properties, changes);
-    if (std::exchange(loses_answer, false)) throw ClusterError("timed out");
-    return std::nullopt;
-  }
-
-  Properties properties;
-  std::optional<std::string> objection;
-  bool loses_answer = false;
-  int writes = 0;
-};
-
 class CarryingOut : public testing::Test {
  protected:
   CarryingOut() {
@@ -161,11 +136,18 @@ class CarryingOut : public testing::Test {
   std::vector<ApplyTarget> targets{{"east", "e", nullptr, east}, {"west", "w", nullptr, west}};
 };
 
-TEST_F(CarryingOut, NothingIsWrittenUnlessAllValidate) {
+TEST_F(CarryingOut, OneThatKeepsRefusingIsAskedFirst) {
   west->objection = "too large";
   EXPECT_THAT([&] { restore(); },
               ThrowsMessage<ClusterError>(HasSubstr("west: it refuses the change: too large")));
-  EXPECT_EQ(east->writes + west->writes, 0);
+  EXPECT_EQ(east->properties, rebalanced);
+  EXPECT_EQ(east->writes, 2);
+  EXPECT_THROW(restore(), ClusterError);
+  EXPECT_EQ(east->writes, 2);
+  west->objection.reset();
+  restore();
+  EXPECT_EQ(east->properties, original);
+  EXPECT_EQ(west->properties, original);
 }
 
 TEST_F(CarryingOut, NothingIsWrittenOnAConfigurationThatHasChangedSinceThePlan) {

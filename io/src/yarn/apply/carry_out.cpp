@@ -1,5 +1,9 @@
 // YARN has neither transactions nor compare-and-set. So each sub-cluster is read just before it is written
 // and again after, and the journal stays until every one is known to be all new or all old.
+//
+// scheduler-conf/validate is not used. It starts a second scheduler, which adds the cluster's size to the
+// metric CapabilityMB, cannot open a leveldb store, and overlooks keys that are to be unset. A write makes
+// the same checks, and the ResourceManager keeps its old configuration if they fail.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -9,6 +13,7 @@
 #include "fedq/model/messages.h"
 
 #include "yarn/apply/state_folder.h"
+#include "yarn/apply/zookeeper_store.h"
 #include "yarn/baseline/records.h"
 
 namespace fedq::yarn {
@@ -19,6 +24,7 @@ using Report = std::function<void(const std::string&)>;
 struct Step {
   const ApplyPlan::SubCluster& part;
   ConfigurationStore& store;
+  std::optional<ZooKeeperStore> zookeeper;
 
   std::string name() const { return printable(part.id); }
 
@@ -40,31 +46,52 @@ struct Step {
     if (!holds(read(), side)) throw ClusterError("it took the change, but does not show it");
   }
 
+  /// An empty request is logged even if it is refused.
+  void pad(std::span<const SettingChange> changes) const {
+    for (int left = zookeeper ? padding_for(*zookeeper, part.properties, changes) : 0; left > 0; --left)
+      store.write({});
+  }
+  std::optional<std::string> write(std::span<const SettingChange> changes) const {
+    std::optional<std::string> refusal = store.write(changes);
+    // Hadoop 3.3 keeps its old configuration, but leaves the queues that it had reached as they were to be.
+    if (refusal) store.write({});
+    return refusal;
+  }
+  std::string hint() const {
+    if (!zookeeper || zookeeper->max_logs <= 0) return "";
+    return fmt::format(" (if the log of its zk store is full, set {} to 0 and restart it)", kMaxLogsSetting);
+  }
+
   /// Returns whether there was anything to take back.
   bool take_back() const {
     const Properties properties = read();
     if (holds(properties, &SettingChange::before)) return false;
     if (!holds(properties, &SettingChange::after))
       throw ClusterError("someone else has changed it meanwhile");
-    std::vector<SettingChange> reverse = part.changes;
-    for (SettingChange& change : reverse) std::swap(change.before, change.after);
-    if (const auto refusal = store.write(reverse)) throw ClusterError(*refusal);
+    const std::vector<SettingChange> reverse = reversed(part.changes);
+    pad(reverse);
+    if (const auto refusal = write(reverse)) throw ClusterError(*refusal);
     confirm(&SettingChange::before);
     return true;
   }
 };
 
-void validate(const std::vector<Step>& steps, const Report& report) {
-  for (const Step& step : steps) {
+Step prepare(const ApplyPlan& plan, const ApplyPlan::SubCluster& part, ConfigurationStore& store,
+             const Report& report) {
+  Step step{part, store};
+  try {
+    step.require_unchanged();
     try {
-      step.require_unchanged();
-      if (const auto refusal = step.store.validate(step.part.changes))
-        throw ClusterError("it refuses the change: " + *refusal);
+      step.zookeeper = store.zookeeper();
     } catch (const ClusterError& error) {
-      throw ClusterError(fmt::format("{}: {}; nothing was changed", step.name(), error.what()));
+      // Each rebalancing has left room for the way back.
+      if (plan.action == ApplyPlan::Action::kRebalance) throw;
+      report(fmt::format("{}: going ahead without its store's limits: {}", step.name(), error.what()));
     }
-    report(step.name() + ": validated");
+  } catch (const ClusterError& error) {
+    throw ClusterError(fmt::format("{}: {}; nothing was changed", step.name(), error.what()));
   }
+  return step;
 }
 
 /// Returns whether all are known to be as they were.
@@ -88,19 +115,23 @@ void write_all(const ApplyPlan& plan, const std::vector<Step>& steps, const Stat
   for (const Step& step : steps) {
     // A request that got no answer may still take effect.
     bool is_unanswered = false;
+    bool is_writing = true;
     try {
+      step.pad(step.part.changes);
+      is_writing = false;
       step.require_unchanged();
       ++sent;
-      is_unanswered = true;
-      const std::optional<std::string> refusal = step.store.write(step.part.changes);
-      is_unanswered = false;
+      is_unanswered = is_writing = true;
+      const std::optional<std::string> refusal = step.write(step.part.changes);
+      is_unanswered = is_writing = false;
       if (refusal) throw ClusterError("it refuses the change: " + *refusal);
       step.confirm(&SettingChange::after);
     } catch (const ClusterError& error) {
       const bool is_settled =
           !plan.is_recovery() && roll_back(std::span(steps).first(sent), report) && !is_unanswered;
       if (is_settled) state.close_journal();
-      throw ClusterError(fmt::format("{}: {}; {}", step.name(), error.what(),
+      state.note_failure(step.part.id);
+      throw ClusterError(fmt::format("{}: {}{}; {}", step.name(), error.what(), is_writing ? step.hint() : "",
                                      is_settled ? "every sub-cluster is as it was"
                                                 : "the run is unfinished, and the next one will settle it"));
     }
@@ -127,12 +158,16 @@ void carry_out(const ApplyPlan& plan, std::span<const ApplyTarget> targets, cons
       (journal && journal->time_ms > plan.time.time_since_epoch().count())) {
     throw ClusterError("another run has come between the plan and now; nothing was changed");
   }
+  // One that keeps failing goes first, so that the others are not changed and rolled back in every run.
+  const std::string failed_last = state.last_failure();
   std::vector<Step> steps;
-  for (std::size_t target = 0; target < targets.size(); ++target) {
-    if (!plan.sub_clusters[target].changes.empty())
-      steps.push_back({plan.sub_clusters[target], *targets[target].store});
+  for (const bool is_first : {true, false}) {
+    for (std::size_t target = 0; target < targets.size(); ++target) {
+      const ApplyPlan::SubCluster& part = plan.sub_clusters[target];
+      if (!part.changes.empty() && (part.id == failed_last) == is_first)
+        steps.push_back(prepare(plan, part, *targets[target].store, report));
+    }
   }
-  validate(steps, report);
   if (plan.action == ApplyPlan::Action::kRebalance &&
       std::chrono::system_clock::now() - plan.time > options.stale_after) {
     throw ClusterError("the reading is stale by now; nothing was changed");
@@ -141,6 +176,7 @@ void carry_out(const ApplyPlan& plan, std::span<const ApplyTarget> targets, cons
   if (!plan.is_recovery()) state.open_journal(plan, targets);
   write_all(plan, steps, state, report);
   state.close_journal();
+  if (!plan.is_recovery()) state.forget_failure();
 }
 
 }  // namespace fedq::yarn

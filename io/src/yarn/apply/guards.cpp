@@ -4,57 +4,21 @@
 
 #include <fmt/core.h>
 
-#include "fedq/io/yarn/audit.h"
-
 #include "yarn/apply/opening.h"
-#include "yarn/reading/cluster_replies.h"
+#include "yarn/apply/state_folder.h"
+#include "yarn/apply/zookeeper_store.h"
 
 namespace fedq::yarn {
-namespace {
 
 using std::chrono::milliseconds;
-
-/// With more events waiting, what a scheduler reports is behind its cluster.
-constexpr std::int64_t kLongestBacklog = 10'000;
 
 std::string spoken(milliseconds time) {
   const std::int64_t seconds = std::chrono::ceil<std::chrono::seconds>(time).count();
   return seconds < 120 ? fmt::format("{} s", seconds) : fmt::format("{} min", seconds / 60);
 }
 
-/// Never negative, though clocks differ.
 milliseconds since(const ApplyPlan& plan, std::int64_t time_ms) {
   return std::max(plan.time.time_since_epoch() - milliseconds(time_ms), milliseconds(0));
-}
-
-}  // namespace
-
-void check_health(ApplyPlan& plan, std::span<const ApplyTarget> targets, const ApplyOptions& options) {
-  std::vector<SubClusterSource> sources;
-  for (const ApplyTarget& target : targets) {
-    sources.push_back({target.id, target.source});
-    const Tenure tenure = reading(target, [&] { return read_tenure(*target.source, {}); });
-    if (tenure.started_ms && since(plan, *tenure.started_ms) < options.min_uptime) {
-      plan.refusals.push_back(fmt::format("{}: its ResourceManager started {} ago, and --min-uptime is {}",
-                                          printable(target.id), spoken(since(plan, *tenure.started_ms)),
-                                          spoken(options.min_uptime)));
-    }
-    const std::int64_t backlog = read_vitals(*target.source, {}).health.event_backlog.value_or(0);
-    if (backlog > kLongestBacklog) {
-      plan.refusals.push_back(fmt::format("{}: its numbers are stale, since {} events wait to be handled",
-                                          printable(target.id), backlog));
-    }
-  }
-  CappedWarnings errors("errors, which \"fedq audit\" lists");
-  for (const Finding& finding : audit(sources, {options.partition, options.jmx_cache}).findings) {
-    if (finding.severity != Severity::kError) continue;
-    errors.add([&] {
-      const std::string place =
-          finding.sub_cluster.empty() ? "the federation" : printable(finding.sub_cluster);
-      return fmt::format("{} fails the audit: {}", place, finding.message);
-    });
-  }
-  errors.append_to(plan.refusals);
 }
 
 void check_last_run(ApplyPlan& plan, const ApplyOptions& options) {
@@ -87,6 +51,27 @@ void check_preemptable(ApplyPlan& plan, const ApplyOptions& options) {
           "{}: running work on {:.3g}% of its {} would become preemptable, and --max-preemptable "
           "is {:.3g}%; a smaller --max-step moves less",
           printable(part.id), 100 * share, printable(work.resource), 100 * options.max_preemptable));
+    }
+  }
+}
+
+void check_stores(ApplyPlan& plan, std::span<const ApplyTarget> targets, const ApplyOptions& options) {
+  for (std::size_t position = 0; position < targets.size(); ++position) {
+    const ApplyTarget& target = targets[position];
+    ApplyPlan::SubCluster& part = plan.sub_clusters[position];
+    if (part.changes.empty()) continue;
+    const std::optional<ZooKeeperStore> store = reading(target, [&] { return target.store->zookeeper(); });
+    if (!store) continue;
+    std::int64_t unpadded_bytes = 0;
+    for (const std::vector<SettingChange>& changes :
+         unpadded_changes(options.state_folder, target.address, std::min(store->max_logs, store->writes))) {
+      unpadded_bytes += logged_bytes(changes);
+    }
+    if (const auto reason = why_it_would_fill(*store, part.properties, part.changes, unpadded_bytes)) {
+      plan.refusals.push_back(fmt::format("{}: {}", printable(part.id), *reason));
+    } else if (const int padding = padding_for(*store, part.properties, part.changes); padding > 0) {
+      part.notes.push_back(fmt::format("its zk store gets {} empty request{} first, to keep its log small",
+                                       padding, padding == 1 ? "" : "s"));
     }
   }
 }

@@ -59,7 +59,7 @@ void plan_recovery(ApplyPlan& plan, const Journal& journal, std::span<const Appl
     plan.action = ApplyPlan::Action::kUndo;
   }
   for (std::size_t entry = 0; entry < parts.size(); ++entry) {
-    if (!journal.is_rebalancing || has_it(parts[entry]))
+    if (journal.is_rebalancing ? has_it(parts[entry]) : !parts[entry]->properties.empty())
       lead_to(plan, *parts[entry], journal.entries[entry], options);
   }
 }
@@ -77,6 +77,10 @@ ApplyPlan open_plan(ApplyPlan::Action action, std::span<const ApplyTarget> targe
         {target.id, reading(target, [&] { return target.store->read().value_or(Properties()); })});
   }
   if (journal) plan_recovery(plan, *journal, targets, options);
+  for (ApplyPlan::SubCluster& part : plan.sub_clusters) {
+    if (part.properties.empty() && plan.action != ApplyPlan::Action::kRebalance)
+      part.notes.emplace_back("its queues cannot be changed by REST, so nothing of fedq's is in force here");
+  }
   return plan;
 }
 

@@ -9,6 +9,7 @@
 
 #include "yarn/apply/encoding.h"
 #include "yarn/apply/guards.h"
+#include "yarn/apply/health.h"
 #include "yarn/apply/opening.h"
 
 namespace fedq::yarn {
@@ -132,11 +133,8 @@ class Planner {
     const Federation before = movable(snapshot);
     plan_.before = before;
     for (std::size_t site = 0; site < sites_.size(); ++site) {
-      if (!column(before, site).agrees()) refuse(site, "it changed while it was being read; try again");
-      if (sites_[site].scheduler.has_partition && sites_[site].scheduler.capacity[kMemory] == 0 &&
-          !sites_[site].frozen) {
-        refuse(site, "it has no nodes; mark it frozen if that is as it should be");
-      }
+      if (!sites_[site].frozen && !column(before, site).agrees())
+        refuse(site, "it changed while it was being read; try again");
       encodings_[site].guarantees = Column::in_force(sites_[site]);
     }
     if (!is_readable_) return;
@@ -280,7 +278,7 @@ ApplyPlan plan_rebalancing(std::span<const ApplyTarget> targets, const ApplyEngi
   ApplyPlan plan = open_plan(ApplyPlan::Action::kRebalance, targets, options);
   if (plan.is_recovery()) return plan;
   report_edits(plan, options);
-  check_health(plan, targets, options);
+  HealthCheck health(plan, targets, options);
 
   // The audit may have waited for the metrics to settle. The numbers that count are read from here on.
   plan.time = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
@@ -293,9 +291,12 @@ ApplyPlan plan_rebalancing(std::span<const ApplyTarget> targets, const ApplyEngi
                   properties.empty() ? std::nullopt : std::optional(properties), options.partition);
     }));
   }
+  health.freeze_unfit(sites, snapshot);
   Planner(plan, std::move(sites), engine).plan(snapshot);
+  health.conclude();
   check_last_run(plan, options);
   check_preemptable(plan, options);
+  check_stores(plan, targets, options);
   return plan;
 }
 

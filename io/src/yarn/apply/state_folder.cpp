@@ -1,6 +1,8 @@
 #include "yarn/apply/state_folder.h"
 
+#include <algorithm>
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 
 #include <fcntl.h>
@@ -22,6 +24,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kJournalName = "unfinished.json";
+constexpr std::string_view kFailureName = "failed-at";
+constexpr std::string_view kBackupPrefix = "backup-";
 
 [[noreturn]] void fail(const fs::path& folder, std::string_view cause) {
   throw Error(fmt::format("cannot use the state folder {}: {}", printable(folder.string()), cause));
@@ -53,6 +57,7 @@ void write_run(const fs::path& file, const ApplyPlan& plan, std::span<const Appl
       json.key("version").integer(1);
       json.key("time").integer(plan.time.time_since_epoch().count());
       json.key("rebalancing").boolean(plan.action == ApplyPlan::Action::kRebalance);
+      json.key("padded").boolean(true);
       json.key("subClusters").array(plan.sub_clusters, [&](const ApplyPlan::SubCluster& part) {
         json.object_on_new_line(
             [&] { write_sub_cluster(json, part, targets[&part - plan.sub_clusters.data()]); });
@@ -62,29 +67,74 @@ void write_run(const fs::path& file, const ApplyPlan& plan, std::span<const Appl
   });
 }
 
-}  // namespace
-
-std::optional<Journal> read_journal(const fs::path& folder) try {
-  Journal journal{.file = folder / kJournalName};
-  if (!fs::exists(journal.file)) return std::nullopt;
-  const json::Text text = json::Text::read(journal.file);
+/// Reads a journal or a backup, which are alike.
+Journal read_run_file(const fs::path& file) try {
+  const json::Text text = json::Text::read(file);
   const JsonTree root = parse_tree({{text.data(), text.size()}, text.source_name()});
-  journal.time_ms = to_integer(root.text_of("time")).value_or(0);
-  journal.is_rebalancing = root.text_of("rebalancing") == "true";
+  const auto require = [&](bool holds) {
+    if (!holds) throw InputError(text.source_name() + ": this is not as fedq wrote it");
+  };
+  // A member that is lost must not pass for an empty one, which would unset a key.
+  const auto member = [&](const JsonTree& object, std::string_view name) {
+    require(object.texts_of(name).size() == 1);
+    return object.text_of(name);
+  };
+  Journal journal{.file = file,
+                  .time_ms = to_integer(member(root, "time")).value_or(0),
+                  .is_rebalancing = member(root, "rebalancing") == "true",
+                  .is_padded = root.text_of("padded") == "true"};
   for (const JsonTree& part : root.members) {
-    Journal::Entry entry{part.text_of("id"), part.text_of("address")};
+    if (part.key != "subClusters") continue;
+    Journal::Entry entry{member(part, "id"), member(part, "address")};
     for (const JsonTree& change : part.members) {
       if (change.key != "changes") continue;
-      entry.changes.push_back({change.text_of("queue"), change.text_of("key"), change.text_of("before"),
-                               change.text_of("after")});
+      entry.changes.push_back({member(change, "queue"), member(change, "key"), member(change, "before"),
+                               member(change, "after")});
     }
     if (!entry.changes.empty()) journal.entries.push_back(std::move(entry));
   }
-  if (root.text_of("version") != "1" || journal.time_ms <= 0 || journal.entries.empty())
-    throw InputError(text.source_name() + ": this is not a journal that this fedq has written");
+  require(member(root, "version") == "1" && journal.time_ms > 0 && !journal.entries.empty() &&
+          (journal.is_rebalancing || member(root, "rebalancing") == "false"));
   return journal;
 } catch (const ClusterError& error) {
   throw InputError(error.what());
+}
+
+/// False only if it is known not to be there. A link that leads nowhere may be a disk that is not mounted.
+bool is_there(const fs::path& folder) {
+  if (!fs::exists(fs::symlink_status(folder))) return false;
+  if (!fs::is_directory(folder)) fail(folder, "it is not a folder");
+  return true;
+}
+
+}  // namespace
+
+std::optional<Journal> read_journal(const fs::path& folder) try {
+  if (!is_there(folder) || !fs::exists(fs::symlink_status(folder / kJournalName))) return std::nullopt;
+  return read_run_file(folder / kJournalName);
+} catch (const fs::filesystem_error& error) {
+  fail(folder, error.code().message());
+}
+
+std::vector<std::vector<SettingChange>> unpadded_changes(const fs::path& folder, const std::string& address,
+                                                         std::int64_t runs) try {
+  if (!is_there(folder)) return {};
+  std::vector<fs::path> backups;
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (file.filename().string().starts_with(kBackupPrefix) && file.filename().string().ends_with("Z.json"))
+      backups.push_back(file);
+  }
+  // Their names sort by time, and those without padding are the oldest.
+  std::ranges::sort(backups);
+  auto next = std::ranges::partition_point(
+      backups, [](const fs::path& file) { return !read_run_file(file).is_padded; });
+  std::vector<std::vector<SettingChange>> changes;
+  while (next != backups.begin() && std::ssize(changes) < runs) {
+    for (Journal::Entry& entry : read_run_file(*--next).entries) {
+      if (entry.address == address) changes.push_back(std::move(entry.changes));
+    }
+  }
+  return changes;
 } catch (const fs::filesystem_error& error) {
   fail(folder, error.code().message());
 }
@@ -109,8 +159,8 @@ StateFolder::~StateFolder() { ::close(descriptor_); }
 
 fs::path StateFolder::write_backup(const ApplyPlan& plan, std::span<const ApplyTarget> targets) const {
   const std::int64_t time = plan.time.time_since_epoch().count();
-  fs::path file =
-      folder_ / fmt::format("backup-{:%Y%m%dT%H%M%S}.{:03}Z.json", fmt::gmtime(time / 1000), time % 1000);
+  fs::path file = folder_ / fmt::format("{}{:%Y%m%dT%H%M%S}.{:03}Z.json", kBackupPrefix,
+                                        fmt::gmtime(time / 1000), time % 1000);
   write_run(file, plan, targets);
   sync();
   return file;
@@ -121,9 +171,25 @@ void StateFolder::open_journal(const ApplyPlan& plan, std::span<const ApplyTarge
   sync();
 }
 
-void StateFolder::close_journal() const {
+void StateFolder::close_journal() const { remove(kJournalName); }
+
+std::string StateFolder::last_failure() const {
+  // It only sets the order of the writes, so a file that cannot be read does no harm.
+  std::ifstream in(folder_ / kFailureName);
+  std::string id;
+  std::getline(in, id);
+  return id;
+}
+
+void StateFolder::note_failure(const std::string& id) const {
+  std::ofstream(folder_ / kFailureName) << id << '\n';
+}
+
+void StateFolder::forget_failure() const { remove(kFailureName); }
+
+void StateFolder::remove(std::string_view name) const {
   std::error_code error;
-  fs::remove(folder_ / kJournalName, error);
+  fs::remove(folder_ / name, error);
   if (error) fail(folder_, error.message());
   sync();
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "fedq/io/yarn/apply.h"
@@ -22,11 +23,17 @@ struct Journal {
   std::filesystem::path file;
   std::int64_t time_ms = 0;
   bool is_rebalancing = false;
+  bool is_padded = false;
   /// Only the sub-clusters that were to change.
   std::vector<Entry> entries;
 };
 
 std::optional<Journal> read_journal(const std::filesystem::path& folder);
+
+/// The last `runs` changes that were sent to this address without padding (see zookeeper_store.h), as far as
+/// the backups tell.
+std::vector<std::vector<SettingChange>> unpadded_changes(const std::filesystem::path& folder,
+                                                         const std::string& address, std::int64_t runs);
 
 /// Holds the folder's lock. What a call writes is on disk when it returns.
 class StateFolder {
@@ -41,7 +48,13 @@ class StateFolder {
   void open_journal(const ApplyPlan& plan, std::span<const ApplyTarget> targets) const;
   void close_journal() const;
 
+  /// The id of the sub-cluster at which the last run failed, or nothing.
+  std::string last_failure() const;
+  void note_failure(const std::string& id) const;
+  void forget_failure() const;
+
  private:
+  void remove(std::string_view name) const;
   void sync() const;
 
   std::filesystem::path folder_;

@@ -144,7 +144,9 @@ Tenure read_tenure(Source& source, const std::stop_token& stop) {
   }
   const std::optional<std::int64_t> started = info.integer("startedOn");
   if (started > 0 && started < kLatestMs) tenure.started_ms = started;
-  tenure.release = release_of(info.text("resourceManagerVersion"));
+  const std::string_view version = info.text("resourceManagerVersion");
+  tenure.release = release_of(version);
+  tenure.is_vendors = std::ranges::count(version, '.') > 2 || version.find('-') != std::string_view::npos;
   return tenure;
 }
 

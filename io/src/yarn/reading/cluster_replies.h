@@ -24,6 +24,8 @@ struct Tenure {
   std::string origin;
   std::optional<std::int64_t> started_ms;
   std::optional<Release> release;
+  /// Its version goes on after the release, and it may have what came with later ones.
+  bool is_vendors = false;
 
   bool operator==(const Tenure&) const = default;
 };

@@ -14,8 +14,11 @@ namespace {
 constexpr std::string_view kStoreSetting = "yarn.scheduler.configuration.store.class";
 
 /// `GET scheduler-conf` came with Hadoop 2.10.0, 3.0.4 and 3.1.2. Without it, fedq cannot have applied.
-bool predates_the_page(Source& source, const std::stop_token& stop) {
-  const std::optional<Release> release = read_tenure(source, stop).release;
+bool predates_the_page(Source& source, std::string_view failure, const std::stop_token& stop) {
+  const Tenure tenure = read_tenure(source, stop);
+  // That is Hadoop's own answer to a GET of a page that takes only PUT.
+  if (tenure.is_vendors && failure.find("(WebApplicationException)") == std::string_view::npos) return false;
+  const std::optional<Release>& release = tenure.release;
   return release &&
          (release < Release{2, 10, 0} || (release >= Release{3, 0, 0} && release < Release{3, 0, 4}) ||
           (release >= Release{3, 1, 0} && release < Release{3, 1, 2}));
@@ -40,7 +43,7 @@ StoredConfiguration read_configuration(Source& source, const std::stop_token& st
     return {};
   } catch (const ClusterError& error) {
     if (stop.stop_requested()) throw;
-    if (predates_the_page(source, stop)) return {};
+    if (predates_the_page(source, error.what(), stop)) return {};
     std::optional<std::string> store;
     try {
       store = read_setting(source, kStoreSetting, stop);

@@ -35,15 +35,27 @@ struct SettingChange {
   bool is_record() const;
 };
 
+/// What bounds a `zk` store. It keeps the configuration in one znode, and a log of changes in another.
+struct ZooKeeperStore {
+  /// The most that a znode can hold.
+  std::int64_t znode_bytes = 0;
+  /// `yarn.scheduler.configuration.store.max-logs`. At 0 there is no log.
+  std::int64_t max_logs = 0;
+  /// How many changes it has ever taken.
+  std::int64_t writes = 0;
+};
+
 /// One sub-cluster's `scheduler-conf`. A `ClusterError` means that there was no clear answer.
 class ConfigurationStore {
  public:
   virtual ~ConfigurationStore() = default;
 
-  /// Empty if the configuration cannot be changed this way.
+  /// Empty only on evidence that the configuration cannot be changed this way.
   virtual std::optional<Properties> read() = 0;
-  /// These two return the reason if the ResourceManager refuses. A write is whole or not at all.
-  virtual std::optional<std::string> validate(std::span<const SettingChange> changes) = 0;
+  /// Empty if it is a store of another kind.
+  virtual std::optional<ZooKeeperStore> zookeeper() = 0;
+  /// Returns the reason if the ResourceManager refuses. A write is whole or not at all. One without changes
+  /// makes the scheduler load its configuration again.
   virtual std::optional<std::string> write(std::span<const SettingChange> changes) = 0;
 };
 
@@ -127,9 +139,9 @@ ApplyPlan plan_rebalancing(std::span<const ApplyTarget> targets, const ApplyEngi
 ApplyPlan plan_restoring(std::span<const ApplyTarget> targets, const ApplyOptions& options);
 ApplyPlan plan_adopting(std::span<const ApplyTarget> targets, const ApplyOptions& options);
 
-/// Has every change validated, writes a backup and a journal, and changes one sub-cluster after the other. If
-/// one fails, it takes the others back and throws a `ClusterError` that says how things stand. `report` gets
-/// a sentence for each step. Throws an `InputError` if the plan has refusals.
+/// Writes a backup and a journal, and changes one sub-cluster after the other. If one fails, it takes the
+/// others back and throws a `ClusterError` that says how things stand. `report` gets a sentence for each
+/// step. Throws an `InputError` if the plan has refusals.
 void carry_out(
     const ApplyPlan& plan, std::span<const ApplyTarget> targets, const ApplyOptions& options,
     const std::function<void(const std::string&)>& report = [](const std::string&) {});
