@@ -104,7 +104,8 @@ class StoresTest(ClusterCase):
             self.expect(0, changes="east west")
         self.restore()
         mean = (self.cluster.store_bytes("west", "LOGS") - logged) / (self.writes("west") - writes)
-        self.assertLess(1000 * mean, LOG_LIMIT_BYTES * 3 / 4)
+        # The log holds 1,000, and its oldest entry may have outlived 48 empty requests.
+        self.assertLess(1048 * mean, LOG_LIMIT_BYTES * 3 / 4)
         self.assertGreater(1000 * mean, LOG_LIMIT_BYTES / 2)
 
     def test_settings_that_would_fill_the_log_are_refused_but_a_restore_is_not(self) -> None:

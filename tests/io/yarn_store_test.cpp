@@ -70,7 +70,7 @@ class WritingToZooKeeper : public testing::Test {
  protected:
   WritingToZooKeeper() {
     east->limits = kStock;
-    put(east->properties, reversed(changes_to(200)));
+    put(east->properties, reversed(changes_to(120)));
   }
 
   void rebalance(int leaves) const {
@@ -89,7 +89,7 @@ class WritingToZooKeeper : public testing::Test {
 
 TEST_F(WritingToZooKeeper, NoMixOfChangesRefusalsAndRestoresFillsTheLog) {
   for (int round = 0; std::ssize(east->requests) < 2 * kStock.max_logs; ++round) {
-    const int leaves = 20 + round * 37 % 150;
+    const int leaves = 20 + round * 37 % 100;
     ASSERT_EQ(why_it_would_fill(kStock, east->properties, changes_to(leaves), 0), std::nullopt);
     east->objection = "no";
     EXPECT_THROW(rebalance(leaves), ClusterError);

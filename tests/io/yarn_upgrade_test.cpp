@@ -137,8 +137,8 @@ TEST_F(UpgradeInForce, ItsBackupsTellWhatItLeftInZooKeepersLog) {
     check_stores(plan, targets, options);
     return plan.refusals;
   };
-  // Each took about 1,700 bytes, and a quarter of the znode is to spare.
-  EXPECT_THAT(refusals_after(100), IsEmpty());
+  // Each counts for about 2,000 bytes, and a quarter of the znode is to spare.
+  EXPECT_THAT(refusals_after(80), IsEmpty());
   EXPECT_THAT(refusals_after(250), ElementsAre(HasSubstr("east: earlier runs have left")));
   east->limits->max_logs = 0;
   EXPECT_THAT(refusals_after(250), IsEmpty());

@@ -57,7 +57,7 @@ Properties changed(Properties properties, std::span<const SettingChange> changes
 
 std::int64_t logged_bytes(std::span<const SettingChange> changes) {
   std::int64_t bytes = kEmptyRequestBytes;
-  for (const SettingChange& change : changes)
+  for (const SettingChange& change : with_promises(changes))
     bytes += serialised_bytes(property_name(change.queue, change.key)) + serialised_bytes(change.after);
   return bytes;
 }
@@ -75,8 +75,11 @@ std::optional<std::string> why_it_would_fill(const ZooKeeperStore& store, const 
                                              std::span<const SettingChange> changes,
                                              std::int64_t unpadded_bytes) {
   const Properties after = changed(properties, changes);
+  const std::vector<SettingChange> restore = without_records(after, /*put_back=*/true);
+  // The store has all that a restore takes away, which includes keys that are no part of `Properties`.
   std::int64_t stored = 0;
-  for (const auto& [name, value] : after) stored += serialised_bytes(name) + serialised_bytes(value);
+  for (const auto& [name, value] : changed(after, with_promises(reversed(restore))))
+    stored += serialised_bytes(name) + serialised_bytes(value);
   if (stored > store.znode_bytes / 20 * 19) {
     return fmt::format(
         "its configuration would take {} of the {} bytes that its zk store can hold; set jute.maxbuffer, in "
@@ -89,8 +92,8 @@ std::optional<std::string> why_it_would_fill(const ZooKeeperStore& store, const 
       "set {} to 0 and restart the ResourceManager: nothing reads that log, and a lower number does not "
       "shorten it",
       kMaxLogsSetting);
-  const std::int64_t bytes = std::max({logged_bytes(changes), logged_bytes(reversed(changes)),
-                                       logged_bytes(without_records(after, /*put_back=*/true))});
+  const std::int64_t bytes =
+      std::max({logged_bytes(changes), logged_bytes(reversed(changes)), logged_bytes(restore)});
   if (bytes > largest_request(store, most_padding(after))) {
     return fmt::format(
         "changes of {} bytes would fill the log of its zk store, which keeps {} of them in {} bytes; {}",

@@ -74,15 +74,21 @@ Properties parse_properties(Reply reply) {
   return properties;
 }
 
-std::string update_request(std::span<const SettingChange> changes) {
-  std::map<std::string, std::vector<SettingChange>> by_queue;
+std::vector<SettingChange> with_promises(std::span<const SettingChange> changes) {
+  std::vector<SettingChange> sent;
   for (const SettingChange& change : changes) {
-    by_queue[change.queue].push_back(change);
+    sent.push_back(change);
     if (change.key != kBaselineKey) continue;
     SettingChange promise{change.queue, std::string(kPromiseKey), promise_in(change.queue, change.before),
                           promise_in(change.queue, change.after)};
-    if (promise.before != promise.after) by_queue[change.queue].push_back(std::move(promise));
+    if (promise.before != promise.after) sent.push_back(std::move(promise));
   }
+  return sent;
+}
+
+std::string update_request(std::span<const SettingChange> changes) {
+  std::map<std::string, std::vector<SettingChange>> by_queue;
+  for (const SettingChange& change : with_promises(changes)) by_queue[change.queue].push_back(change);
   return json_object([&](JsonOutput& json) {
     json.key("update-queue").array(by_queue, [&](const auto& entry) {
       json.object([&] { write_queue_update(json, entry.first, entry.second); });

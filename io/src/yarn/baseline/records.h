@@ -24,6 +24,8 @@ inline constexpr std::string_view kRunKey = "fedq-run";
 inline constexpr std::string_view kPromiseKey = "leaf-queue-template.fedq-promised";
 
 Properties parse_properties(Reply reply);
+/// All that is sent for these changes: a `kPromiseKey` follows its record.
+std::vector<SettingChange> with_promises(std::span<const SettingChange> changes);
 /// The body of a request that makes these changes.
 std::string update_request(std::span<const SettingChange> changes);
 
