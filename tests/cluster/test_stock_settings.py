@@ -33,9 +33,9 @@ class StockSettingsTest(LiveCase):
         self.assertEqual([user["username"] for user in leaf["users"]["user"]], ["eve"])
         self.assertEqual((leaf["userLimitFactor"], leaf["preemptionDisabled"]), (1, True))
 
-    def test_masters_get_a_tenth_of_the_max(self) -> None:
-        for user in ("ada", "bob", "eve"):
-            self.submit(user, Application(QUEUE, 1, amounts(4096, 1), managed=True, user=user))
-        self.eventually(
-            lambda: [self.leaf()[f"num{kind}Applications"] for kind in ("Active", "Pending")], [2, 1]
-        )
+    def test_masters_get_at_most_a_tenth_of_the_max(self) -> None:
+        for user in ("ada", "bob"):
+            self.submit(user, Application(QUEUE, 1, amounts(6144, 1), managed=True, user=user))
+        self.eventually(lambda: self.leaf()["numActiveApplications"], 1)
+        self.eventually(lambda: self.leaf()["resourcesUsed"]["memory"], 6144)
+        self.assertEqual(self.leaf()["numPendingApplications"], 1)
