@@ -1,4 +1,4 @@
-"""What the feed makes of real schedulers: closed queues, containers, stores that fail, and remembered needs."""
+"""What the feed makes of real schedulers: closed queues, containers, baselines and remembered needs."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import tempfile
 import time
 import unittest
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 from unittest import mock
@@ -241,12 +242,15 @@ class FeedTest(unittest.TestCase):
         self.assertEqual([one["id"] for one in self.snapshot()["subClusters"] if one.get("tied")], ["east"])
 
     def test_a_need_outlives_its_work_and_the_program(self) -> None:
+        def gpus(name: str, queue: str) -> object:
+            return cells(self.snapshot(), name)[queue].get("used", {}).get(GPU, 0)
+
         for name, queue in [("east", SERVE), ("south", ADHOC)]:
             self.assertGreater(self.weight(queue, "west"), 0)
             self.submit(name, "job", Application(queue, 2, amounts(1024, 1, gpus=1)))
-            self.eventually(lambda n=name, q=queue: cells(self.snapshot(), n)[q].get("used", {}).get(GPU), 2)  # type: ignore[misc]
+            self.eventually(partial(gpus, name, queue), 2)
             self.end(name, "job")
-            self.eventually(lambda n=name, q=queue: cells(self.snapshot(), n)[q].get("used"), None)  # type: ignore[misc]
+            self.eventually(partial(gpus, name, queue), 0)
             self.assertEqual(self.weight(queue, "west"), 0)
         service = self.serve(*self.rms)
         for name in ("east", "south"):

@@ -27,13 +27,15 @@ SubClusterChange site(std::string id, std::vector<CellChange> cells, bool has_gp
 class Remembering : public ::testing::Test {
  protected:
   /// Whether root.a needs GPUs after that long with that load.
-  bool run(std::chrono::minutes time, Amount containers, Amount gpus, bool complete = true) {
+  bool run(std::chrono::minutes time, Amount containers, Amount gpus) {
     const Federation federation =
-        make_federation({.sub_clusters = {site("east", {running("root.a", containers, gpus)})}});
+        make_federation({.sub_clusters = {site("east", {running("root.a", containers, gpus)}, has_gpus)}});
     for (const auto end = now + time; now < end; now += step) memory.observe(federation, complete, now);
     return memory.needs().contains("root.a");
   }
 
+  bool complete = true;
+  bool has_gpus = true;
   NeedsMemory memory;
   std::chrono::system_clock::time_point now{24h};
   std::chrono::minutes step = 5min;
@@ -77,10 +79,12 @@ TEST_F(Remembering, HourlySnapshotsComeToTheSame) {
   EXPECT_FALSE(run(2h, 100, 0));
 }
 
-TEST_F(Remembering, NothingIsForgottenWhileASubClusterIsMissing) {
+TEST_F(Remembering, NothingIsForgottenWhileTheOnlySubClusterWithGpusIsMissing) {
   run(1h, 10, 10);
-  EXPECT_TRUE(run(7 * 24h, 100, 0, /*complete=*/false));
-  EXPECT_FALSE(run(2h, 100, 0));
+  complete = has_gpus = false;
+  EXPECT_TRUE(run(7 * 24h, 100, 0));
+  has_gpus = true;
+  EXPECT_FALSE(run(2h, 100, 0)) << "another that stays away does not pin the queue";
 }
 
 TEST_F(Remembering, AClockThatIsSetBackLosesNothing) {

@@ -150,5 +150,23 @@ TEST_F(Recordings, HoldTheBaselineOrTheFailure) {
   EXPECT_THAT(succeed("fedq snapshot --from kept --allow-partial").out, HasSubstr("\"east\""));
 }
 
+TEST_F(Recordings, KeepWhatClosesTheRoot) {
+  const MockServer server(Answers{
+      .store = {200, R"({"property":{"name":"yarn.scheduler.capacity.root.state","value":"STOPPED"}})"}});
+  const std::string live = succeed("fedq snapshot --record kept --rm east=" + server.url()).out;
+  EXPECT_THAT(live, HasSubstr(R"("closed": true)"));
+  EXPECT_EQ(succeed("fedq snapshot --from kept").out, live);
+}
+
+// That release moved 4 GiB from root.a to root.b, and recorded the result. The calculator is the default one.
+TEST_F(Recordings, OfRelease15d8a4bAreStillRead) {
+  const Reply reply = succeed("fedq snapshot --from " FEDQ_SOURCE_DIR "/tests/io/recordings/15d8a4b");
+  EXPECT_EQ(reply.err, "");
+  EXPECT_THAT(reply.out, HasSubstr(R"({"name": "a", "guaranteed": {"memory-mb": 61440, "vcores": 0}, )"
+                                   R"("max": {"memory-mb": 71680, "vcores": 80}, )"
+                                   R"("applied": {"memory-mb": 57344, "vcores": 0}, )"
+                                   R"("used": {"memory-mb": 3072, "vcores": 3})"));
+}
+
 }  // namespace
 }  // namespace fedq::test

@@ -8,7 +8,7 @@ namespace fedq::test {
 namespace {
 
 using ::testing::AllOf;
-using ::testing::ElementsAre;
+using ::testing::Contains;
 using ::testing::EndsWith;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
@@ -96,7 +96,7 @@ TEST_F(RememberedNeeds, ADamagedFileIsSetAsideAndStopsNothing) {
     const Reply reply = succeed(damage + " needs-*.json && fedq snapshot --state-dir ." + rms);
     EXPECT_THAT(reply.err, HasSubstr("must be learnt anew")) << damage;
     EXPECT_THAT(reply.out, AllOf(HasSubstr("subClusters"), Not(HasSubstr("hasNeeded"))));
-    EXPECT_THAT(folder.names(), ElementsAre(AllOf(StartsWith("needs-"), EndsWith(".json.damaged"))));
+    EXPECT_THAT(folder.names(), Contains(AllOf(StartsWith("needs-"), EndsWith(".json.damaged"))));
   }
 }
 

@@ -36,11 +36,7 @@ std::vector<std::string> needs_of(const Leaf& leaf) {
   return names;
 }
 
-void add(Leaf& leaf, const Work& work, double seconds, bool may_forget) {
-  if (work.containers <= 0) return;
-  const auto is_lacking = [&](const std::string& name) { return !holds(work, name); };
-  if (!may_forget && std::ranges::any_of(needs_of(leaf), is_lacking)) return;
-
+void add(Leaf& leaf, const Work& work, double seconds) {
   Work& past = leaf.past;
   const double pace = std::sqrt(work.containers / std::max(work.containers, leaf.usual_containers));
   const double kept = std::exp2(-pace * seconds / kHalfLifeSeconds);
@@ -106,10 +102,18 @@ void NeedsMemory::observe(const Federation& federation, bool complete,
   const std::int64_t before_ms = std::exchange(history_.observed_ms, now_ms);
   const double gap = before_ms == 0 ? 0 : static_cast<double>(now_ms - before_ms) / 1000;
   const double half_gap = std::clamp(gap, kShortestGapSeconds, kLongestGapSeconds) / 2;
-  for (auto& [path, leaf] : history_.leaves) add(leaf, std::exchange(leaf.last, {}), half_gap, complete);
+  const auto is_out_of_sight = [&](const std::string& name) {
+    const std::optional<ResourceId> resource = federation.find_resource(name);
+    return !resource || federation.capacity(*resource) == 0;
+  };
+  const auto credit = [&](Leaf& leaf, const Work& work) {
+    if (work.containers > 0 && (complete || std::ranges::none_of(needs_of(leaf), is_out_of_sight)))
+      add(leaf, work, half_gap);
+  };
+  for (auto& [path, leaf] : history_.leaves) credit(leaf, std::exchange(leaf.last, {}));
   for (auto& [path, work] : present) {
     Leaf& leaf = history_.leaves[path];
-    add(leaf, work, half_gap, complete);
+    credit(leaf, work);
     leaf.last = std::move(work);
     leaf.busy_ms = now_ms;
   }

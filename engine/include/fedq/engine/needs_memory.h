@@ -29,8 +29,8 @@ class NeedsMemory {
 
   explicit NeedsMemory(NeedsHistory history = {});
 
-  /// While a sub-cluster is missing from the federation, which is then not `complete`, no need is forgotten:
-  /// the work that has it may be there.
+  /// The federation is not `complete` while a sub-cluster is missing. A leaf that needs what the others lack
+  /// then forgets nothing, since its real work is out of sight.
   void observe(const Federation& federation, bool complete, std::chrono::system_clock::time_point now);
 
   Needs needs() const;

@@ -153,6 +153,10 @@ std::string baseline_reply(const Properties& properties) {
     for (const auto& [key, replaced] : record)
       kept[property_name(queue, key)] = setting(properties, queue, key);
   }
+  for (const std::string& name :
+       {property_name("", "maximum-applications"), property_name("root", "state")}) {
+    if (const auto found = properties.find(name); found != properties.end()) kept.insert(*found);
+  }
   if (kept.empty()) return "";
   return json_object([&](JsonOutput& json) {
     json.key("property").array(kept, [&](const auto& property) {

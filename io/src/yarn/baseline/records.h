@@ -55,7 +55,8 @@ std::string to_text(const QueueRecord& record);
 std::string original(const Properties& properties, const Records& records, const std::string& queue,
                      const std::string& key);
 
-/// A reply with only the records and the settings that they are about. Empty if there are none.
+/// A reply with only what a feed reads: the records, the settings that they are about, and two that close the
+/// root. Empty if there are none.
 std::string baseline_reply(const Properties& properties);
 
 /// Settings that someone else has changed: `before` is what fedq wrote, and `after` is there now.
