@@ -14,6 +14,8 @@ FILES = {
     "ClusterMetrics": "health-beans.json",
     "EventTypeMetrics": "event-beans.json",
 }
+# Hadoop's words for a store that is a file. Any other 400 leaves open whether there is a baseline.
+NOT_MUTABLE = b"Configuration Version only supported by MutableConfScheduler."
 
 
 def recorded_reply(recording: str, target: str) -> bytes | None:
@@ -36,9 +38,10 @@ class ReplayedRm:
                 # A service that stops or reloads hangs up.
                 with suppress(ConnectionError):
                     self.send_response_only(200 if body else 500 if rm.fails else 400)
-                    self.send_header("Content-Length", str(len(body or b"")))
+                    body = body or (NOT_MUTABLE if "scheduler-conf" in self.path and not rm.fails else b"")
+                    self.send_header("Content-Length", str(len(body)))
                     self.end_headers()
-                    self.wfile.write(body or b"")
+                    self.wfile.write(body)
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self._server.server_port}"
