@@ -15,6 +15,7 @@ WEIGHTS = {
     "dataAgeSeconds": 1.5,
     "queues": {"root.a": {"east": 1}},
     "parents": {},
+    "rules": [],
     "subClusters": {"east": {"resources": ["vcores"]}},
 }
 
