@@ -25,17 +25,20 @@ def even_queues(name: str) -> QueueSettings:
 
 
 class Swing:
-    def __init__(self, folder: Path, urls: Mapping[str, str]) -> None:
+    def __init__(self, folder: Path, urls: Mapping[str, str], in_percent: bool = False) -> None:
         self.state = folder / "state"
         self._config = folder / "fedq.json"
         self._urls = urls
+        self._in_percent = in_percent
         self.promise(0)
 
     def promise(self, turn: int, frozen: Set[str] = frozenset()) -> None:
         """Every other leaf is promised a tenth more than its sum, and the rest a tenth less."""
 
-        def guarantee(number: int) -> dict[str, int]:
+        def guarantee(number: int) -> object:
             tenths = 11 if (number + turn) % 2 else 9
+            if self._in_percent:
+                return f"{10 * tenths / len(LEAVES)}%"
             return {
                 resource: sum(_size(name, resource) for name in self._urls) * tenths // (10 * len(LEAVES))
                 for resource in ("memory-mb", "vcores")

@@ -218,7 +218,8 @@ class Cluster:
         server = Server(self.folder / "zookeeper")
         write_zookeeper(server.folder, self.options.port)
         main = "org.apache.zookeeper.server.ZooKeeperServerMain"
-        server.start(java.command(server.folder, 256, main, "./zoo.cfg"))
+        # ZooKeeper's default heap. It keeps its last 500 transactions, and each may hold a store's whole log.
+        server.start(java.command(server.folder, 1000, main, "./zoo.cfg"))
         return server
 
     def _launch(self, rm: str) -> None:
