@@ -75,6 +75,21 @@ CASES: list[tuple[str, list[Any], tuple[list[str], list[str], list[str]]]] = [
         ([], [], []),
     ),
     (
+        "its max leaves less than one container in each sub-cluster",
+        [site(name, queue("a", (16384, 2), (81920, 10), max={MEMORY: 20480})) for name in "wxyz"],
+        ([], [], []),
+    ),
+    (
+        "each sub-cluster has less than one container free, and no other queue",
+        [site(name, queue("a", (81920, 2), (81920, 2), guaranteed="100%")) for name in "wxyz"],
+        ([], [], []),
+    ),
+    (
+        "its max leaves room for a container",
+        [site(name, queue("a", (8192, 1), (81920, 10), max={MEMORY: 20480})) for name in "wxyz"],
+        (BOTH, [MEMORY], BOTH),
+    ),
+    (
         "one container among many waits for a GPU, and the others could run",
         [site("east", queue("a", (4096, 4, 4), (40960, 40, 1), containers={"used": 4, "pending": 40}))],
         (BOTH, [MEMORY], BOTH),
@@ -175,3 +190,35 @@ class GuaranteeAlertTest(ServiceCase):
         self.assertTrue(every & busy_in_west and every - busy_in_west)
         west.fails = True
         wait_for("stale data", lambda: known() == every - busy_in_west)
+
+    def test_a_sub_cluster_that_is_down_silences_only_the_leaves_that_had_work_there(self) -> None:
+        west = ReplayedRm("west")
+        self.addCleanup(west.close)
+        sources = (f"--from=east={RECORDINGS / 'east'}", f"--rm=west={west.url}")
+        times = ("--interval=50ms", "--longest-backoff=50ms", "--stale-after=1s", "--down-after=2s")
+        service = self.start(*sources, *times)
+
+        def busy_in_west() -> set[str]:
+            rows = service.request("GET", "/v1/allocation").json().get("queues", [])
+            return {row["path"] for row in rows if "west" in row["subClusters"]}
+
+        def queues(name: str) -> set[str]:
+            return {path for (path,) in service.series(name, "queue", leaf="true")}
+
+        def await_silence_of(state: str, silent: set[str]) -> None:
+            states = partial(service.series, "fedq_sub_cluster_state", "state", sub_cluster="west")
+            wait_for(state, lambda: states()[state,] == 1)
+            wait_for("the other leaves", lambda: set() < queues("fedq_queue_short") == promised() - silent)
+
+        def promised() -> set[str]:
+            guarantees = service.series("fedq_queue_guaranteed", "queue", "resource", leaf="true")
+            return {path for (path, _), amount in guarantees.items() if amount > 0}
+
+        busy = wait_for("west", busy_in_west)
+        self.assertTrue(busy & queues("fedq_queue_used"))
+        west.fails = True
+        await_silence_of("down", busy)
+        service.reload()
+        await_silence_of("waiting", busy)
+        west.fails = False
+        await_silence_of("fresh", set())

@@ -1,13 +1,15 @@
 """Which hosts and pages are served. tests/browser has the same through a real browser."""
 
 import json
+import shlex
 import socket
 from typing import Any
+from unittest.mock import patch
 
 import contract
 from checked_service import CheckedService
-from running_service import replace_file, wait_for
-from service_case import RECORDINGS, ServiceCase
+from running_service import FEDQ, replace_file, wait_for
+from service_case import RECORDINGS, ServiceCase, run
 
 TOKEN = "the-token-of-this-test"
 PROXY = "fedq.example.com"
@@ -42,6 +44,27 @@ class HostsTest(ServiceCase):
                     status(service, Host=authority, Origin=f"http://{authority}"), 200, authority
                 )
         self.assertEqual(status(service, Host="localhost:443", Origin="https://localhost"), 200)
+
+    def test_the_name_with_its_domain_is_served_and_outlasts_a_failing_resolver(self) -> None:
+        hosts, switch, program = (self.folder / name for name in ("hosts", "nsswitch.conf", "fedq"))
+        hosts.touch()
+        switch.write_text("hosts: files\n")
+        mounts = f"mount --bind {hosts} /etc/hosts && mount --bind {switch} /etc/nsswitch.conf"
+        apart = ["unshare", "--map-root-user", "--mount", "sh", "-c", f'{mounts} && exec "$0" "$@"']
+        if run(*apart, "true").returncode != 0:
+            self.skipTest("this machine cannot give a process a resolver of its own")
+        program.write_text(f'#!/bin/sh\nexec {shlex.join([*apart, FEDQ])} "$@"\n')
+        program.chmod(0o700)
+        self.enterContext(patch("running_service.FEDQ", str(program)))
+        for option, token in (("--no-token", ""), (f"--allow-host={PROXY}", TOKEN)):
+            with self.subTest(option):
+                hosts.write_text(f"127.0.0.1 own.example.com {socket.gethostname()}\n")
+                service = self.serve(option, token=token)
+                self.assertEqual(status(service, Host="own.example.com"), 200)
+                hosts.write_text("")
+                service.reload()
+                service.await_log("reloaded")
+                self.assertEqual(status(service, Host="own.example.com"), 200)
 
     def test_lookalikes_are_not(self) -> None:
         service = self.serve(f"--allow-host={PROXY}")

@@ -178,8 +178,9 @@ Routes::Answer Routes::queue(const Call& call) {
     try {
       found = status->edition->solution().federation().queue(path);
     } catch (const InputError& error) {
-      const SubClusterStatus* const unknown = first_unknown(*status->publication);
-      if (unknown == nullptr) return refusal(404, error.what());
+      const std::vector<SubClusterStatus>& all = status->publication->sub_clusters;
+      const auto unknown = std::ranges::find_if(all, is_unknown);
+      if (unknown == all.end()) return refusal(404, error.what());
       return refusal(503, fmt::format("{}, unless it is in {}, which is {}", error.what(),
                                       printable(unknown->id), to_string(unknown->state)));
     }

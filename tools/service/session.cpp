@@ -17,6 +17,21 @@ std::shared_ptr<const Publication> without_answers(Publication publication) {
   return std::make_shared<const Publication>(std::move(publication));
 }
 
+std::map<std::string, Federation> last_seen(const Status& before, const Publication& now) {
+  std::map<std::string, Federation> seen;
+  for (const SubClusterStatus& one : now.sub_clusters) {
+    if (one.state == SubClusterStatus::State::kFresh) continue;
+    // The newest comes first, and `emplace` keeps the first.
+    for (const Publication* publication : {&now, before.publication.get()}) {
+      if (publication->solution && publication->solution->federation().find_sub_cluster(one.id))
+        seen.emplace(one.id, publication->solution->federation());
+    }
+    if (const auto earlier = before.last_seen.find(one.id); earlier != before.last_seen.end())
+      seen.insert(*earlier);
+  }
+  return seen;
+}
+
 /// Each change once, and nothing while all is well.
 void log_news(const Publication& before, const Publication& now, const Log& log) {
   for (const SubClusterStatus& one : now.sub_clusters) {
@@ -74,11 +89,13 @@ void Session::publish(std::shared_ptr<const Publication> publication) {
     edition = is_new ? std::make_shared<Edition>(*publication->solution, setup_.solve) : before->edition;
   }
   const SharedDocument weights = publication->weights ? make_document(weights_rest(*publication)) : nullptr;
+  std::map<std::string, Federation> seen = last_seen(*before, *publication);
   board_.update([&](Status& status) {
     status.publication = publication;
     status.published = Clock::now();
     status.longest_solve_seconds = std::max(status.longest_solve_seconds, publication->last_solve_seconds);
     status.edition = edition;
+    status.last_seen.swap(seen);
     status.weights = weights;
   });
 }

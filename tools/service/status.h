@@ -3,6 +3,7 @@
 
 #include <array>
 #include <chrono>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -31,13 +32,9 @@ inline std::string why_unsolved(const Publication& publication) {
   return "the sub-clusters have not answered yet";
 }
 
-/// The first sub-cluster that is not in the solve, or null. Its queues and their load are not known.
-inline const SubClusterStatus* first_unknown(const Publication& publication) {
-  using State = SubClusterStatus::State;
-  for (const SubClusterStatus& one : publication.sub_clusters) {
-    if (one.state == State::kWaiting || one.state == State::kDown) return &one;
-  }
-  return nullptr;
+/// Whether it is out of the solve, so that its queues and their load are not known.
+inline bool is_unknown(const SubClusterStatus& one) {
+  return one.state == SubClusterStatus::State::kWaiting || one.state == SubClusterStatus::State::kDown;
 }
 
 struct AuditRun {
@@ -69,6 +66,8 @@ struct Status {
   double longest_solve_seconds = 0;
   /// Null while there is no solution.
   std::shared_ptr<Edition> edition;
+  /// For each sub-cluster that is not fresh, by id: the last federation that had it, if any did.
+  std::map<std::string, Federation> last_seen;
   /// The reply to /v1/weights less its ages. Null while there are no weights.
   SharedDocument weights;
 

@@ -109,14 +109,18 @@ service::Hosts hosts_of(const Options& options) {
       throw InputError(fmt::format("--allow-host: {}", error.what()));
     }
   }
-  // Only other machines use the name with its domain, and only without a token does it matter.
-  if (!options.no_token) return hosts;
-  try {
-    hosts.own.push_back(service::qualified_host_name());
-  } catch (const Error& error) {
-    print_note(fmt::format("{}; this machine's name with its domain needs --allow-host", error.what()));
-  }
   return hosts;
+}
+
+/// Other machines use the name with its domain. `known` outlasts a reload, when the resolver may be failing.
+void add_qualified_name(service::Hosts& hosts, std::optional<std::string>& known) {
+  try {
+    known = service::qualified_host_name();
+  } catch (const Error& error) {
+    if (!known)
+      print_note(fmt::format("{}; this machine's name with its domain needs --allow-host", error.what()));
+  }
+  if (known) hosts.own.push_back(*known);
 }
 
 void open_scenario(const Options& options, service::Setup& setup) {
@@ -160,6 +164,7 @@ ExitCode run(const Options& options) {
   if (options.request_timeout) settings.limits.request = *options.request_timeout;
 
   std::optional<std::filesystem::path> keytab;
+  std::optional<std::string> qualified_name;
   const auto open = [&] {
     service::Setup setup{.hosts = hosts_of(options), .solve = {.threads = settings.routes.threads}};
     if (options.scenario) {
@@ -171,6 +176,9 @@ ExitCode run(const Options& options) {
       std::ranges::copy(cluster.config.allowed_hosts, std::back_inserter(setup.hosts.allowed));
       open_cluster(options, cluster, setup);
     }
+    // Otherwise no other machine can call, or any name is served.
+    if (options.no_token || (options.token_file && !setup.hosts.allowed.empty()))
+      add_qualified_name(setup.hosts, qualified_name);
     return setup;
   };
   service::serve(settings, open, print_note);

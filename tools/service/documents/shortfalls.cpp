@@ -1,9 +1,12 @@
-// What each leaf is short of: the waiting containers that it could start, whole, without passing its ideal or
-// its guarantee in any resource. So a leaf is not short of memory when GPUs hold it back, nor of half a
-// container. Under `memory` fairness only memory counts, since no other guarantee is enforced.
+// What each leaf is short of: the waiting containers that it could start, whole, without passing its ideal,
+// its guarantee or a local max in any resource. So a leaf is not short of memory when GPUs hold it back, nor
+// of half a container. Under `memory` fairness only memory counts, since no other guarantee is enforced.
 #include <algorithm>
+#include <set>
+#include <string>
 #include <vector>
 
+#include "fedq/engine/capacity.h"
 #include "fedq/model/matrices.h"
 
 #include "documents/documents.h"
@@ -32,10 +35,11 @@ struct Room {
   Amount taken = 0;
 
   /// With fewer units than containers, that many containers have one each, and the others none.
-  Amount containers_that_fit(Amount asked, Amount containers) const {
-    if (asked <= left) return containers;
-    return asked < containers ? containers - (asked - left)
-                              : static_cast<Amount>(Wide{containers} * left / asked);
+  Amount containers_that_fit(Amount asked, Amount containers, Amount below_local_max) const {
+    const Amount most = std::clamp<Amount>(below_local_max, 0, left);
+    if (asked <= most) return containers;
+    return asked < containers ? containers - (asked - most)
+                              : static_cast<Amount>(Wide{containers} * most / asked);
   }
 
   void take(Amount asked, Amount started, Amount containers) {
@@ -59,26 +63,37 @@ std::vector<Room> rooms_of(const Solution& solution, QueueId leaf) {
   return rooms;
 }
 
-void start_waiting_containers(const Federation& federation, QueueId leaf, std::vector<Room>& rooms) {
+/// `local_maxima` is by resource.
+void start_waiting_containers(const Federation& federation, const std::vector<AmountMatrix>& local_maxima,
+                              QueueId leaf, std::vector<Room>& rooms) {
   if (std::ranges::all_of(rooms, [](const Room& room) { return room.left == 0; })) return;
   for (const SubClusterId site : federation.sub_clusters()) {
     const Amount containers = waiting_containers(federation, leaf, site);
     if (containers == 0) continue;
     const auto asked = [&](const Room& room) { return federation.pending(leaf, site, room.resource); };
     Amount started = containers;
-    for (const Room& room : rooms)
-      started = std::min(started, room.containers_that_fit(asked(room), containers));
+    for (const Room& room : rooms) {
+      const Amount below_max = local_maxima[index(room.resource)](index(leaf), index(site)) -
+                               federation.used(leaf, site, room.resource);
+      started = std::min(started, room.containers_that_fit(asked(room), containers, below_max));
+    }
     for (Room& room : rooms) room.take(asked(room), started, containers);
   }
 }
 
-std::vector<SubClusterId> stale_sub_clusters(const Publication& publication, const Federation& federation) {
-  std::vector<SubClusterId> stale;
-  for (const SubClusterStatus& one : publication.sub_clusters) {
-    const std::optional<SubClusterId> site = federation.find_sub_cluster(one.id);
-    if (site && one.state == SubClusterStatus::State::kStale) stale.push_back(*site);
+/// The paths of the queues that had work in a sub-cluster that has since fallen silent.
+std::set<std::string> busy_out_of_sight(const Status& status) {
+  std::set<std::string> paths;
+  for (const auto& [id, federation] : status.last_seen) {
+    const SubClusterId site = federation.sub_cluster(id);
+    for (const QueueId queue : federation.queues()) {
+      for (const ResourceId resource : federation.resources()) {
+        if (federation.used(queue, site, resource) > 0 || federation.pending(queue, site, resource) > 0)
+          paths.insert(federation.path(queue));
+      }
+    }
   }
-  return stale;
+  return paths;
 }
 
 }  // namespace
@@ -86,22 +101,25 @@ std::vector<SubClusterId> stale_sub_clusters(const Publication& publication, con
 // What is not known gets no series: a 0 would say that the leaf has its due.
 void write_shortfalls(const Status& status, std::ostream& out) {
   const Publication& publication = *status.publication;
-  if (!status.edition || publication.solve_error || first_unknown(publication) != nullptr) return;
+  if (!status.edition || publication.solve_error) return;
+  for (const SubClusterStatus& one : publication.sub_clusters) {
+    if (is_unknown(one) && !status.last_seen.contains(one.id)) return;
+  }
   const Solution& solution = status.edition->solution();
   const Federation& federation = solution.federation();
-  const std::vector<SubClusterId> stale = stale_sub_clusters(publication, federation);
+  const std::set<std::string> unknown = busy_out_of_sight(status);
+  std::vector<AmountMatrix> local_maxima;
+  local_maxima.reserve(federation.resources().size());
+  for (const ResourceId resource : federation.resources())
+    local_maxima.push_back(local_capacity(federation, resource).max);
 
   Family family("queue_short", "What a leaf could start now within its guarantee and its ideal.");
   for (const QueueId leaf : federation.queues()) {
-    const auto has_work_in = [&](SubClusterId site) {
-      return std::ranges::any_of(federation.resources(), [&](ResourceId resource) {
-        return federation.used(leaf, site, resource) > 0 || federation.pending(leaf, site, resource) > 0;
-      });
-    };
-    if (!federation.tree().is_leaf(leaf) || std::ranges::any_of(stale, has_work_in)) continue;
-    std::vector<Room> rooms = rooms_of(solution, leaf);
-    start_waiting_containers(federation, leaf, rooms);
+    if (!federation.tree().is_leaf(leaf)) continue;
     const std::string path = federation.path(leaf);
+    if (unknown.contains(path)) continue;
+    std::vector<Room> rooms = rooms_of(solution, leaf);
+    start_waiting_containers(federation, local_maxima, leaf, rooms);
     for (const Room& room : rooms) {
       if (solution.guaranteed(leaf, room.resource) == 0) continue;
       family.add({{"queue", path}, {"resource", federation.name(room.resource)}, {"leaf", "true"}},
