@@ -9,6 +9,8 @@ add_executable(fedq_cli ${cli_sources})
 fedq_configure(fedq_cli)
 set_target_properties(fedq_cli PROPERTIES OUTPUT_NAME fedq RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(fedq_cli PRIVATE cli)
+# It shares io's JSON writer, which is no part of the public API.
+set_source_files_properties(cli/text/plan_json.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/io/src)
 target_link_libraries(fedq_cli PRIVATE fedq::fedq fedq::yarn fedq_service CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX)
 if(FEDQ_USE_JEMALLOC)
   find_library(JEMALLOC_LIBRARY jemalloc REQUIRED)

@@ -22,6 +22,14 @@ from testcluster.options import Options
 from testcluster.processes import ClusterError, require_free
 
 CHANGEABLE = ("east", "west")
+# In the first state nothing is to be gained. This `global` section gives `apply` something to move in both.
+_ANALYTICS = [{"name": "etl", "guaranteed": "78%"}, {"name": "adhoc", "guaranteed": "22%"}]
+MORE_FOR_ANALYTICS = {
+    "queues": [
+        {"name": "analytics", "guaranteed": "52%", "children": _ANALYTICS},
+        {"name": "ml", "guaranteed": "36%"},
+    ]
+}
 
 
 def start_cluster(options: Options) -> Cluster:

@@ -4,15 +4,17 @@ import json
 import subprocess
 import time
 from concurrent.futures import Future
+from typing import Any
 
 from first_state import Vector, column
-from live_case import CHANGEABLE, LiveCase, fedq
+from live_case import CHANGEABLE, MORE_FOR_ANALYTICS, LiveCase, fedq
 from relay import Relay
 from running_service import FEDQ, PATIENCE_SECONDS
 from testcluster.layout import Application, amounts
 
 PREFIX = "yarn.scheduler.capacity."
-RIVALS = ("root.analytics.etl", "root.ml.train")
+# One user gets no more than a queue's guarantee.
+RIVALS = [(queue, user) for queue in ("root.analytics.etl", "root.ml.train") for user in ("ada", "bob")]
 PREEMPTION_SECONDS = 6
 CONTESTS = 4
 AT_ONCE = ("--min-uptime=0", "--cool-down=0", "--jmx-cache=2s")
@@ -25,9 +27,45 @@ class ApplyTest(LiveCase):
         self.addCleanup(self.relay.close)
         self.state = self.scratch_folder()
         self.rms = [self.rm_option("east"), f"--rm=west={self.relay.url}", self.rm_option("south")]
-        self.command = ["apply", *self.rms, "--user=fedq", f"--state-dir={self.state}"]
+        self.config = self.scratch_folder() / "fedq.json"
+        self.configure(MORE_FOR_ANALYTICS)
+        self.command = [
+            "apply",
+            *self.rms,
+            "--user=fedq",
+            f"--config={self.config}",
+            f"--state-dir={self.state}",
+        ]
         self.original = self.configurations()
         self.addCleanup(self.restore, "--overwrite-edits")
+
+    def configure(self, promises: object, **sections: object) -> None:
+        self.config.write_text(json.dumps({"version": 1, "global": promises, **sections}))
+
+    def leaf(self, name: str, path: str) -> Any:
+        queue = json.loads(self.cluster.request(name, "/ws/v1/cluster/scheduler"))["scheduler"][
+            "schedulerInfo"
+        ]
+        while queue["queuePath"] != path:
+            (queue,) = (
+                child for child in queue["queues"]["queue"] if f"{path}.".startswith(child["queuePath"] + ".")
+            )
+        return queue
+
+    def limits_in_fast(self, path: str) -> tuple[float, int, int]:
+        """The memory that one user may hold, and that the queue's masters may; and its applications."""
+        leaf = self.leaf("east", path)
+        (shares,) = (
+            each
+            for each in leaf["capacities"]["queueCapacitiesByPartition"]
+            if each["partitionName"] == "fast"
+        )
+        guarantee = shares["effectiveMinResource"]["memory"]
+        return (
+            guarantee * leaf["userLimitFactor"],
+            round(guarantee * shares["maxAMLimitPercentage"] / 100),
+            leaf["maxApplications"],
+        )
 
     def restore(self, *options: str) -> None:
         self.relay.on_put = lambda body: body
@@ -55,13 +93,15 @@ class ApplyTest(LiveCase):
             return self.totals("used")["root.ml.serve"][0]
 
         def submit_rivals(name: str) -> None:
-            for queue in RIVALS:
-                self.cluster.add_load(name, queue, Application(queue, 100, amounts(2048, 2)))
+            for queue, user in RIVALS:
+                self.cluster.add_load(name, queue + user, Application(queue, 50, amounts(2048, 2), user=user))
 
         def remove_rivals(name: str) -> None:
-            for queue in RIVALS:
-                self.cluster.remove_load(name, queue)
+            for queue, user in RIVALS:
+                self.cluster.remove_load(name, queue + user)
 
+        # Of the two that can change only east has GPUs, and there they move with memory.
+        self.configure({"queues": [{"name": name, "needs": []} for name in ("analytics", "ml")]})
         for name in CHANGEABLE:
             submit_rivals(name)
             self.addCleanup(remove_rivals, name)
@@ -91,6 +131,20 @@ class ApplyTest(LiveCase):
         for _ in range(PREEMPTION_SECONDS):
             time.sleep(1)
             self.assertEqual(held(), 40960)
+
+    def test_with_nothing_to_gain_nothing_is_written(self) -> None:
+        self.configure({})
+        self.assertEqual(json.loads(self.apply("--format=json"))["outcome"], "unchanged")
+        self.assertEqual(self.configurations(), self.original)
+
+    def test_a_leaf_that_shrinks_is_no_looser_in_its_other_partition(self) -> None:
+        before, guarantee = (
+            self.limits_in_fast("root.ml.train"),
+            self.leaf("east", "root.ml.train")["absoluteCapacity"],
+        )
+        self.assertIn("one user can hold less of root.ml.train", self.apply())
+        self.assertLess(self.leaf("east", "root.ml.train")["absoluteCapacity"], guarantee)
+        self.assertEqual(self.limits_in_fast("root.ml.train"), before)
 
     def test_only_yes_changes_anything_and_restore_gives_back_every_key(self) -> None:
         plan = self.output_of(*self.command, *AT_ONCE)
@@ -127,6 +181,9 @@ class ApplyTest(LiveCase):
         said = self.assert_fails(3, "west: it refuses the change", *self.command, *AT_ONCE, "--yes")
         self.assertIn("east: rolled back", said)
         self.assertFalse((self.state / "unfinished.json").exists())
+        report = json.loads(fedq(*self.command, *AT_ONCE, "--yes", "--format=json").stdout)
+        self.assertEqual(report["outcome"], "failed")
+        self.assertIn("west: it refuses the change", report["error"])
 
     def test_a_run_that_is_killed_between_two_is_undone_by_the_next(self) -> None:
         arguments = [FEDQ, *self.command, *AT_ONCE, "--yes"]
@@ -199,18 +256,17 @@ class ApplyTest(LiveCase):
             return body
 
         self.relay.on_reply = answer_slowly
-        config = self.scratch_folder() / "fedq.json"
-        config.write_text(json.dumps({"version": 1, "polling": {"interval": "500ms", "staleAfter": "1s"}}))
-        self.assert_fails(3, "the reading is stale", *self.command, *AT_ONCE, f"--config={config}", "--yes")
+        self.configure(MORE_FOR_ANALYTICS, polling={"interval": "500ms", "staleAfter": "1s"})
+        self.assert_fails(3, "the reading is stale", *self.command, *AT_ONCE, "--yes")
 
     def test_only_the_chosen_partition_changes(self) -> None:
-        config = self.state / "fedq.json"
         shares = {"analytics": "50%", "ml": "50%"}
         queues = [{"name": name, "guaranteed": share} for name, share in shares.items()]
-        config.write_text(json.dumps({"version": 1, "global": {"queues": queues}}))
+        self.configure({"queues": queues})
+        user, masters, applications = self.limits_in_fast("root.ml.train")
         promised = self.totals("guaranteed", "--partition=fast")
         # ml.train runs 3 of the partition's 8 GPUs, and its guarantee falls from 3 to 2.
-        options = ["--partition=fast", f"--config={config}", "--max-step=1"]
+        options = ["--partition=fast", "--max-step=1"]
         self.assert_fails(1, "12.5% of its yarn.io/gpu", *self.command, *AT_ONCE, *options, "--yes")
         self.apply(*options, "--max-preemptable=15%")
         now = self.configurations()
@@ -221,3 +277,6 @@ class ApplyTest(LiveCase):
         )
         self.assertEqual(now["west"], self.original["west"])
         self.assertEqual(self.totals("guaranteed", "--partition=fast"), promised)
+        # The factor would count in the default partition too, but the limit on masters is the label's own.
+        self.assertEqual(self.limits_in_fast("root.ml.train")[::2], (user * 2 / 3, applications))
+        self.assertIn(masters - self.limits_in_fast("root.ml.train")[1], range(3))

@@ -4,7 +4,7 @@ import json
 
 from checked_service import CheckedService
 from first_state import ALL_FRESH, column, east, federation, plus, south, table
-from live_case import LiveCase
+from live_case import MORE_FOR_ANALYTICS, LiveCase
 from relay import Relay
 from running_service import replace_file, wait_for
 from testcluster.layout import Application, amounts
@@ -104,7 +104,7 @@ class ServeTest(LiveCase):
         state, original = self.folder / "state", self.configurations()
 
         def set_guards(**guards: str) -> None:
-            self.configure(apply={"stateDir": str(state), **guards})
+            self.configure(apply={"stateDir": str(state), **guards}, **{"global": MORE_FOR_ANALYTICS})
 
         def expect(service: CheckedService, outcome: str, words: str) -> None:
             def latest() -> object:

@@ -43,5 +43,14 @@ class UpgradeTest(LiveCase):
         promised = {path: row[0] for path, row in federation().items()}
         self.assertEqual(column(self.solved(scenario), "guaranteed"), promised)
 
+        def loosened() -> list[str]:
+            keys = ("maximum-am-resource-percent", "user-limit-factor")
+            return [key for key in self.configurations()["east"] if key.endswith(keys)]
+
+        # Each of east's leaves that shrank has a guarantee in fast too.
+        self.assertNotEqual(loosened(), [])
+        self.output_of(*apply, "--max-step=0", "--min-uptime=0", "--cool-down=0", "--jmx-cache=2s")
+        self.assertEqual(loosened(), [])
+
         self.output_of(*apply, "--restore")
         self.assertEqual(self.configurations(), original)

@@ -1,5 +1,8 @@
 #include "applying.h"
 
+#include <cmath>
+#include <limits>
+
 #include <fmt/core.h>
 
 #include "fedq/engine/snapshot.h"
@@ -49,10 +52,11 @@ yarn::ApplyPlan Applying::plan(const std::function<void(const Federation&)>& on_
 }
 
 void ApplyGuards::declare(Arguments& arguments) {
-  // The help shows the default, but the config comes before it.
+  // The help shows the defaults, but the config comes before them.
   rebalance.max_step = kCautiousStep;
   declare_rebalancing(arguments, rebalance);
   rebalance.max_step.reset();
+  rebalance.min_gain = std::numeric_limits<double>::quiet_NaN();
   arguments.parsed({"--max-preemptable", "FRACTION",
                     "The most running work that may lose its guarantee, of a sub-cluster (default 0.1)"},
                    [&](const std::string& text) { given.max_preemptable = parse_fraction(text); });
@@ -68,6 +72,8 @@ Applying ApplyGuards::prepare(const Cluster& cluster) const {
     throw InputError("apply needs live ResourceManagers; for saved replies, use snapshot and rebalance");
   Applying applying{.cluster = cluster, .rules = rebalance, .options = apply_options(given, cluster)};
   if (!rebalance.max_step) applying.rules.max_step = config.applying.max_step.value_or(kCautiousStep);
+  if (std::isnan(rebalance.min_gain))
+    applying.rules.min_gain = config.applying.min_gain.value_or(RebalanceOptions().min_gain);
   for (const Config::SubCluster& entry : config.sub_clusters)
     applying.targets.push_back(yarn::live_target(entry.id, entry.urls, entry.connection));
   return applying;

@@ -159,16 +159,16 @@ class Reader {
   }
 
   Config::Applying read_applying(Value section) const {
-    const auto [state_dir, max_step, max_preemptable, cool_down, min_uptime] =
-        section.fields({"stateDir", "maxStep", "maxPreemptable", "coolDown", "minUptime"});
+    const auto [state_dir, max_step, max_preemptable, cool_down, min_uptime, min_gain] =
+        section.fields({"stateDir", "maxStep", "maxPreemptable", "coolDown", "minUptime", "minGain"});
     const auto fraction = [](Value value) -> std::optional<double> {
       if (!value) return std::nullopt;
       if (value.number() < 0 || value.number() > 1)
         value.refuse("expected a fraction from 0 to 1, such as 0.1");
       return value.number();
     };
-    return {read_path(state_dir), fraction(max_step), fraction(max_preemptable), read_duration(cool_down),
-            read_duration(min_uptime)};
+    return {read_path(state_dir),     fraction(max_step),        fraction(max_preemptable),
+            read_duration(cool_down), read_duration(min_uptime), fraction(min_gain)};
   }
 
   /// Null takes a shared user or CA file back.

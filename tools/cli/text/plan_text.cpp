@@ -4,11 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "fedq/engine/solve.h"
-#include "fedq/model/honoured.h"
-#include "fedq/model/matrices.h"
 #include "fedq/model/messages.h"
 
+#include "text/plan_outlook.h"
 #include "text/table.h"
 #include "text/units.h"
 
@@ -17,9 +15,7 @@ namespace {
 
 using yarn::ApplyPlan;
 
-constexpr int kMostRows = 20;
-/// A sum that is off by less than one part in this many is rounding.
-constexpr Amount kRounding = 200;
+constexpr std::size_t kMostRows = 20;
 
 std::string_view heading(ApplyPlan::Action action) {
   switch (action) {
@@ -29,6 +25,8 @@ std::string_view heading(ApplyPlan::Action action) {
       return "restore the original configuration";
     case ApplyPlan::Action::kAdopt:
       return "make the guarantees in force the new baseline";
+    case ApplyPlan::Action::kPromise:
+      return "change what queues are promised";
     case ApplyPlan::Action::kUndo:
       return "undo an unfinished run";
     case ApplyPlan::Action::kFinish:
@@ -50,6 +48,10 @@ void print_sub_cluster(const ApplyPlan::SubCluster& part, std::ostream& out) {
                              : part.changes.empty() ? "no change"
                                                     : "only fedq's records change";
   out << fmt::format("\n{}: {}\n", escaped(part.id), extent);
+  for (const yarn::SettingChange& promise : part.promises) {
+    out << fmt::format("  promised {} of {}: {} in place of {}\n", escaped(promise.key),
+                       escaped(promise.queue), escaped(shown(promise.after)), escaped(shown(promise.before)));
+  }
   if (settings > 0) table.print(out, 2);
   for (const ApplyPlan::Preemptable& work : part.preemptable) {
     out << fmt::format("  becomes preemptable: {} of {}, {} of the sub-cluster\n",
@@ -59,43 +61,27 @@ void print_sub_cluster(const ApplyPlan::SubCluster& part, std::ostream& out) {
   for (const std::string& note : part.notes) out << "  " << escaped(note) << '\n';
 }
 
-void print_honoured(const Solution& ideal, const Federation& after, std::ostream& out) {
-  const Federation& before = ideal.federation();
-  const Solution now = solve(before, {.isolated = true});
-  const Solution then = solve(after, {.isolated = true});
-  const auto share = [](const Solution& solution, const std::string& resource) {
-    const Honoured guarantees = honoured(solution, solution.federation().resource(resource));
+void print_honoured(const PlanOutlook& outlook, std::ostream& out) {
+  const auto share = [](const Honoured& guarantees) {
     return percentage(guarantees.delivered, guarantees.due);
   };
   Table table({"resource", "now", "then", "ideal"});
-  for (const ResourceId resource : before.resources()) {
-    const std::string& name = before.name(resource);
-    table.add_row({name, share(now, name), share(then, name), share(ideal, name)});
-  }
+  for (const PlanOutlook::Resource& resource : outlook.resources)
+    table.add_row({resource.name, share(resource.now), share(resource.then), share(resource.ideal)});
   out << "\nGuarantees honoured, as far as queues want them\n";
   table.print(out, 2);
 }
 
-void print_shortfalls(const Solution& ideal, const Federation& after, std::ostream& out) {
+void print_shortfalls(std::span<const PlanOutlook::Shortfall> shortfalls, std::ostream& out) {
+  if (shortfalls.empty()) return;
   Table table({"queue", "resource", "promised", "then"}, 2);
-  int rows = 0;
-  for (const ResourceId resource : after.resources()) {
-    const std::string& name = after.name(resource);
-    const QuotaMatrix& applied = after.quotas(resource).applied;
-    for (const QueueId queue : after.queues()) {
-      if (queue == kRoot || !after.tree().is_leaf(queue) || after.tree().name(queue) == QueueTree::kSelf)
-        continue;
-      const Federation& before = ideal.federation();
-      const Amount promised = ideal.guaranteed(before.queue(after.path(queue)), before.resource(name));
-      const Amount placed = applied.row(index(queue)).max(0).sum();
-      if (promised - placed <= promised / kRounding || ++rows > kMostRows) continue;
-      table.add_row({after.path(queue), name, rounded_amount(promised, name), rounded_amount(placed, name)});
-    }
+  for (const PlanOutlook::Shortfall& row : shortfalls.first(std::min(shortfalls.size(), kMostRows))) {
+    table.add_row({row.queue, row.resource, rounded_amount(row.promised, row.resource),
+                   rounded_amount(row.then, row.resource)});
   }
-  if (rows == 0) return;
   out << "\nLocal guarantees that will add up to less than the global one\n";
   table.print(out, 2);
-  if (rows > kMostRows) out << fmt::format("  and {} more\n", rows - kMostRows);
+  if (shortfalls.size() > kMostRows) out << fmt::format("  and {} more\n", shortfalls.size() - kMostRows);
 }
 
 }  // namespace
@@ -103,10 +89,9 @@ void print_shortfalls(const Solution& ideal, const Federation& after, std::ostre
 void print_plan(const ApplyPlan& plan, std::ostream& out) {
   out << "Plan: " << heading(plan.action) << '\n';
   for (const ApplyPlan::SubCluster& part : plan.sub_clusters) print_sub_cluster(part, out);
-  if (plan.before && plan.after) {
-    const Solution ideal = solve(*plan.before);
-    print_honoured(ideal, *plan.after, out);
-    print_shortfalls(ideal, *plan.after, out);
+  if (const std::optional<PlanOutlook> outlook = outlook_of(plan)) {
+    print_honoured(*outlook, out);
+    print_shortfalls(outlook->shortfalls, out);
   }
   for (const std::string& note : plan.notes) out << '\n' << escaped(note) << '\n';
 }

@@ -46,6 +46,7 @@ struct Config {
     std::optional<double> max_preemptable;
     Polling::Duration cool_down;
     Polling::Duration min_uptime;
+    std::optional<double> min_gain;
   };
 
   std::string name;

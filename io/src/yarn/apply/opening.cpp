@@ -95,7 +95,7 @@ void report_edits(ApplyPlan& plan, const ApplyOptions& options) {
   }
   if (plan.refusals.size() > refusals) {
     plan.notes.emplace_back(
-        "--overwrite-edits goes ahead regardless; --adopt makes all that is in force the new baseline");
+        "--adopt-edits makes the edits part of the baseline; --overwrite-edits goes ahead regardless");
   }
 }
 

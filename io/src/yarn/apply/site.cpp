@@ -1,16 +1,41 @@
 #include "yarn/apply/site.h"
 
 #include <algorithm>
-#include <set>
+#include <cmath>
+#include <limits>
 
 #include <fmt/core.h>
 
 #include "fedq/model/messages.h"
 
 #include "json/document.h"
+#include "yarn/apply/opening.h"
+#include "yarn/reading/configuration.h"
+#include "yarn/reading/reply_parser.h"
 
 namespace fedq::yarn {
 namespace {
+
+/// How far the scheduler lets siblings' percentages be from 100.
+constexpr double kPrecision = 0.05;
+
+/// Fetches the tree once, however many partitions are read from it.
+class OneTree final : public Source {
+ public:
+  explicit OneTree(Source& source) : source_(source) {}
+
+  Reply begin_poll(const std::stop_token& stop) override { return source_.begin_poll(stop); }
+  bool has(Topic topic) const override { return source_.has(topic); }
+  Reply get(Topic topic, std::string_view target, const std::stop_token& stop) override {
+    if (topic != Topic::kScheduler) return source_.get(topic, target, stop);
+    if (!tree_) tree_ = source_.get(topic, target, stop);
+    return *tree_;
+  }
+
+ private:
+  Source& source_;
+  std::optional<Reply> tree_;
+};
 
 bool is_on(const Site& site, std::size_t queue, std::string_view key) {
   return equal_ignoring_case(json::trimmed(setting(site.properties, site.path(queue), key)), "true");
@@ -28,19 +53,29 @@ void find_units(Site& site) {
   }
 }
 
+double sum_of(QueueMode mode, const std::vector<std::size_t>& family, const CapacityValues& values) {
+  double sum = 0;
+  for (const std::size_t queue : family) sum += values[queue].mode == mode ? values[queue].share : 0;
+  return sum;
+}
+
 std::optional<std::string> why_frozen(const Site& site) {
   if (site.is_unit[0]) return "queues are auto-created right below its root, so it is all one unit";
+  const auto is_odd = [&](const CapacityValue& value) {
+    return value.mode == QueueMode::kMixed ||
+           (!value.is_zero() && (value.mode == QueueMode::kAbsolute) != site.is_absolute);
+  };
   for (std::size_t parent = 0; parent < site.children.size(); ++parent) {
-    if (site.is_unit[parent] || site.is_inside_unit[parent]) continue;
-    std::set<QueueMode> modes;
-    for (const std::size_t child : site.children[parent]) {
-      const CapacityValue& value = site.values[child];
-      if (value.mode != QueueMode::kPercentage || value.share > 0) modes.insert(value.mode);
-    }
-    if (modes.size() > 1 || modes.contains(QueueMode::kMixed) ||
-        (!modes.empty() && modes.contains(QueueMode::kAbsolute) != site.is_absolute)) {
-      return fmt::format("the queues below {} mix ways of stating a capacity", printable(site.path(parent)));
-    }
+    if (!site.is_divided(parent)) continue;
+    const std::vector<std::size_t>& family = site.children[parent];
+    const std::string path = printable(site.path(parent));
+    if (std::ranges::any_of(family, [&](std::size_t child) {
+          return is_odd(site.values[child]) || is_odd(site.promised[child]);
+        }))
+      return fmt::format("the queues below {} mix ways of stating a capacity", path);
+    // Which of them is cut short is up to a hash table.
+    if (sum_of(QueueMode::kPercentage, family, site.values) > 100 + kPrecision)
+      return fmt::format("the percentages below {} add up to more than 100", path);
   }
   for (const ResourceType& type : site.scheduler.resources) {
     if (site.is_absolute && !type.unit.empty() && type.unit != "Mi") {
@@ -48,31 +83,106 @@ std::optional<std::string> why_frozen(const Site& site) {
                          printable(type.name), printable(type.unit));
     }
   }
+  if (!site.is_understood()) return "the guarantees that it reports do not follow from its configuration";
+  return std::nullopt;
+}
+
+std::optional<std::string> broken_by_shares(const Site& site, const Partition& partition,
+                                            std::size_t parent) {
+  const std::vector<std::size_t>& family = partition.children[parent];
+  const double sum = sum_of(QueueMode::kPercentage, family, partition.promised);
+  const bool has_weights = std::ranges::any_of(
+      family, [&](std::size_t child) { return partition.promised[child].mode == QueueMode::kWeight; });
+  const CapacityValue& own = partition.promised[parent];
+  const bool is_strict = partition.is_legacy && !is_on(site, parent, "allow-zero-capacity-sum") &&
+                         (parent == 0 || own.mode == QueueMode::kPercentage);
+  const bool is_empty = parent > 0 && own.is_zero();
+  const std::string path = printable(partition.path(parent));
+  if (partition.is_legacy && has_weights) {
+    if (sum == 0) return std::nullopt;
+    return fmt::format("the promises below {} mix percentages and weights", path);
+  }
+  if (is_strict && is_empty && sum > 0)
+    return fmt::format("{} is promised nothing, but the queues below it are", path);
+  const bool may_be_less = !partition.is_legacy || (sum == 0 && (!is_strict || is_empty));
+  if (sum <= 100 + kPrecision && (may_be_less || sum >= 100 - kPrecision)) return std::nullopt;
+  return fmt::format("the promises below {} add up to {}%, not 100%", path, decimal_text(sum, 4));
+}
+
+std::optional<std::string> broken_by_amounts(const Partition& partition, std::size_t parent) {
+  Amounts sum(partition.scheduler.resources.size());
+  for (const std::size_t child : partition.children[parent]) {
+    const Amounts& max = partition.scheduler.queues[child].configured.max;
+    if (max[kMemory] > 0 && partition.is_less(max, partition.promised[child].amounts))
+      return fmt::format("{} is promised more than its maximum-capacity", printable(partition.path(child)));
+    for (std::size_t resource = 0; resource < sum.size(); ++resource)
+      sum[resource] += partition.promised[child].amount(resource);
+  }
+  if (parent == 0 || !partition.is_legacy || !partition.is_less(partition.promised[parent].amounts, sum))
+    return std::nullopt;
+  return fmt::format("the promises below {} add up to {}, which is more than its own",
+                     printable(partition.path(parent)), absolute_text(sum, partition.scheduler.resources));
+}
+
+std::optional<std::string> broken_rule(const Site& site, const Partition& partition) {
+  const auto differs = [&](std::size_t queue) {
+    return partition.promised[queue] != partition.values[queue];
+  };
+  for (std::size_t parent = 0; parent < site.children.size(); ++parent) {
+    // The scheduler has taken what is in force.
+    if (!site.is_divided(parent) ||
+        (!differs(parent) && std::ranges::none_of(site.children[parent], differs)))
+      continue;
+    if (auto rule = site.is_absolute ? broken_by_amounts(partition, parent)
+                                     : broken_by_shares(site, partition, parent)) {
+      return partition.label.empty() ? *rule : fmt::format("in {}, {}", in_quotes(partition.label), *rule);
+    }
+  }
   return std::nullopt;
 }
 
 }  // namespace
 
-Site::Site(Scheduler read, const std::optional<Properties>& stored, std::string label)
-    : scheduler(std::move(read)),
-      partition(std::move(label)),
-      properties(stored.value_or(Properties())),
-      records(read_records(properties)),
-      children(children_of(scheduler)),
-      baseline(baseline_of(scheduler, records, partition)),
+SiteReading read_site(const ApplyTarget& target, const std::string& partition, bool is_changeable) {
+  return reading(target, [&] {
+    OneTree source(*target.source);
+    source.begin_poll({});
+    SiteReading read{partition};
+    const Scheduler& own = read.schedulers[partition] = read_scheduler(source, partition, {});
+    if (!is_changeable || !own.has_partition) return read;
+    std::vector<std::string> labels = own.partitions;
+    labels.emplace_back();
+    for (const std::string& label : labels) {
+      if (label != partition) read.schedulers[label] = read_scheduler(source, label, {});
+    }
+    read.daemon = read_settings(source, {});
+    return read;
+  });
+}
+
+Site::Site(const SiteReading& reading, Properties stored) : Site(reading, read_records(stored), stored) {}
+
+Site::Site(const SiteReading& reading, const Records& read, Properties& stored)
+    : Partition(reading.schedulers.at(reading.partition), stored, read, reading.partition),
+      properties(std::move(stored)),
+      daemon(reading.daemon.value_or(Properties())),
+      records(read),
       is_unit(children.size()),
       is_inside_unit(children.size()) {
-  find_units(*this);
-  for (std::size_t queue = 0; queue < children.size(); ++queue) {
-    values.push_back(parse_capacity(setting(properties, path(queue), capacity_key()), scheduler.resources));
-    is_absolute |= queue > 0 && !is_inside_unit[queue] && values.back().mode == QueueMode::kAbsolute;
+  for (const auto& [name, other] : reading.schedulers) {
+    if (name != label) other_partitions.emplace_back(other, properties, records, name);
   }
+  find_units(*this);
+  for (std::size_t queue = 1; queue < children.size(); ++queue)
+    is_absolute |= !is_inside_unit[queue] && values[queue].mode == QueueMode::kAbsolute;
   if (scheduler.kind == SchedulerKind::kFair) {
     frozen = "the Fair Scheduler has no API to change its queues";
-  } else if (!stored) {
+  } else if (properties.empty()) {
     frozen = "its queues are kept in a file; see yarn.scheduler.configuration.store.class";
   } else if (!scheduler.has_partition) {
     frozen = "it does not have this partition";
+  } else if (!reading.daemon) {
+    frozen = "this user may not read /conf, whose settings the queues' limits depend on";
   } else {
     frozen = why_frozen(*this);
   }
@@ -82,38 +192,42 @@ bool Site::has_leaf_template(std::size_t queue) const {
   return is_on(*this, queue, "auto-create-child-queue.enabled");
 }
 
-std::optional<std::size_t> Site::lost_with_memory(std::size_t queue, const Amounts& guarantee) const {
-  constexpr double kBearableLoss = 0.05;
-  const SchedulerQueue& now = scheduler.queues[queue];
-  if (is_absolute || is_inside_unit[queue] || (now.has_children && !is_unit[queue]) ||
-      !scheduler.weighs_all_resources || guarantee[kMemory] >= now.guaranteed[kMemory]) {
-    return std::nullopt;
+bool Site::is_scaled() const {
+  for (std::size_t queue = 1; queue < values.size(); ++queue) {
+    if (!is_inside_unit[queue] && !values[queue].amounts.empty() && values[queue].amounts != in_force[queue])
+      return true;
   }
-  const auto part = [&](Amount amount, std::size_t resource) {
-    return static_cast<double>(amount) /
-           static_cast<double>(std::max<Amount>(scheduler.capacity[resource], 1));
-  };
-  for (std::size_t resource = kVcores; resource < guarantee.size(); ++resource) {
-    const double want = part(now.used[resource], resource) + part(now.pending[resource], resource);
-    const double due =
-        std::min(want, part(std::min(guarantee[resource], now.guaranteed[resource]), resource));
-    if (part(guarantee[kMemory], kMemory) < due * (1 - kBearableLoss)) return resource;
-  }
-  return std::nullopt;
+  return false;
 }
 
-bool Site::unit_can_take(std::size_t queue, const Amounts& guarantee) const {
-  if (!is_absolute) return true;
-  // Its leaves have fixed amounts. Those that are there must still fit, and so must a first one.
-  const CapacityValue first = parse_capacity(
-      setting(properties, path(queue), "leaf-queue-template." + capacity_key()), scheduler.resources);
-  for (std::size_t resource = 0; resource < guarantee.size(); ++resource) {
-    Amount held = 0;
-    for (const std::size_t child : children[queue]) held += scheduler.queues[child].guaranteed[resource];
-    if (first.mode == QueueMode::kAbsolute) held = std::max(held, first.amounts[resource]);
-    if (guarantee[resource] < std::min(held, scheduler.queues[queue].guaranteed[resource])) return false;
+std::optional<double> Site::original_number(const std::string& queue, const std::string& key) const {
+  std::string text = original(properties, records, queue, key);
+  if (text.empty()) text = setting(daemon, queue, key);
+  if (text.empty()) return std::nullopt;
+  return to_number(json::trimmed(text)).value_or(std::numeric_limits<double>::quiet_NaN());
+}
+
+std::vector<ApplyPlan::Preemptable> Site::preemptable(std::span<const Amounts> guarantees) const {
+  std::vector<ApplyPlan::Preemptable> found;
+  for (std::size_t resource = 0; resource < scheduler.resources.size(); ++resource) {
+    Amount exposed = 0;
+    for (std::size_t position = 1; position < guarantees.size(); ++position) {
+      const SchedulerQueue& queue = scheduler.queues[position];
+      const Amount covered = std::min(queue.used[resource], queue.guaranteed[resource]);
+      if (!queue.has_children) exposed += std::max<Amount>(covered - guarantees[position][resource], 0);
+    }
+    if (exposed > 0 && scheduler.capacity[resource] > 0)
+      found.push_back({scheduler.resources[resource].name, exposed, scheduler.capacity[resource]});
   }
-  return true;
+  return found;
+}
+
+std::optional<std::string> broken_rule(const Site& site) {
+  std::optional<std::string> rule = broken_rule(site, site);
+  for (const Partition& other : site.other_partitions) {
+    if (!rule) rule = broken_rule(site, other);
+  }
+  return rule;
 }
 
 }  // namespace fedq::yarn

@@ -1,43 +1,66 @@
-// One sub-cluster as a rebalancing finds it, and what in it can move.
+// One sub-cluster as a plan finds it, and what in it can move.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "yarn/baseline/capacity_value.h"
+#include "yarn/baseline/partition.h"
 
 namespace fedq::yarn {
 
-/// Vectors are by position in the scheduler, and amounts are in its units.
-struct Site {
-  /// `stored` is empty if the configuration cannot be changed.
-  Site(Scheduler read, const std::optional<Properties>& stored, std::string label);
-
-  Scheduler scheduler;
+/// What a ResourceManager says, beside its scheduler's configuration.
+struct SiteReading {
+  /// The one that is rebalanced.
   std::string partition;
+  /// By partition, from one reply.
+  std::map<std::string, Scheduler> schedulers;
+  /// The ResourceManager's own settings, from yarn-site.xml and its defaults. Empty if they are hidden.
+  std::optional<Properties> daemon = Properties();
+};
+
+/// Reads no more than the one partition unless the sub-cluster `is_changeable`. Throws a `ClusterError`.
+SiteReading read_site(const ApplyTarget& target, const std::string& partition, bool is_changeable);
+
+/// The partition that is rebalanced, with what the whole sub-cluster shares.
+struct Site : Partition {
+  /// `stored` is empty if the configuration cannot be changed.
+  Site(const SiteReading& reading, Properties stored);
+
   Properties properties;
+  Properties daemon;
   Records records;
-  std::vector<std::vector<std::size_t>> children;
-  std::vector<CapacityValue> values;
-  std::vector<Amounts> baseline;
+  /// A leaf's limits hold in these too. Their positions are the same.
+  std::vector<Partition> other_partitions;
   /// The topmost parents of auto-created queues, each of which moves with all that is below it.
   std::vector<bool> is_unit;
   std::vector<bool> is_inside_unit;
-  /// Otherwise it has percentages and weights.
+  /// Otherwise it has percentages and weights, which tie its resources together.
   bool is_absolute = false;
   /// Why nothing in it can move.
   std::optional<std::string> frozen;
 
-  const std::string& path(std::size_t queue) const { return scheduler.queues[queue].path; }
-  std::string capacity_key() const { return partition_key(partition, "capacity"); }
   /// Whether the queue has the older kind of auto-created leaves, which follow `leaf-queue-template`.
   bool has_leaf_template(std::size_t queue) const;
-  /// For a leaf or unit with a percentage or a weight: a resource that it wants here, that `guarantee` leaves
-  /// it, and that it would lose by following memory.
-  std::optional<std::size_t> lost_with_memory(std::size_t queue, const Amounts& guarantee) const;
-  /// Whether a unit's queues would keep their guarantees within this one.
-  bool unit_can_take(std::size_t queue, const Amounts& guarantee) const;
+  /// Whether fedq divides the queue's guarantee among its children.
+  bool is_divided(std::size_t queue) const {
+    return !children[queue].empty() && !is_unit[queue] && !is_inside_unit[queue];
+  }
+  /// Whether the scheduler scales the absolute amounts, as it does while nodes are away.
+  bool is_scaled() const;
+  /// A setting as it would be without fedq: empty if it is not set, and NaN if it is no number. With no
+  /// queue, the scheduler's own.
+  std::optional<double> original_number(const std::string& queue, const std::string& key) const;
+  /// In the scheduler's units.
+  std::vector<ApplyPlan::Preemptable> preemptable(std::span<const Amounts> guarantees) const;
+
+ private:
+  Site(const SiteReading& reading, const Records& read, Properties& stored);
 };
+
+/// Why the scheduler would not take the baseline back, in any partition.
+std::optional<std::string> broken_rule(const Site& site);
 
 }  // namespace fedq::yarn

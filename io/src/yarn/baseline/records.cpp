@@ -153,6 +153,14 @@ std::string baseline_reply(const Properties& properties) {
     for (const auto& [key, replaced] : record)
       kept[property_name(queue, key)] = setting(properties, queue, key);
   }
+  const bool has_baseline = !kept.empty();
+  for (const auto& [name, value] : properties) {
+    if (has_baseline && name.starts_with(kPrefix) &&
+        (name.ends_with(".capacity") || name == property_name("root", "queues") ||
+         name == property_name("", kLegacyModeKey))) {
+      kept[name] = value;
+    }
+  }
   for (const std::string& name :
        {property_name("", "maximum-applications"), property_name("root", "state")}) {
     if (const auto found = properties.find(name); found != properties.end()) kept.insert(*found);

@@ -22,6 +22,8 @@ inline constexpr std::string_view kRunKey = "fedq-run";
 /// The key under which a queue's promised capacities are repeated for those who may not read the store: the
 /// tree shows all of a queue's `leaf-queue-template` to everyone. It is no part of `Properties`.
 inline constexpr std::string_view kPromiseKey = "leaf-queue-template.fedq-promised";
+/// The scheduler's own key that says how it divides guarantees.
+inline constexpr std::string_view kLegacyModeKey = "legacy-queue-mode.enabled";
 
 Properties parse_properties(Reply reply);
 /// All that is sent for these changes: a `kPromiseKey` follows its record.
@@ -55,8 +57,8 @@ std::string to_text(const QueueRecord& record);
 std::string original(const Properties& properties, const Records& records, const std::string& queue,
                      const std::string& key);
 
-/// A reply with only what a feed reads: the records, the settings that they are about, and two that close the
-/// root. Empty if there are none.
+/// A reply with only what a feed reads: the records, the settings that a baseline depends on, and two that
+/// close the root. Empty if there are none.
 std::string baseline_reply(const Properties& properties);
 
 /// Settings that someone else has changed: `before` is what fedq wrote, and `after` is there now.

@@ -12,7 +12,7 @@
 #include "fedq/model/messages.h"
 
 #include "json/document.h"
-#include "yarn/baseline/capacity_value.h"
+#include "yarn/baseline/partition.h"
 #include "yarn/reading/changes.h"
 #include "yarn/reading/cluster_replies.h"
 #include "yarn/reading/configuration_watch.h"
@@ -220,7 +220,7 @@ class ResourceManagerFeed final : public Feed {
     const Records records = read_records(properties);
     has_seen_baseline_ = !records.empty();
     if (records.empty()) return;
-    tree.baseline = baseline_of(tree.scheduler, records, options_.partition);
+    tree.baseline = Partition(tree.scheduler, properties, records, options_.partition).baseline;
     CappedWarnings edits("edited settings");
     for (const SettingChange& edit : edits_since(properties, records))
       edits.add([&] { return describe_edit(edit) + "; the baseline is still the one from before"; });
@@ -232,7 +232,7 @@ class ResourceManagerFeed final : public Feed {
     for (const SchedulerQueue& queue : tree.scheduler.queues) {
       if (!queue.promise.empty()) records[queue.path] = parse_promise(queue.path, queue.promise);
     }
-    if (!records.empty()) tree.baseline = baseline_of(tree.scheduler, records, options_.partition);
+    if (!records.empty()) tree.baseline = Partition(tree.scheduler, {}, records, options_.partition).baseline;
     if (stored.access == StoreAccess::kHidden && records.empty()) {
       tree.warnings.push_back(fmt::format(
           "this user may not read scheduler-conf, so guarantees that an earlier release of fedq has "

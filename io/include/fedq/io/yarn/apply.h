@@ -97,6 +97,7 @@ struct ApplyPlan {
     kRebalance,
     kRestore,  ///< The baseline is put back in force, in all partitions.
     kAdopt,    ///< What is in force becomes the baseline.
+    kPromise,  ///< The baseline of some queues changes.
     kUndo,     ///< An interrupted run is taken back.
     kFinish,   ///< An interrupted run is completed.
   };
@@ -113,6 +114,8 @@ struct ApplyPlan {
     std::vector<SettingChange> changes;
     std::vector<Preemptable> preemptable;
     std::vector<std::string> notes;
+    /// Of `kPromise`: the settings of the baseline that change.
+    std::vector<SettingChange> promises;
   };
 
   /// While a run is unfinished, every plan is `kUndo` or `kFinish`, whatever was asked for.
@@ -133,11 +136,27 @@ struct ApplyPlan {
   bool is_recovery() const { return action == Action::kUndo || action == Action::kFinish; }
 };
 
+/// A queue's `capacity` in the baseline of one sub-cluster, in the scheduler's words.
+struct Promise {
+  std::string sub_cluster;
+  std::string queue;
+  std::string capacity;
+};
+
+struct NewPromises {
+  std::vector<Promise> promises;
+  /// Each setting that someone has changed since fedq wrote it joins the baseline as it is now.
+  bool adopt_edits = false;
+};
+
 /// These change nothing. They throw a `ClusterError` if a target cannot be read.
 ApplyPlan plan_rebalancing(std::span<const ApplyTarget> targets, const ApplyEngine& engine,
                            const ApplyOptions& options);
 ApplyPlan plan_restoring(std::span<const ApplyTarget> targets, const ApplyOptions& options);
 ApplyPlan plan_adopting(std::span<const ApplyTarget> targets, const ApplyOptions& options);
+/// Throws an `InputError` for a promise that names no queue, or that is no capacity of its kind.
+ApplyPlan plan_promising(std::span<const ApplyTarget> targets, const NewPromises& wishes,
+                         const ApplyOptions& options);
 
 /// Writes a backup and a journal, and changes one sub-cluster after the other. If one fails, it takes the
 /// others back and throws a `ClusterError` that says how things stand. `report` gets a sentence for each

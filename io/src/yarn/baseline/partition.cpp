@@ -1,0 +1,223 @@
+#include "yarn/baseline/partition.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include <fmt/core.h>
+
+#include "fedq/model/error.h"
+#include "fedq/model/messages.h"
+
+#include "json/document.h"
+
+namespace fedq::yarn {
+namespace {
+
+using Family = std::vector<std::size_t>;
+
+/// For a queue that the scheduler has created, and where the settings are hidden or were not recorded.
+CapacityValue as_reported(const SchedulerQueue& queue) {
+  const Configured& configured = queue.configured;
+  if (configured.mode == QueueMode::kWeight) return {configured.mode, configured.weight.value_or(0)};
+  if (configured.mode == QueueMode::kAbsolute) return {configured.mode, 0, configured.min};
+  // A percentage arrives as a 32-bit float.
+  return {configured.mode, std::round(configured.percent * 1e4) / 1e4};
+}
+
+/// Largest first. Only memory counts under the default calculator.
+std::vector<double> shares_of(const Amounts& amounts, const Amounts& whole, const Scheduler& scheduler) {
+  std::vector<double> shares;
+  for (std::size_t resource = 0; resource < (scheduler.weighs_all_resources ? whole.size() : 1); ++resource) {
+    shares.push_back(whole[resource] > 0 && resource < amounts.size()
+                         ? static_cast<double>(amounts[resource]) / static_cast<double>(whole[resource])
+                         : 0);
+  }
+  std::ranges::sort(shares, std::greater());
+  return shares;
+}
+
+/// Java's cast, which takes any number.
+Amount truncated(double value) { return value > 0 ? static_cast<Amount>(std::min(value, 0x1p62)) : 0; }
+
+Amounts sum_of_amounts(const Family& family, const CapacityValues& stated, std::size_t resources) {
+  Amounts sum(resources);
+  for (std::size_t resource = 0; resource < resources; ++resource) {
+    for (const std::size_t queue : family)
+      sum[resource] = std::min<Amount>(sum[resource], Amount{1} << 61) + stated[queue].amount(resource);
+  }
+  return sum;
+}
+
+template <typename Real>
+Real sum_of_weights(const Family& family, const CapacityValues& stated) {
+  Real sum = 0;
+  for (const std::size_t queue : family) {
+    if (stated[queue].mode == QueueMode::kWeight) sum += static_cast<float>(stated[queue].share);
+  }
+  return sum;
+}
+
+/// Of percentages and weights in legacy queue mode.
+std::vector<float> legacy_fractions(const Partition& partition, const CapacityValues& stated) {
+  std::vector<float> fractions(stated.size(), 1);
+  for (std::size_t parent = 0; parent < stated.size(); ++parent) {
+    const auto weights = sum_of_weights<float>(partition.children[parent], stated);
+    for (const std::size_t queue : partition.children[parent]) {
+      const float whole = stated[queue].mode == QueueMode::kWeight ? weights : 100;
+      fractions[queue] = whole > 0 ? static_cast<float>(stated[queue].share) / whole * fractions[parent] : 0;
+    }
+  }
+  return fractions;
+}
+
+void divide_in_legacy_mode(const Partition& partition, const CapacityValues& stated,
+                           std::vector<Amounts>& guarantees) {
+  const Amounts& capacity = partition.scheduler.capacity;
+  const std::vector<float> fractions = legacy_fractions(partition, stated);
+  for (std::size_t parent = 0; parent < stated.size(); ++parent) {
+    if (partition.children[parent].empty()) continue;
+    const Amounts claimed = sum_of_amounts(partition.children[parent], stated, capacity.size());
+    // One resource that is short has all of them scaled, some of them up.
+    const bool is_scaled = partition.is_less(guarantees[parent], claimed);
+    for (const std::size_t queue : partition.children[parent]) {
+      for (std::size_t resource = 0; resource < capacity.size(); ++resource) {
+        Amount& amount = guarantees[queue][resource] = stated[queue].amount(resource);
+        if (stated[queue].mode != QueueMode::kAbsolute) {
+          amount = truncated(static_cast<double>(capacity[resource]) * fractions[queue]);
+        } else if (is_scaled && claimed[resource] > 0) {
+          const float ratio =
+              static_cast<float>(guarantees[parent][resource]) / static_cast<float>(claimed[resource]);
+          amount = truncated(static_cast<float>(amount) * ratio);
+        }
+      }
+    }
+  }
+}
+
+/// Amounts go first, percentages are of what they leave, and weights share the rest.
+void divide_by_precedence(const Partition& partition, const CapacityValues& stated, std::size_t parent,
+                          std::vector<Amounts>& guarantees) {
+  const Family& family = partition.children[parent];
+  const Scheduler& scheduler = partition.scheduler;
+  const Amounts claimed = sum_of_amounts(family, stated, scheduler.capacity.size());
+  const auto weights = sum_of_weights<double>(family, stated);
+  for (std::size_t resource = 0; resource < claimed.size(); ++resource) {
+    Amount left = guarantees[parent][resource];
+    const auto whole = static_cast<double>(left);
+    const auto cluster = static_cast<double>(scheduler.capacity[resource]);
+    const double ratio =
+        left < claimed[resource] ? static_cast<float>(left) / static_cast<float>(claimed[resource]) : 1;
+    for (const QueueMode mode :
+         {QueueMode::kAbsolute, QueueMode::kMixed, QueueMode::kPercentage, QueueMode::kWeight}) {
+      const double rest = left > 0 && cluster > 0 ? whole / cluster * (static_cast<double>(left) / whole) : 0;
+      for (const std::size_t queue : family) {
+        if (stated[queue].mode != mode) continue;
+        const double share = static_cast<float>(stated[queue].share);
+        Amount amount = scheduler.queues[queue].guaranteed[resource];
+        if (mode == QueueMode::kAbsolute)
+          amount = truncated(ratio * static_cast<float>(stated[queue].amount(resource)));
+        if (mode == QueueMode::kPercentage) amount = truncated(cluster * (rest * share / 100));
+        if (mode == QueueMode::kWeight)
+          amount = weights > 0 ? truncated(std::round(cluster * (rest * (share / weights)))) : 0;
+        if (resource != kMemory && guarantees[queue][kMemory] == 0) amount = 0;
+        left -= guarantees[queue][resource] = std::min({amount, scheduler.queues[queue].max[resource], left});
+      }
+    }
+  }
+}
+
+std::vector<Amounts> calculate(const Partition& partition, const CapacityValues& stated, bool is_legacy) {
+  std::vector<Amounts> guarantees(stated.size(), partition.scheduler.capacity);
+  if (is_legacy) divide_in_legacy_mode(partition, stated, guarantees);
+  for (std::size_t queue = 0; queue < stated.size(); ++queue) {
+    if (!is_legacy && !partition.children[queue].empty())
+      divide_by_precedence(partition, stated, queue, guarantees);
+    // It may not use the partition.
+    if (partition.scheduler.queues[queue].max[kMemory] == 0) std::ranges::fill(guarantees[queue], 0);
+  }
+  return guarantees;
+}
+
+/// Old versions ignore the setting, and yarn-site.xml may hold it. So the reply has the last word.
+bool runs_in_legacy_mode(const Partition& partition, const Properties& properties) {
+  const auto matches = [&](bool is_legacy) {
+    const std::vector<Amounts> calculated = calculate(partition, partition.values, is_legacy);
+    std::size_t count = 0;
+    for (std::size_t queue = 0; queue < calculated.size(); ++queue)
+      count += calculated[queue] == partition.in_force[queue] ? 1 : 0;
+    return count;
+  };
+  const bool is_said = !equal_ignoring_case(json::trimmed(setting(properties, "", kLegacyModeKey)), "false");
+  return matches(!is_said) > matches(is_said) ? !is_said : is_said;
+}
+
+}  // namespace
+
+Partition::Partition(Scheduler read, const Properties& properties, const Records& records, std::string name)
+    : scheduler(std::move(read)), label(std::move(name)), children(scheduler.queues.size()) {
+  const std::string key = capacity_key();
+  const bool is_whole = !setting(properties, "root", "queues").empty();
+  for (std::size_t position = 0; position < children.size(); ++position) {
+    const SchedulerQueue& queue = scheduler.queues[position];
+    if (position > 0) children[queue.parent].push_back(position);
+    in_force.push_back(queue.guaranteed);
+    const std::string text = setting(properties, queue.path, key);
+    values.push_back(text.empty() && (queue.dynamic || !is_whole)
+                         ? as_reported(queue)
+                         : parse_capacity(text, scheduler.resources));
+    promised.push_back(values.back());
+    const auto record = records.find(queue.path);
+    if (record == records.end() || !record->second.contains(key)) continue;
+    const std::string& was = record->second.at(key).was;
+    promised.back() = parse_capacity(was, scheduler.resources);
+    if (promised.back().mode == QueueMode::kMixed) {
+      throw ClusterError(fmt::format("the stored baseline of {} is {}, which is no capacity",
+                                     printable(queue.path), in_quotes(was)));
+    }
+  }
+  is_legacy = runs_in_legacy_mode(*this, properties);
+  calculated_ = calculate(*this, values, is_legacy);
+  baseline = guarantees_with(promised);
+}
+
+std::vector<Amounts> Partition::guarantees_with(const CapacityValues& stated) const {
+  std::vector<Amounts> guarantees = calculate(*this, stated, is_legacy);
+  for (std::size_t queue = 0; queue < guarantees.size(); ++queue) {
+    if (guarantees[queue] == calculated_[queue]) guarantees[queue] = in_force[queue];
+  }
+  return guarantees;
+}
+
+std::vector<float> Partition::absolute_capacities(const CapacityValues& stated,
+                                                  const Amounts& cluster) const {
+  std::vector<float> fractions = legacy_fractions(*this, stated);
+  const std::vector<Amounts> guarantees = guarantees_with(stated);
+  const auto size = [&](std::size_t queue) {
+    return shares_of(guarantees[queue], is_legacy ? cluster : scheduler.capacity, scheduler).front();
+  };
+  for (std::size_t queue = 1; queue < stated.size(); ++queue) {
+    if (is_legacy && stated[queue].mode != QueueMode::kAbsolute) continue;
+    const std::size_t parent = scheduler.queues[queue].parent;
+    fractions[queue] =
+        size(parent) > 0 ? static_cast<float>(size(queue) / size(parent)) * fractions[parent] : 0;
+  }
+  return fractions;
+}
+
+bool Partition::is_less(const Amounts& left, const Amounts& right) const {
+  return shares_of(left, scheduler.capacity, scheduler) < shares_of(right, scheduler.capacity, scheduler);
+}
+
+bool Partition::is_understood() const {
+  const Amount rounding = std::ssize(children) + scheduler.capacity[kMemory] / 10'000;
+  for (std::size_t queue = 0; queue < children.size(); ++queue) {
+    if (!scheduler.queues[queue].dynamic &&
+        std::abs(calculated_[queue][kMemory] - in_force[queue][kMemory]) > rounding) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace fedq::yarn

@@ -1,0 +1,326 @@
+"""`fedq apply` in each of the Capacity Scheduler's modes. Every figure is read from the ResourceManagers.
+
+east and south have GPUs, and west has none. root.ml.train is promised the most GPUs, and is idle. etl has
+work only in east, where its rivals leave it no more than its local guarantee.
+"""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from live_case import ClusterCase, fedq, start_cluster
+from testcluster.cluster import Cluster
+from testcluster.layout import GPU, SUB_CLUSTERS, Amounts, Application, QueueSettings, amounts
+from testcluster.options import Options
+from testcluster.queue_modes import queues_in
+
+PREFIX = "yarn.scheduler.capacity."
+RMS = {"east": "east-1", "west": "west", "south": "south"}
+ETL = "root.analytics.etl"
+RIVALS = ("root.analytics.adhoc", "root.ml.serve", "root.users.notebooks")
+CONTAINER = amounts(4096, 2)
+MINIMUM_ALLOCATION = 1024
+# A percentage has four decimals, and the scheduler rounds down at each level.
+ROUNDED_MEBIBYTES = 4
+
+Queues = dict[str, Any]
+
+
+@cache
+def three_schedulers() -> Cluster:
+    queues: dict[str, Any] = dict.fromkeys(RMS, "percentage")
+    return start_cluster(
+        Options(resource_managers=list(RMS.values()), router=False, idle=True, queues=queues)
+    )
+
+
+def tearDownModule() -> None:
+    three_schedulers().stop()
+
+
+def vector(resource: Any) -> Amounts:
+    return {each["name"]: each["value"] for each in resource["resourceInformations"]["resourceInformation"]}
+
+
+def below(queue: Any) -> Iterator[Any]:
+    for child in queue.get("queues", {}).get("queue", []):
+        yield child
+        yield from below(child)
+
+
+def sums(fleet: Mapping[str, Queues]) -> dict[str, Counter[str]]:
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for queues in fleet.values():
+        for path, queue in queues.items():
+            found[path].update(vector(queue["minEffectiveCapacity"]))
+    return found
+
+
+class ApplyModesTest(ClusterCase):
+    def setUp(self) -> None:
+        self.cluster = three_schedulers()
+        self.command = [
+            "apply",
+            *self.cluster.fedq_arguments(),
+            "--user=fedq",
+            f"--state-dir={self.scratch_folder()}",
+            *("--min-uptime=0", "--cool-down=0", "--jmx-cache=2s", "--format=json"),
+        ]
+        self.addCleanup(self.apply, "--restore", "--overwrite-edits")
+        self.addCleanup(self.remove_load)
+
+    def apply(self, *options: str) -> Any:
+        return json.loads(self.output_of(*self.command, "--yes", *options))
+
+    def get(self, name: str, page: str) -> Any:
+        return json.loads(self.cluster.request(name, f"/ws/v1/cluster/{page}", "-HAccept: application/json"))
+
+    def queues(self, name: str) -> Queues:
+        return {
+            queue["queuePath"]: queue
+            for queue in below(self.get(name, "scheduler")["scheduler"]["schedulerInfo"])
+        }
+
+    def fleet(self) -> dict[str, Queues]:
+        return {name: self.queues(name) for name in RMS}
+
+    def settings(self) -> dict[str, dict[str, str]]:
+        """Without the record of the last run, which the cool-down needs."""
+        return {
+            name: {
+                each["name"].removeprefix(PREFIX): each["value"]
+                for each in self.get(name, "scheduler-conf")["property"]
+                if each["name"] != PREFIX + "root.fedq-run"
+            }
+            for name in RMS
+        }
+
+    def edit(self, name: str, queues: QueueSettings) -> None:
+        """In one request."""
+        updates = [
+            {"queue-name": path, "params": {"entry": [{"key": key, "value": own[key]} for key in own]}}
+            for path, own in queues.items()
+        ]
+        body = json.dumps({"update-queue": updates})
+        put = ["--request", "PUT", "--header", "Content-Type: application/json", "--data-raw", body]
+        self.cluster.request(name, "/ws/v1/cluster/scheduler-conf?user.name=fedq", *put)
+
+    def enter(self, mode: str) -> None:
+        options = self.cluster.options
+        if (mode == "non-legacy") != (options.queues["east"] == "non-legacy"):
+            # A part of the scheduler reads this mode only from its files, when it starts.
+            self.cluster.stop()
+            self.cluster.start(replace(options, queues=dict.fromkeys(RMS, mode)))
+        for name in RMS:
+            tree = queues_in(mode, SUB_CLUSTERS[name].nodes)
+            self.edit(name, {path: {"maximum-capacity": ""} | own for path, own in tree.items() if own})
+            self.await_nodes(name)
+
+    def await_nodes(self, name: str) -> None:
+        memory = sum(
+            node["size"]["memory-mb"]
+            for node in self.cluster.fleet(name)["nodes"].values()
+            if not node["label"]
+        )
+
+        def size() -> Any:
+            root = self.get(name, "scheduler")["scheduler"]["schedulerInfo"]
+            return root["capacities"]["queueCapacitiesByPartition"][0]["effectiveMaxResource"]["memory"]
+
+        self.eventually(size, memory)
+
+    def add_load(self) -> None:
+        def submit(name: str) -> None:
+            for queue in (*RIVALS, ETL) if name == "east" else RIVALS:
+                self.cluster.add_load(name, queue, Application(queue, 100, CONTAINER))
+
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(submit, RMS))
+        self.await_wants(3 * len(RIVALS) + 1)
+
+    def remove_load(self) -> None:
+        def remove(name: str) -> None:
+            for application in self.cluster.fleet(name)["applications"]:
+                self.cluster.remove_load(name, application)
+
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(remove, RMS))
+        self.await_wants(0)
+
+    def await_wants(self, applications: int) -> None:
+        def wanted() -> int:
+            root = self.solved(self.output_of("snapshot", *self.cluster.fedq_arguments()))["queues"][0]
+            return sum(root.get(quantity, {}).get("memory-mb", 0) for quantity in ("used", "pending"))
+
+        self.eventually(wanted, applications * 100 * CONTAINER["memory-mb"])
+
+    def assert_writes_nothing(self) -> None:
+        versions = [self.get(name, "scheduler-conf/version") for name in RMS]
+        self.assertEqual(self.apply()["outcome"], "unchanged")
+        self.assertEqual([self.get(name, "scheduler-conf/version") for name in RMS], versions)
+
+    def assert_promises_hold(self, promised: Mapping[str, Counter[str]], rounding: int) -> None:
+        """To a unit for each sub-cluster that rounds, and has the resource."""
+        for path, found in sums(self.fleet()).items():
+            for resource, amount in promised[path].items():
+                units = {"memory-mb": rounding * ROUNDED_MEBIBYTES, GPU: min(rounding, 2)}.get(
+                    resource, rounding
+                )
+                self.assertAlmostEqual(found[resource], amount, delta=units, msg=f"{resource} of {path}")
+
+    def assert_is_no_looser(self, before: Any, now: Any) -> None:
+        """`before` is from an idle cluster, where the limit on masters is highest."""
+        was, has = vector(before["minEffectiveCapacity"]), vector(now["minEffectiveCapacity"])
+        for resource in was:
+            self.assertLessEqual(
+                vector(now["AMResourceLimit"])[resource], vector(before["AMResourceLimit"])[resource]
+            )
+            self.assertLessEqual(
+                int(has[resource] * now["userLimitFactor"]), max(was[resource], has[resource])
+            )
+            # Where the guarantee has grown, the operator's 10% of it, rounded up.
+            step = MINIMUM_ALLOCATION if resource == "memory-mb" else 1
+            implied = has[resource] / 10 + step if has[resource] > was[resource] else 0
+            most = max(vector(before["userAMResourceLimit"])[resource], implied)
+            self.assertLessEqual(vector(now["userAMResourceLimit"])[resource], most)
+        for limit in ("maxApplications", "maxApplicationsPerUser"):
+            self.assertGreaterEqual(now[limit], before[limit])
+            self.assertLessEqual(now[limit], max(before[limit], 100 * now["absoluteCapacity"] + 1))
+
+    def assert_one_user_holds_as_much_as_before(self, before: Any) -> None:
+        """That is the guarantee, and the container that passes it."""
+        promised, size = before["minEffectiveCapacity"]["memory"], CONTAINER["memory-mb"]
+        self.assertLess(self.queues("south")[ETL]["minEffectiveCapacity"]["memory"], promised - 2 * size)
+        self.cluster.add_load("south", "alone", Application(ETL, 100, CONTAINER))
+
+        def held() -> tuple[int, int]:
+            user = self.queues("south")[ETL]["users"]["user"][0]
+            return user["resourcesUsed"]["memory"], user["userResourceLimit"]["memory"]
+
+        limit = -(-promised // MINIMUM_ALLOCATION) * MINIMUM_ALLOCATION
+        self.eventually(held, ((limit // size + 1) * size, limit))
+
+    def run_ten_times(self, mode: str) -> None:
+        self.enter(mode)
+        original, baseline = self.settings(), self.fleet()
+        self.assert_writes_nothing()
+
+        self.add_load()
+        for _ in range(10):
+            plan = self.apply("--max-step=1.5%")
+            self.assertEqual(plan["outcome"], "applied", plan)
+            self.assertGreater(plan["honoured"][0]["then"], plan["honoured"][0]["now"])
+            self.assert_promises_hold(sums(baseline), 0 if mode == "absolute" else 3)
+        fleet = self.fleet()
+        for part in plan["subClusters"]:
+            for move in part["moves"]:
+                found = vector(fleet[part["id"]][move["queue"]]["minEffectiveCapacity"])
+                self.assertEqual(found[move["resource"]], move["then"], move)
+        for name, queues in fleet.items():
+            for path, queue in queues.items():
+                if "maxApplications" in queue:
+                    with self.subTest(sub_cluster=name, queue=path):
+                        self.assert_is_no_looser(baseline[name][path], queue)
+        self.remove_load()
+        self.assert_one_user_holds_as_much_as_before(baseline["south"][ETL])
+
+        self.remove_load()
+        for _ in range(2):
+            self.apply("--max-step=10%")
+            self.assert_promises_hold(sums(baseline), 0 if mode == "absolute" else 3)
+        self.assertEqual(self.settings(), original)
+        self.assert_writes_nothing()
+
+    def test_ten_runs_in_absolute_mode(self) -> None:
+        self.run_ten_times("absolute")
+
+    def test_ten_runs_in_percentage_mode(self) -> None:
+        self.run_ten_times("percentage")
+
+    def test_ten_runs_in_weight_mode(self) -> None:
+        self.run_ten_times("weight")
+
+    # Its name comes last, so that the ResourceManagers restart only once.
+    def test_ten_runs_without_legacy_mode(self) -> None:
+        self.run_ten_times("non-legacy")
+
+    def test_nodes_that_are_away_leave_no_mark(self) -> None:
+        self.enter("absolute")
+        original = self.settings()
+        nodes = list(self.cluster.fleet("west")["nodes"])[:2]
+        for node in nodes:
+            self.cluster.remove_node("west", int(node))
+        self.addCleanup(self.await_nodes, "west")
+        for _ in nodes:
+            self.addCleanup(self.cluster.add_node, "west", SUB_CLUSTERS["west"].nodes[0])
+        self.await_nodes("west")
+        promised = sums(self.fleet())
+        self.assert_writes_nothing()
+
+        self.add_load()
+        plan = self.apply("--max-preemptable=1")
+        self.assert_promises_hold(promised, 1)
+
+        def memory(settings: Mapping[str, str], queue: str) -> int:
+            return int(settings[f"{queue}.capacity"].removeprefix("[memory=").partition(",")[0])
+
+        # Half the cluster is away, so each move is written twice as large, and nothing else is.
+        (west,) = (part for part in plan["subClusters"] if part["id"] == "west")
+        moves = {
+            move["queue"]: move["then"] - move["now"]
+            for move in west["moves"]
+            if move["resource"] == "memory-mb"
+        }
+        self.assertLess(moves[ETL], 0)
+        now = self.settings()["west"]
+        for queue in promised:
+            self.assertEqual(
+                memory(now, queue) - memory(original["west"], queue), 2 * moves.get(queue, 0), queue
+            )
+        self.remove_load()
+        self.apply()
+        self.assertEqual(self.settings(), original)
+
+    def test_a_promise_changes_under_a_rebalancing(self) -> None:
+        self.enter("percentage")
+        original, promised = self.settings(), sums(self.fleet())
+        self.add_load()
+        self.apply()
+        rebalanced = self.settings()
+
+        half = fedq(*self.command, "--promise=east:analytics=45", "--yes")
+        self.assertEqual((half.returncode, json.loads(half.stdout)["outcome"]), (1, "refused"))
+        self.assertIn("east: the promises below root add up to 105%", json.loads(half.stdout)["refusals"][0])
+        both = ("--promise=east:root.analytics=45", "--promise=east:root.ml=45")
+        plan = json.loads(self.output_of(*self.command, *both))
+        self.assertEqual(plan["outcome"], "planned")
+        self.assertEqual(
+            plan["subClusters"][0]["promises"][0],
+            {"queue": "root.analytics", "key": "capacity", "now": "40", "then": "45"},
+        )
+        self.assertEqual(self.settings(), rebalanced)
+
+        # It holds at once, and the other sub-clusters keep their part of the rebalancing.
+        self.assertEqual(self.apply(*both)["outcome"], "applied")
+        self.assertEqual(self.settings() | {"east": {}}, rebalanced | {"east": {}})
+        now = sums(self.fleet())
+        self.assertAlmostEqual(
+            now[ETL]["memory-mb"] - promised[ETL]["memory-mb"], 204800 * 0.05 * 0.75, delta=12
+        )
+        self.assertEqual(self.apply(*both)["outcome"], "unchanged")
+        original["east"] |= {"root.analytics.capacity": "45", "root.ml.capacity": "45"}
+
+        # An edit of what fedq wrote becomes the promise, and what else it wrote does not.
+        edit = {"root.analytics": "50", "root.ml": "40", "root.users": "10"}
+        self.assertNotEqual(rebalanced["south"]["root.analytics.capacity"], "40")
+        self.edit("south", {path: {"capacity": value} for path, value in edit.items()})
+        self.assertIn("--adopt-edits", json.loads(fedq(*self.command, "--restore").stdout)["notes"][0])
+        self.apply("--adopt-edits")
+        original["south"] |= {f"{path}.capacity": value for path, value in edit.items()}
+
+        self.apply("--restore")
+        self.assertEqual(self.settings(), original)
