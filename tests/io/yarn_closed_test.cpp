@@ -1,4 +1,4 @@
-// When a queue is closed, and how soon the feed learns of it. tests/cluster/test_closed.py asks real
+// When a queue is closed, and how soon the feed learns of it. tests/cluster/test_feed.py asks real
 // schedulers.
 #include <array>
 

@@ -39,12 +39,14 @@ struct Answers {
   Page settings = store_class("zk");
   std::string release = "3.4.2";
   bool shows_promise = false;
+  bool prefers_xml = false;
 
   void operator()(const Exchange& exchange) const {
     const auto send = [&](const Page& page) { exchange.answer(page.status, page.body); };
     if (exchange.asks_for("/version")) return send(version);
     if (exchange.asks_for("/scheduler-conf")) return send(store);
-    if (exchange.asks_for("/conf")) return send(settings);
+    if (exchange.asks_for("/conf"))
+      return send(prefers_xml && !exchange.asks_for("format=json") ? Page{200, "<?xml"} : settings);
     if (exchange.asks_for("/info"))
       return send(
           {200, fmt::format(R"({{"clusterInfo":{{"haState":"ACTIVE","resourceManagerVersion":"{}"}}}})",
@@ -94,8 +96,19 @@ TEST(FailedReads, NeverLetRebalancedGuaranteesPassForThePromisedOnes) {
       {"the store lists nothing", {kVersion, {200, "{}"}}, "fails"},
       {"a file, by Hadoop's words", {kInAFile, kBusy, kBusy}, "8192"},
       {"a file, behind ACLs", {kDenied, kDenied, store_class("file")}, "8192"},
+      {"a file, by a /conf that sends XML unless the query says otherwise",
+       {.version = kDenied, .store = kDenied, .settings = store_class("file"), .prefers_xml = true},
+       "8192"},
       {"a Hadoop without the page", {kMissing, {500, ""}, store_class("zk"), "3.1.1"}, "8192"},
       {"one with it", {kMissing, {500, ""}, store_class("zk"), "3.1.2"}, "fails"},
+      {"a vendor's from before the store", {kMissing, kMissing, {200, "{}"}, "2.7.3.2.6.5.0-292"}, "8192"},
+      {"a vendor's that may have the page",
+       {kMissing, kBusy, store_class("zk"), "3.1.1.3.1.5.0-152"},
+       "fails"},
+      {"a plain user needs no /conf",
+       {.version = kDenied, .store = kDenied, .settings = kBusy, .shows_promise = true},
+       "2048"},
+      {"nor one that is JSON", {kDenied, kDenied, {200, "<html>"}}, "8192 and a warning"},
       {"a plain user sees the promise",
        {.version = kDenied, .store = kDenied, .shows_promise = true},
        "2048"},
@@ -146,8 +159,35 @@ TEST_F(Recordings, HoldTheBaselineOrTheFailure) {
       run(fmt::format("fedq snapshot --record kept --rm east={} --rm west={}", sound.url(), broken.url()))
           .exit_code,
       3);
-  expect_refusal("fedq snapshot --from kept", "west: it could not be read when the recording was made");
+  expect_refusal("fedq snapshot --from kept",
+                 "west: its scheduler-conf could not be read when the recording");
   EXPECT_THAT(succeed("fedq snapshot --from kept --allow-partial").out, HasSubstr("\"east\""));
+}
+
+TEST_F(Recordings, FailAgainWhereTheRunFailed) {
+  const MockServer sound(Answers{});
+  const std::vector<std::pair<MockServer::Handler, std::string>> cases{
+      {[](const Exchange& exchange) { exchange.answer(503, ""); }, "west: it could not be read"},
+      {Answers{kVersion, kDenied}, "west: its scheduler-conf could not be read"}};
+  for (const auto& [handler, message] : cases) {
+    const MockServer broken(handler);
+    const std::string rms = fmt::format(" --rm east={} --rm west={}", sound.url(), broken.url());
+    EXPECT_EQ(run("fedq snapshot --record kept" + rms).exit_code, 3);
+    expect_refusal("fedq snapshot --from kept", message);
+  }
+}
+
+TEST_F(Recordings, OfAnAuditOutliveAStoreThatFails) {
+  const MockServer broken(Answers{kVersion, kBusy});
+  const std::string live = succeed("fedq audit --record kept --rm east=" + broken.url()).out;
+  EXPECT_EQ(succeed("fedq audit --from kept").out, live);
+  expect_refusal("fedq snapshot --from kept", "its scheduler-conf could not be read");
+}
+
+TEST_F(Recordings, AskNothingOfAStoreThatIsKnownToBeAFile) {
+  const MockServer server(Answers{kInAFile, kBusy, kBusy});
+  const std::string live = succeed("fedq snapshot --record kept --rm east=" + server.url()).out;
+  EXPECT_EQ(succeed("fedq snapshot --from kept").out, live);
 }
 
 TEST_F(Recordings, KeepWhatClosesTheRoot) {

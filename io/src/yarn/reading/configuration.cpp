@@ -16,9 +16,11 @@ constexpr std::string_view kStoreSetting = "yarn.scheduler.configuration.store.c
 /// `GET scheduler-conf` came with Hadoop 2.10.0, 3.0.4 and 3.1.2. Without it, fedq cannot have applied.
 bool predates_the_page(Source& source, std::string_view failure, const std::stop_token& stop) {
   const Tenure tenure = read_tenure(source, stop);
-  // That is Hadoop's own answer to a GET of a page that takes only PUT.
-  if (tenure.is_vendors && failure.find("(WebApplicationException)") == std::string_view::npos) return false;
   const std::optional<Release>& release = tenure.release;
+  // A vendor may have added the page to a release that has the store, which came with 2.9.
+  const bool may_be_added = tenure.is_vendors && release >= Release{2, 9, 0};
+  // That is Hadoop's own answer to a GET of a page that takes only PUT.
+  if (may_be_added && failure.find("(WebApplicationException)") == std::string_view::npos) return false;
   return release &&
          (release < Release{2, 10, 0} || (release >= Release{3, 0, 0} && release < Release{3, 0, 4}) ||
           (release >= Release{3, 1, 0} && release < Release{3, 1, 2}));
@@ -44,16 +46,18 @@ StoredConfiguration read_configuration(Source& source, const std::stop_token& st
   } catch (const ClusterError& error) {
     if (stop.stop_requested()) throw;
     if (predates_the_page(source, error.what(), stop)) return {};
+    // Hadoop denies the page to all but administrators, and then /conf can only spare a warning.
+    const bool is_denied = dynamic_cast<const AccessDenied*>(&error) != nullptr;
     std::optional<std::string> store;
     try {
       store = read_setting(source, kStoreSetting, stop);
     } catch (const ClusterError& other) {
-      throw ClusterError(fmt::format("{}; {}", error.what(), other.what()));
+      if (!is_denied || stop.stop_requested())
+        throw ClusterError(fmt::format("{}; {}", error.what(), other.what()));
     }
     if (store == "file") return {};
-    // Hadoop denies the page to all but administrators. A gateway may pass on neither it nor /conf.
-    const bool is_hidden = dynamic_cast<const AccessDenied*>(&error) != nullptr ||
-                           (dynamic_cast<const TurnedAway*>(&error) != nullptr && !store);
+    // A gateway may pass on neither the page nor /conf.
+    const bool is_hidden = is_denied || (dynamic_cast<const TurnedAway*>(&error) != nullptr && !store);
     if (!is_hidden) throw;
     return {.access = StoreAccess::kHidden, .refusal = error.what()};
   }
@@ -73,9 +77,9 @@ std::string read_configuration_version(Source& source, const std::stop_token& st
 std::optional<std::string> read_setting(Source& source, std::string_view name, const std::stop_token& stop) {
   if (!source.has(Topic::kSettings)) return std::nullopt;
   try {
-    // Before Hadoop 2.8 the name is ignored, and all settings come.
-    return find_setting(parse_tree(source.get(Topic::kSettings, fmt::format("/conf?name={}", name), stop)),
-                        name);
+    // Old releases ignore the name and send all settings, as XML unless the query says otherwise.
+    const std::string target = fmt::format("/conf?name={}&format=json", name);
+    return find_setting(parse_tree(source.get(Topic::kSettings, target, stop)), name);
   } catch (const TurnedAway&) {
     return std::nullopt;
   }

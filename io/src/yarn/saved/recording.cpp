@@ -15,6 +15,7 @@
 #include "system_fault.h"
 #include "yarn/baseline/records.h"
 #include "yarn/reading/configuration.h"
+#include "yarn/reading/scheduler_reply.h"
 
 namespace fedq::yarn {
 namespace {
@@ -50,22 +51,29 @@ class RecordingSource final : public Source {
     return keep(Topic::kClusterInfo, original_->begin_poll(stop));
   }
   bool has(Topic topic) const override { return original_->has(topic); }
-  Reply get(Topic topic, std::string_view target, const std::stop_token& stop) override {
+  Reply get(Topic topic, std::string_view target, const std::stop_token& stop) override try {
     return keep(topic, original_->get(topic, target, stop));
+  } catch (const Immutable&) {
+    has_read_store_ = true;
+    throw;
   }
 
-  /// Without its queues' beans it would be read back as a sub-cluster that has only REST's numbers, and
-  /// without its baseline as one that was never rebalanced.
-  bool is_whole() {
-    if (!bodies_.contains(Topic::kScheduler) ||
-        (!bodies_.contains(Topic::kQueueBeans) && has(Topic::kQueueBeans)))
-      return false;
-    try {
-      if (!has_read_store_) read_configuration(*this, {});
-      return true;
-    } catch (const ClusterError&) {
-      return false;
-    }
+  /// Without its queues' beans it would be read back as a sub-cluster that has only REST's numbers.
+  bool has_answered() const {
+    return bodies_.contains(Topic::kScheduler) &&
+           (bodies_.contains(Topic::kQueueBeans) || !has(Topic::kQueueBeans));
+  }
+
+  /// Without its baseline it would be read back as one that was never rebalanced. An audit has not asked yet.
+  bool fetch_baseline() try {
+    if (has_read_store_) return true;
+    Reply tree{bodies_.at(Topic::kScheduler), "the queue tree"};
+    if (parse_scheduler_reply(tree, "").type == "fairScheduler") return true;
+    // A caller who has been given the version is not one whom the store is closed to.
+    return read_configuration(*this, {}).access != StoreAccess::kHidden ||
+           !bodies_.contains(Topic::kConfigurationVersion);
+  } catch (const ClusterError&) {
+    return false;
   }
 
   void save(const fs::path& folder) const {
@@ -106,6 +114,23 @@ class UnreadSource final : public Source {
   }
 };
 
+/// A sub-cluster that answered, but whose store did not. It can still be audited.
+class UnreadStoreSource final : public Source {
+ public:
+  explicit UnreadStoreSource(std::shared_ptr<Source> saved) : saved_(std::move(saved)) {}
+
+  Reply begin_poll(const std::stop_token& stop) override { return saved_->begin_poll(stop); }
+  bool has(Topic topic) const override { return topic == Topic::kConfiguration || saved_->has(topic); }
+  Reply get(Topic topic, std::string_view target, const std::stop_token& stop) override {
+    if (topic == Topic::kConfiguration)
+      throw ClusterError("its scheduler-conf could not be read when the recording was made");
+    return saved_->get(topic, target, stop);
+  }
+
+ private:
+  std::shared_ptr<Source> saved_;
+};
+
 }  // namespace
 
 Recording read_recording(const fs::path& folder) {
@@ -115,12 +140,16 @@ Recording read_recording(const fs::path& folder) {
   json::Document document(json::Text::read(folder / kIndex));
   const json::Value root = json::object(document.parse());
   json::check_version(root.find("version"));
-  const auto [partition, ids, unread] =
-      root.fields({"partition", "subClusters", "unread"}, json::OtherKeys::kIgnore);
+  const auto [partition, ids, unread, unread_stores] =
+      root.fields({"partition", "subClusters", "unread", "unreadStores"}, json::OtherKeys::kIgnore);
   Recording recording{.partition = std::string(partition ? partition.text() : "")};
   for (const json::Value id : root.require(ids, "subClusters").elements()) {
     recording.sources.push_back(
         {std::string(id.text()), saved_source(std::array{folder / folder_name(id.text())})});
+  }
+  for (const json::Value id : unread_stores.elements()) {
+    const auto entry = std::ranges::find(recording.sources, id.text(), &SubClusterSource::id);
+    if (entry != recording.sources.end()) entry->source = std::make_shared<UnreadStoreSource>(entry->source);
   }
   for (const json::Value id : unread.elements())
     recording.sources.push_back({std::string(id.text()), std::make_shared<UnreadSource>()});
@@ -144,14 +173,19 @@ Recorder::Recorder(fs::path folder, Recording original)
 void Recorder::save(bool allow_partial) const try {
   std::vector<std::string> ids;
   std::vector<std::string> unread;
+  std::vector<std::string> unread_stores;
   for (const SubClusterSource& entry : recording_.sources) {
     auto& source = static_cast<RecordingSource&>(*entry.source);
-    if (source.is_whole()) {
-      source.save(folder_ / folder_name(entry.id));
-      ids.push_back(entry.id);
-    } else if (!allow_partial) {
-      unread.push_back(entry.id);
+    if (!source.has_answered()) {
+      if (!allow_partial) unread.push_back(entry.id);
+      continue;
     }
+    if (!source.fetch_baseline()) {
+      if (allow_partial) continue;
+      unread_stores.push_back(entry.id);
+    }
+    source.save(folder_ / folder_name(entry.id));
+    ids.push_back(entry.id);
   }
   if (ids.empty()) return;
   write_output(folder_ / kIndex, [&](std::ostream& out) {
@@ -159,8 +193,10 @@ void Recorder::save(bool allow_partial) const try {
     json.object([&] {
       json.key("version").integer(1);
       json.key("partition").text(recording_.partition);
-      json.key("subClusters").array(ids, [&](const std::string& id) { json.text(id); });
-      if (!unread.empty()) json.key("unread").array(unread, [&](const std::string& id) { json.text(id); });
+      const auto write_id = [&](const std::string& id) { json.text(id); };
+      json.key("subClusters").array(ids, write_id);
+      if (!unread.empty()) json.key("unread").array(unread, write_id);
+      if (!unread_stores.empty()) json.key("unreadStores").array(unread_stores, write_id);
     });
     json.end_line();
   });
