@@ -100,6 +100,17 @@ TEST_F(RememberedNeeds, ADamagedFileIsSetAsideAndStopsNothing) {
   }
 }
 
+TEST_F(RememberedNeeds, AFileThatIsOutOfReachForAWhileIsNotLost) {
+  const std::string options = " --state-dir ." + rms;
+  while_busy("fedq snapshot" + options);
+  const Reply reply = succeed(
+      "name=$(echo needs-*.json) && mv $name sound && ln -s loop $name && ln -s loop loop && fedq snapshot" +
+      options);
+  EXPECT_THAT(reply.err, HasSubstr("neither recalls nor keeps"));
+  succeed("mv -fT sound loop");
+  EXPECT_TRUE(remembers(options));
+}
+
 TEST_F(RememberedNeeds, AFolderThatCannotBeWrittenStopsNothing) {
   const Reply reply = while_busy("touch file && fedq snapshot --state-dir file/state" + rms);
   EXPECT_THAT(reply.err, AllOf(HasSubstr("will be forgotten"), HasSubstr("file/state")));

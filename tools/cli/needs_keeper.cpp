@@ -2,6 +2,7 @@
 
 #include <array>
 #include <condition_variable>
+#include <optional>
 #include <thread>
 #include <utility>
 
@@ -20,18 +21,25 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::seconds kLookEvery(1);
 constexpr std::chrono::minutes kWriteEvery(1);
 
-NeedsHistory read_or_set_aside(const NeedsFile& file) try { return file.read(); } catch (const Error& error) {
+/// Empty if the file may be sound but is out of reach just now. It must then be left as it is.
+std::optional<NeedsHistory> read_or_set_aside(const NeedsFile& file) try {
+  return file.read();
+} catch (const InputError& error) {
   const std::filesystem::path aside = file.path().string() + ".damaged";
   std::error_code failure;
   std::filesystem::rename(file.path(), aside, failure);
   print_warnings(std::array{fmt::format("the queues' needs must be learnt anew: {}{}", error.what(),
                                         failure ? "" : "; that file is now " + printable(aside.string()))});
-  return {};
+  return NeedsHistory();
+} catch (const Error& error) {
+  print_warnings(
+      std::array{fmt::format("this run neither recalls nor keeps the queues' needs: {}", error.what())});
+  return std::nullopt;
 }
 
 class Keeper {
  public:
-  explicit Keeper(NeedsFile file) : file_(std::move(file)), memory_(read_or_set_aside(file_)) {}
+  Keeper(NeedsFile file, NeedsHistory history) : file_(std::move(file)), memory_(std::move(history)) {}
 
   NeedsMemory& memory() { return memory_; }
 
@@ -76,11 +84,13 @@ class Keeper {
 }  // namespace
 
 std::shared_ptr<NeedsMemory> recall_needs(const NeedsFile& file) {
-  return std::make_shared<NeedsMemory>(read_or_set_aside(file));
+  return std::make_shared<NeedsMemory>(read_or_set_aside(file).value_or(NeedsHistory()));
 }
 
 std::shared_ptr<NeedsMemory> keep_needs(NeedsFile file) {
-  const auto keeper = std::make_shared<Keeper>(std::move(file));
+  std::optional<NeedsHistory> history = read_or_set_aside(file);
+  if (!history) return std::make_shared<NeedsMemory>();
+  const auto keeper = std::make_shared<Keeper>(std::move(file), *std::move(history));
   return {keeper, &keeper->memory()};
 }
 
