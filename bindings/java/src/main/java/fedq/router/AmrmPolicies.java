@@ -27,7 +27,8 @@ final class AmrmPolicies {
     try {
       Class<? extends FederationAMRMProxyPolicy> type = classNamed(name);
       boolean takesNoWeights =
-          type == HomeAMRMProxyPolicy.class || type == BroadcastAMRMProxyPolicy.class;
+          HomeAMRMProxyPolicy.class.isAssignableFrom(type)
+              || type == BroadcastAMRMProxyPolicy.class;
       SubClusterPolicyConfiguration configuration =
           SubClusterPolicyConfiguration.newInstance(
               given.getSubClusterPolicyConfiguration().getQueue(),
@@ -52,7 +53,7 @@ final class AmrmPolicies {
       throws ClassNotFoundException, YarnException {
     switch (name.toLowerCase(Locale.ROOT)) {
       case "home":
-        return HomeAMRMProxyPolicy.class;
+        return AlwaysHomePolicy.class;
       case "locality":
         return LocalityMulticastAMRMProxyPolicy.class;
       case "broadcast":

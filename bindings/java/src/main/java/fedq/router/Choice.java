@@ -76,6 +76,8 @@ final class Choice {
 
     prefer(id -> !rule.missing.contains(id));
     if (isCurrent) {
+      // The queue may have gone out of sight with the only sub-cluster that has it.
+      prefer(id -> !route.isUnknown || offer(id) == Offer.UNKNOWN);
       prefer(id -> !request.label.isEmpty() || !rule.maxOfZero.contains(id));
       // A closed queue that has room lets an application wait its turn.
       prefer(id -> !rule.closed.contains(id) || route.room.containsKey(id));

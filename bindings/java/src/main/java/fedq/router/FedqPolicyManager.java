@@ -6,7 +6,6 @@ import java.nio.ByteBuffer;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.federation.policies.FederationPolicyInitializationContext;
 import org.apache.hadoop.yarn.server.federation.policies.amrmproxy.FederationAMRMProxyPolicy;
-import org.apache.hadoop.yarn.server.federation.policies.amrmproxy.HomeAMRMProxyPolicy;
 import org.apache.hadoop.yarn.server.federation.policies.dao.WeightedPolicyInfo;
 import org.apache.hadoop.yarn.server.federation.policies.exceptions.FederationPolicyInitializationException;
 import org.apache.hadoop.yarn.server.federation.policies.manager.AbstractPolicyManager;
@@ -19,7 +18,7 @@ public final class FedqPolicyManager extends AbstractPolicyManager {
   /** Starts nothing, since NodeManagers call it too. */
   public FedqPolicyManager() {
     routerFederationPolicy = FedqRouterPolicy.class;
-    amrmProxyFederationPolicy = HomeAMRMProxyPolicy.class;
+    amrmProxyFederationPolicy = AlwaysHomePolicy.class;
   }
 
   static String paramsOf(FederationPolicyInitializationContext context) {

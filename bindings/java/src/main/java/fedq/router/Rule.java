@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Why some queues' weights are 0, and so where they may go without them. Jackson fills it in. */
@@ -45,6 +47,9 @@ final class Rule {
     merged.allowed = new HashSet<>();
     merged.missing = new HashSet<>();
     merged.closed = new HashSet<>();
+    merged.needs = common(rules, rule -> rule.needs.stream());
+    merged.inferredNeeds =
+        common(rules, rule -> Stream.concat(rule.needs.stream(), rule.inferredNeeds.stream()));
     for (String id : subClusters) {
       Predicate<Rule> isMissing = rule -> rule.missing.contains(id);
       if (rules.stream().allMatch(isMissing.or(rule -> rule.allows(id)))) {
@@ -57,6 +62,13 @@ final class Rule {
       }
     }
     return merged;
+  }
+
+  private static List<String> common(Collection<Rule> rules, Function<Rule, Stream<String>> names) {
+    return names
+        .apply(rules.iterator().next())
+        .filter(name -> rules.stream().allMatch(rule -> names.apply(rule).anyMatch(name::equals)))
+        .collect(Collectors.toList());
   }
 
   /** A null in a reply must spoil the reply, and not a submission later. */

@@ -107,18 +107,20 @@ final class Weights {
     Rule rule = ruleOf(paths, leafRules, open);
     if (paths.size() == 1) {
       String path = paths.get(0);
-      return new Route(path, leafShares.get(path), rule, leafRoom.getOrDefault(path, emptyMap()));
+      Map<String, Long> room = leafRoom.getOrDefault(path, emptyMap());
+      return new Route(path, leafShares.get(path), rule, room, false);
     }
     if (name.equals(YarnConfiguration.DEFAULT_QUEUE_NAME)) {
       // Where there is no such queue, placement rules choose one; none is created by that name.
-      return new Route(name, other, rule, emptyMap());
+      Rule own = paths.isEmpty() ? ruleOf(parentsWithRules.find(name), parentRules, open) : rule;
+      return new Route(name, other, own, emptyMap(), false);
     }
     if (paths.isEmpty()) {
       rule = ruleOf(parentsWithRules.findAtOrAbove(name), parentRules, open);
     }
     List<String> creators = parentsWithShares.findAtOrAbove(name);
     Shares shares = creators.size() == 1 ? parentShares.get(creators.get(0)) : other;
-    return new Route(name, shares, rule, emptyMap());
+    return new Route(name, shares, rule, emptyMap(), paths.isEmpty() && creators.isEmpty());
   }
 
   Set<String> subClusters() {

@@ -19,7 +19,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What a NodeManager does with a master's ask, through Hadoop's own loader. */
 class AmrmTest {
   private static String askForTwelve(String params) throws YarnException {
-    Federation federation = new Federation(params);
+    return askForTwelve(new Federation(params));
+  }
+
+  private static String askForTwelve(Federation federation) throws YarnException {
     federation.register("gone", SubClusterState.SC_LOST);
     SubClusterId home = SubClusterId.newInstance("east");
     FederationAMRMProxyPolicy policy =
@@ -52,6 +55,15 @@ class AmrmTest {
     Log log = new Log();
     assertEquals(asks, askForTwelve(params));
     assertEquals(0, log.linesWith("ERROR"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'', SC_UNREGISTERED", "amrm=home, SC_NEW", "amrm=nearest, SC_LOST"})
+  void mastersOutliveRestartsOfTheirHome(String params, SubClusterState state)
+      throws YarnException {
+    Federation federation = new Federation(params);
+    federation.register("east", state);
+    assertEquals("{east=12}", askForTwelve(federation));
   }
 
   @ParameterizedTest

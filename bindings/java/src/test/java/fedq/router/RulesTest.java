@@ -50,6 +50,39 @@ class RulesTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"needs", "inferredNeeds"})
+  void sharedShortNamesKeepTheNeedsOfAllTheirQueues(String kind) throws Exception {
+    String one =
+        Replies.RULED
+            .replace("'allowed': ['east'], 'missing': ['west']", "'needs': ['yarn.io/gpu']")
+            .replace("'missing': ['east', 'south']", "'missing': ['east']");
+    new Draws(one, ALL).expect("twin", ALL, 0.5, 0.25, 0.25);
+    String both = one.replace("'missing': ['east']", "'" + kind + "': ['yarn.io/gpu', 'tpu']");
+    new Draws(both, ALL).expect("twin", "east south", 2. / 3, 1. / 3);
+    new Draws(both, ALL).expired().expect("twin", "east south");
+  }
+
+  @Test
+  void unknownQueuesAreSoughtWhereFedqCannotSee() throws Exception {
+    among("east north west").expect("root.stranger", "north");
+    among("east north west").expired().expect("root.stranger", "east north west");
+    among(ALL).expect("root.stranger", ALL, 0.5, 0.25, 0.25);
+    for (String name : new String[] {"", "default"}) {
+      among("east north west").expect(name, "east west", 2. / 3, 1. / 3);
+    }
+    among("north south").expect("root.users.new", "south");
+    new Draws(Replies.FLEET, "north south").expect("root.users.new", "south");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "default", "root.default"})
+  void theDefaultQueueKeepsItsAllowedWhileOutOfSight(String name) throws Exception {
+    String reply = Replies.RULED.replace("root.gone", "root.default");
+    new Draws(reply, "east north").expect(name, "north");
+    new Draws(reply, ALL).expectRefusal(name, "only in \"north\"");
+  }
+
+  @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void statedNeedsRefuseAndInferredOnesOnlyRank(boolean isCurrent) throws Exception {
     for (String name : new String[] {"train", "guessed"}) {
