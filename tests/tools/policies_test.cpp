@@ -109,6 +109,20 @@ TEST_F(Policies, TheStarAvoidsWhereAForbiddenChildWouldBeCreated) {
   EXPECT_EQ(homes("root.users.new", "--without north --without west"), "(nowhere)");
 }
 
+TEST_F(Policies, ASubmissionWithoutAQueueIsNotHeldToWhatTheStarGivesUp) {
+  write_fleet(R"({"name": "us", "autoCreate": true}, {"name": "eu", "autoCreate": true})",
+              R"({"name": "us", "allowed": ["north"]}, {"name": "eu", "allowed": ["south", "west"]})");
+  EXPECT_EQ(homes("root.us.new"), "(nowhere)");
+  EXPECT_EQ(homes("default"), "north south west");
+  EXPECT_THAT(succeed("fedq weights fleet.json --format policy-xml").err,
+              HasSubstr("the Router will refuse every queue that has no policy"));
+
+  write_fleet(R"({"name": "us", "autoCreate": true}, {"name": "default"})",
+              R"({"name": "us", "allowed": ["north"]}, {"name": "default", "allowed": ["west"]})");
+  EXPECT_EQ(homes("default"), "west");
+  EXPECT_THAT(succeed("fedq weights fleet.json --format policy-xml").err, Not(HasSubstr("will refuse")));
+}
+
 TEST_F(Policies, ASharedShortNameAvoidsWhereItMeansAForbiddenQueue) {
   const std::string a = R"({"name": "a", "children": [{"name": "twin"}]})";
   const std::string b = R"({"name": "b", "children": [{"name": "twin"}]})";

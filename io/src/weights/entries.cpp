@@ -49,6 +49,7 @@ Entries unrounded(const Row& row, Sum sum) {
   constexpr double kSlack = 9e-7;
   if (sum == Sum::kOne && std::abs(sum_of(row) - 1) > kSlack) return rounded(row);
   Entries entries;
+  entries.reserve(row.size());
   for (const auto& [id, weight] : row) entries.emplace_back(id, decimal(weight));
   return entries;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,8 +29,12 @@ struct Policy {
 };
 
 /// Each leaf by its path, and by its short name if no other queue has that. One with an `allowed` also has
-/// every other name that a scheduler takes for it. Then `*`.
+/// every other name that a scheduler takes for it. Then `default`, if `*` will not do for it, and `*`.
 std::vector<Policy> list(const Federation& federation, const RoutingRules& rules, const KeptPolicies& kept);
+
+/// The sub-clusters that `*` leaves out, since they would create a child of a queue that is not allowed
+/// there.
+std::set<SubClusterId> barred_to_any_queue(const Federation& federation, const RoutingRules& rules);
 
 struct PolicyEntries {
   Entries router;

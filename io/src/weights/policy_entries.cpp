@@ -58,9 +58,8 @@ RoutingRule rule_of(const Federation& federation, const RoutingRules& rules, con
   const RoutingRule& own = *policy.bearers.front().rule;
   if (policy.name != policies::kAnyQueue) return own;
   std::vector<Hindrances> hindrances = own.hindrances;
-  for_each_forbidden_creation(federation, rules, [&](QueueId /*parent*/, SubClusterId site) {
+  for (const SubClusterId site : policies::barred_to_any_queue(federation, rules))
     hindrances[index(site)] |= kNotAllowed;
-  });
   return hindrances == own.hindrances ? own : rule_from(federation, std::move(hindrances));
 }
 
@@ -104,6 +103,14 @@ Row kept_amrm_row(const RoutingRule& rule, const KeptPolicy& kept, const Row& ro
 
 }  // namespace
 
+std::set<SubClusterId> policies::barred_to_any_queue(const Federation& federation,
+                                                     const RoutingRules& rules) {
+  std::set<SubClusterId> sites;
+  for_each_forbidden_creation(federation, rules,
+                              [&](QueueId /*parent*/, SubClusterId site) { sites.insert(site); });
+  return sites;
+}
+
 policies::PolicyEntries policies::entries_of(const Weights& weights, const RoutingRules& rules,
                                              const Policy& policy, Sum sum) {
   const Federation& federation = weights.federation();
@@ -133,7 +140,13 @@ std::vector<std::string> policy_warnings(const Federation& federation, const Rou
           printable(federation.name(site)), printable(federation.path(parent)));
     });
   });
-  return warnings.sentences();
+  std::vector<std::string> sentences = warnings.sentences();
+  if (std::ssize(policies::barred_to_any_queue(federation, rules)) == federation.sub_clusters().size()) {
+    sentences.emplace_back(
+        "the policy for * has no sub-cluster left, so the Router will refuse every queue that has no policy "
+        "of its own");
+  }
+  return sentences;
 }
 
 }  // namespace fedq

@@ -10,6 +10,7 @@ namespace fedq::policies {
 namespace {
 
 constexpr std::string_view kRootPrefix = "root.";
+constexpr std::string_view kDefaultQueue = "default";
 
 struct Leaf {
   std::string path;
@@ -84,6 +85,9 @@ std::vector<Policy> list(const Federation& federation, const RoutingRules& rules
       add(short_name, bearers_among(namesakes[short_name]));
     if (is_confined && taken.insert(leaf.below_root()).second) add(leaf.below_root(), {leaf.bearer});
   }
+  // A submission that names no queue asks for no parent's child.
+  if (!taken.contains(std::string(kDefaultQueue)) && !barred_to_any_queue(federation, rules).empty())
+    policies.push_back({std::string(kDefaultQueue), {any}, first_kept(kept, {kDefaultQueue, kAnyQueue})});
   policies.push_back({std::string(kAnyQueue), {any}, first_kept(kept, {kAnyQueue})});
   return policies;
 }
