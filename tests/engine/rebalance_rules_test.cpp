@@ -140,6 +140,40 @@ TEST(RebalanceRules, GuaranteesLeaveADrainingSubClusterTiedOrNot) {
   }
 }
 
+/// Both sub-clusters have 16 GPUs. `a` works only in the first, and `b` in both.
+Federation swap_with_gpus(bool first_is_tied, std::string_view asked) {
+  return parse_scenario(fmt::format(R"({{"subClusters": [
+    {{"id": "first", "tied": {0}, "capacity": {{"memory": 1000, "gpu": 16}}, "queues": [
+      {{"name": "a", "guaranteed": "50%", "pending": {1}}}, {{"name": "b", "guaranteed": "50%", "pending": {1}}}]}},
+    {{"id": "second", "capacity": {{"memory": 1000, "gpu": 16}}, "queues": [
+      {{"name": "a", "guaranteed": "50%"}}, {{"name": "b", "guaranteed": "50%", "pending": {1}}}]}}]}})",
+                                    first_is_tied, asked));
+}
+
+TEST(RebalanceRules, SmallStepsMoveAResourceOfFewUnitsTiedOrNot) {
+  for (const bool tied : {false, true}) {
+    for (const std::string_view asked : {R"({"memory": 1000})", R"({"memory": 1000, "gpu": 16})"}) {
+      Rebalancing result = run(swap_with_gpus(tied, asked), {.max_step = 0.05});
+      for (int step = 1; step < 12; ++step) result = run(result.federation, {.max_step = 0.05});
+      EXPECT_GE(applied(result, "root.a")[0], 937) << tied << asked;
+    }
+  }
+}
+
+TEST(RebalanceRules, AnIdleQueueKeepsMemoryBesideGpusThatEverySubClusterHas) {
+  const auto site = [](std::string_view id, int etl_wants) {
+    return fmt::format(R"({{"id": "{}", "capacity": {{"memory": 1000, "gpu": 16}}, "queues": [
+      {{"name": "ml", "guaranteed": {{"memory": 400, "gpu": 16}}}},
+      {{"name": "etl", "guaranteed": {{"memory": 500}}, "pending": {{"memory": {}}}}},
+      {{"name": "web", "guaranteed": {{"memory": 100}}, "pending": {{"memory": 1000}}}}]}})",
+                       id, etl_wants);
+  };
+  const Rebalancing result =
+      run(parse_scenario(fmt::format(R"({{"subClusters": [{}, {}]}})", site("a", 1000), site("b", 0))));
+  EXPECT_GT(applied(result, "root.etl")[0], 500);
+  EXPECT_THAT(applied(result, "root.ml"), ElementsAre(400, 400));
+}
+
 /// Two levels of percentages that add up to 100, on sub-clusters of a few shapes. Some leaves state needs.
 class RandomFleet {
  public:
@@ -280,12 +314,17 @@ TEST(RebalanceRules, HoldOnRandomFleets) {
     check.expect_all(run(given, {.objective = RebalanceOptions::Objective::kAffinity}).federation);
 
     Federation stepped = run(given, {.min_gain = 1}).federation;
-    for (int step = 0; step < 3; ++step) {
-      const Rebalancing next = run(stepped, {.max_step = 0.05});
+    for (int step = 0;; ++step) {
+      const Rebalancing next = run(stepped, {.max_step = 0.2});
       check.expect_all(stepped = next.federation);
       for (const Rebalancing::Move& move : next.moves)
         EXPECT_LT(std::abs(move.after - move.before),
-                  0.05 * given.capacity(move.sub_cluster, move.resource) + 1);
+                  0.2 * given.capacity(move.sub_cluster, move.resource) + 1);
+      ASSERT_LT(step, 10) << "the steps do not end";
+      if (!next.moves.empty()) continue;
+      const auto whole_way = static_cast<double>(result.summaries[0].after.delivered);
+      EXPECT_GE(static_cast<double>(next.summaries[0].after.delivered), 0.995 * whole_way);
+      break;
     }
 
     Delta idle;

@@ -61,7 +61,7 @@ void compare_with_plain_program(Objective objective, const std::vector<Priority>
       return program.unusable(
           [&](QueueId leaf, SubClusterId site) { return admission.why_cannot_run(leaf, site); });
     };
-    detail::Aims aims{.is_next_step = true};
+    detail::Aims aims{.prefers_in_force = true, .keeps_step_limit = true};
     for (const ResourceId resource : federation->resources()) {
       aims.cover.push_back(objective == Objective::kCoverage ? ideal.allocation(resource).ideal_cells
                                                              : AmountMatrix());

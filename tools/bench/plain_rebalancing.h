@@ -184,10 +184,11 @@ class PlainRebalancing {
     const double now = real(in_force_(index(queue), index(site)));
     const bool fixed = queue == kRoot || federation_.details(site).frozen ||
                        federation_.flags().frozen(index(queue), index(site));
-    const double step =
-        fixed
-            ? 0
-            : std::floor(options_.max_step.value_or(1) * real(federation_.capacity(site, resource_)) + 1e-9);
+    const double step = fixed ? 0
+                              : std::max(std::floor(options_.max_step.value_or(1) *
+                                                        real(federation_.capacity(site, resource_)) +
+                                                    1e-9),
+                                         1.0);
     add_column(std::max(now - step, 0.0), std::min(now + step, real(max_(index(queue), index(site)))));
   }
 

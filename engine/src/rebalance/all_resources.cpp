@@ -42,11 +42,10 @@ class Placement {
     const auto covers = [&](ResourceId resource) { return aims_.covers(resource); };
     if (aims_.makes_way && std::ranges::any_of(needed_, covers)) {
       alone_.resize(placed_.size());
-      Aims destination = aims_;
-      destination.is_next_step = false;
+      Aims own_aims = aims_;
+      own_aims.prefers_in_force = false;
       for_each_index(federation_.resources().size(), [&](int resource) {
-        alone_[resource] =
-            place_resource(rules_, destination, ResourceId{resource}, {.tied = tied_[resource]});
+        alone_[resource] = place_resource(rules_, own_aims, ResourceId{resource}, {.tied = tied_[resource]});
       });
     }
     for (int attempt = 1;; ++attempt) {

@@ -11,6 +11,8 @@ namespace {
 constexpr int kMostTrialsOfShortLeaves = 3;
 /// Every leaf is laid on its ideal only if more than this many times `min_gain` is still to be had.
 constexpr double kWorthMovingAll = 2;
+/// As a part of a resource.
+constexpr double kNegligible = 1e-5;
 /// A move must gain at least this part of `min_gain`, summed over the resources.
 constexpr double kLeastGain = 0.1;
 
@@ -52,7 +54,7 @@ class Coverage {
     least_ = is_baseline ? by_baseline_ : by_baseline_.min(home.delivered);
     const bool stays = is_near_ideal(home.delivered) || (is_baseline && is_near_ideal(by_baseline_));
     const std::optional<Trial> better = stays ? std::nullopt : search(home);
-    return step_towards(better ? *better : home, home);
+    return step_towards(better ? *better : home, /*is_home=*/!better);
   }
 
  private:
@@ -78,13 +80,35 @@ class Coverage {
     });
   }
 
-  /// Whether no cell is further from what is in force than that part of its sub-cluster.
-  bool is_within(double step, const Guarantees& guarantees) const {
+  Guarantees in_force() const {
+    Guarantees guarantees;
+    for (const ResourceId resource : federation_.resources())
+      guarantees.push_back(rules_.local(resource).in_force);
+    return guarantees;
+  }
+
+  /// The fractions of tied cells are found anew from their rounded amounts, and may come out a unit apart.
+  bool differs_by_rounding(const Guarantees& guarantees) const {
     return all_resources([&](ResourceId resource) {
-      const LocalGuarantees& local = rules_.local(resource);
-      const auto most = local.max.row(0).unaryExpr([&](Amount capacity) { return part_of(capacity, step); });
-      return ((guarantees[index(resource)] - local.in_force).abs().colwise().maxCoeff() <= most).all();
+      const Amount most =
+          std::min<Amount>(rules_.tied_count(resource), part_of(federation_.capacity(resource), kNegligible));
+      return ((guarantees[index(resource)] - rules_.local(resource).in_force).abs() <= most).all();
     });
+  }
+
+  /// How many steps the furthest cell is from what is in force.
+  double steps_to(const Guarantees& guarantees) const {
+    double steps = 0;
+    for (const ResourceId resource : federation_.resources()) {
+      const Row furthest =
+          (guarantees[index(resource)] - rules_.local(resource).in_force).abs().colwise().maxCoeff();
+      for (int site = 0; site < furthest.size(); ++site) {
+        if (furthest[site] > 0)
+          steps = std::max(
+              steps, static_cast<double>(furthest[site]) / static_cast<double>(rules_.step(site, resource)));
+      }
+    }
+    return steps;
   }
 
   bool is_near_ideal(const Delivered& delivered, double times_min_gain = 1) const {
@@ -128,24 +152,44 @@ class Coverage {
     return best;
   }
 
-  /// Under a step limit the way may lead through a loss. Such a step is not taken.
-  Guarantees step_towards(const Trial& destination, const Trial& home) const {
-    if (is_within(0, destination.guarantees)) return destination.guarantees;
-    const bool is_reachable = is_within(rules_.options().max_step.value_or(1), destination.guarantees);
+  /// The destination, or a placement that is as good and nearer, if one step reaches it. Otherwise one step
+  /// towards the destination. Every step thus ends the way or shortens it.
+  Guarantees step_towards(const Trial& destination, bool is_home) const {
+    if (steps_to(destination.guarantees) == 0) return destination.guarantees;
     const auto is_at_baseline = [&](ResourceId resource) {
       return (rules_.local(resource).in_force == rules_.local(resource).baseline).all();
     };
-    if (is_reachable && all_resources(is_at_baseline)) return destination.guarantees;
-    const auto next_step = [&](Aims aims) {
-      aims.is_next_step = true;
-      return attempt(std::move(aims));
-    };
-    Trial step = next_step(destination.aims);
-    if ((step.delivered >= least_).all()) return std::move(step.guarantees);
-    if (is_reachable) return destination.guarantees;
-    if (&destination == &home) return std::move(step.guarantees);
-    Trial homeward = next_step(home.aims);
-    return std::move((step.delivered >= least_.min(homeward.delivered)).all() ? step : homeward).guarantees;
+    if (!all_resources(is_at_baseline)) {
+      Aims aims = destination.aims;
+      aims.prefers_in_force = true;
+      Trial nearest = attempt(std::move(aims));
+      const bool is_as_good = (nearest.delivered >= least_.min(destination.delivered)).all() &&
+                              gain(destination, nearest) <= kLeastGain * rules_.options().min_gain;
+      if (is_as_good && !is_home && differs_by_rounding(nearest.guarantees)) return in_force();
+      if (is_as_good && steps_to(nearest.guarantees) <= 1) return std::move(nearest.guarantees);
+    }
+    const double steps = steps_to(destination.guarantees);
+    if (steps <= 1) return destination.guarantees;
+
+    // The way may lead through a loss. Then all cells go at one pace, and failing that they wait.
+    const Delivered least = least_.min(delivered_by(solve_alone(federation_, rules_.options())));
+    for (const double part : {1.0, 1 / steps}) {
+      Trial step = attempt(part_of_the_way(destination.guarantees, part));
+      if (is_home || (step.delivered >= least).all()) return std::move(step.guarantees);
+    }
+    return place_all_resources(rules_, part_of_the_way(destination.guarantees, 0));
+  }
+
+  Aims part_of_the_way(Guarantees destination, double part) const {
+    for (const ResourceId resource : federation_.resources()) {
+      const AmountMatrix& in_force = rules_.local(resource).in_force;
+      AmountMatrix& amounts = destination[index(resource)];
+      if (part < 1) amounts = in_force + ((amounts - in_force).cast<double>() * part).round().cast<Amount>();
+    }
+    return {.cover = Guarantees(resources_),
+            .prefers_in_force = true,
+            .keeps_step_limit = true,
+            .destination = std::move(destination)};
   }
 
   /// Where every leaf gets all that it can take, guarantees decide nothing.

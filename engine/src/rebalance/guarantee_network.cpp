@@ -10,12 +10,13 @@ using Kind = GuaranteeNetwork::Kind;
 
 class NetworkBuilder {
  public:
-  NetworkBuilder(const Rules& rules, ResourceId resource, std::optional<double> max_step)
+  NetworkBuilder(const Rules& rules, ResourceId resource, bool keeps_step_limit)
       : rules_(rules),
         tree_(rules.federation().tree()),
         guaranteed_(rules.ideal().allocation(resource).guaranteed),
         local_(rules.local(resource)),
-        max_step_(max_step),
+        resource_(resource),
+        keeps_step_limit_(keeps_step_limit),
         sites_(rules.federation().sub_clusters().size()),
         first_node_(tree_.size()) {}
 
@@ -73,10 +74,11 @@ class NetworkBuilder {
   StagedFlow::Range bounds(int queue, int site) const {
     const Amount now = local_.in_force(queue, site);
     if (rules_.is_frozen(queue, site)) return {now, now};
-    const Amount capacity = local_.max(0, site);
-    Amount step = max_step_ ? part_of(capacity, *max_step_) : capacity;
-    // A resource of few units must be able to follow the fraction that it is tied to.
-    if (max_step_ && rules_.is_tied(site)) step = capacity - part_of(capacity, 1 - *max_step_);
+    Amount step = keeps_step_limit_ ? rules_.step(site, resource_) : local_.max(0, site);
+    const double exact_step =
+        rules_.options().max_step.value_or(1) * static_cast<double>(local_.max(0, site)) * (1 - 1e-12);
+    // A coarse resource must be able to follow the fraction that it is tied to.
+    if (rules_.is_tied(site) && step > 0 && static_cast<double>(step) < exact_step) ++step;
     return {std::max<Amount>(now - step, 0), now + std::min(step, local_.max(queue, site) - now)};
   }
 
@@ -84,7 +86,8 @@ class NetworkBuilder {
   const QueueTree& tree_;
   const std::vector<Amount>& guaranteed_;
   const LocalGuarantees& local_;
-  std::optional<double> max_step_;
+  ResourceId resource_;
+  bool keeps_step_limit_;
   int sites_;
   /// By parent.
   std::vector<int> first_node_;
@@ -93,9 +96,8 @@ class NetworkBuilder {
 
 }  // namespace
 
-GuaranteeNetwork build_guarantee_network(const Rules& rules, ResourceId resource,
-                                         std::optional<double> max_step) {
-  return NetworkBuilder(rules, resource, max_step).build();
+GuaranteeNetwork build_guarantee_network(const Rules& rules, ResourceId resource, bool keeps_step_limit) {
+  return NetworkBuilder(rules, resource, keeps_step_limit).build();
 }
 
 }  // namespace fedq::detail

@@ -27,7 +27,6 @@ struct GuaranteeNetwork {
 };
 
 /// The bounds are the first rule: maxima, frozen cells and the step limit. The flow starts at the baseline.
-GuaranteeNetwork build_guarantee_network(const Rules& rules, ResourceId resource,
-                                         std::optional<double> max_step);
+GuaranteeNetwork build_guarantee_network(const Rules& rules, ResourceId resource, bool keeps_step_limit);
 
 }  // namespace fedq::detail

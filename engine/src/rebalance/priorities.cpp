@@ -21,8 +21,7 @@ class Priorities {
         resource_(resource),
         coupling_(coupling),
         local_(rules.local(resource)),
-        network_(build_guarantee_network(rules, resource,
-                                         aims.is_next_step ? rules.options().max_step : std::nullopt)) {}
+        network_(build_guarantee_network(rules, resource, aims.keeps_step_limit)) {}
 
   AmountMatrix solve() {
     stage([&](Role role) { return is_cell(role) && rules_.is_tied(role.site) ? tied_range(role) : Range{}; });
@@ -38,13 +37,16 @@ class Priorities {
     });
     leaf_stage([&](int leaf, int site) { return at_least(rules_.floor(leaf, site, resource_)); });
     leaf_stage([&](int leaf, int site) { return usable_range(leaf, site); });
-    pursue_objective();
-    cell_stage([&](int queue, int site) {
-      return Range{local_.baseline_floor(queue, site), local_.baseline_ceiling(queue, site)};
-    });
+    if (aims_.destination.empty()) {
+      pursue_objective();
+      cell_stage([&](int queue, int site) {
+        return Range{local_.baseline_floor(queue, site), local_.baseline_ceiling(queue, site)};
+      });
+    } else {
+      come_near(aims_.destination[index(resource_)]);
+    }
     if (aims_.rounds_to_ideal) cover(rules_.ideal().allocation(resource_).ideal_cells);
-    const AmountMatrix& nearest = aims_.is_next_step ? local_.in_force : local_.baseline;
-    cell_stage([&](int queue, int site) { return Range{nearest(queue, site), nearest(queue, site)}; });
+    come_near(aims_.prefers_in_force ? local_.in_force : local_.baseline);
 
     AmountMatrix applied = local_.in_force;
     for (std::size_t arc = 0; arc < network_.roles.size(); ++arc) {
@@ -83,6 +85,10 @@ class Priorities {
     cover(aims_.cover[index(resource_)]);
     if (coupling_.making_way.size() > 0)
       leaf_stage([&](int leaf, int site) { return Range{.high = coupling_.making_way(leaf, site)}; });
+  }
+
+  void come_near(const AmountMatrix& amounts) {
+    cell_stage([&](int queue, int site) { return Range{amounts(queue, site), amounts(queue, site)}; });
   }
 
   /// In a tied cell this only decides the rounding.

@@ -54,8 +54,9 @@ Rebalancing rebalance(const Federation& federation, const RebalanceOptions& opti
   const detail::Guarantees applied =
       options.objective == RebalanceOptions::Objective::kCoverage
           ? detail::place_for_coverage(rules)
-          : detail::place_all_resources(rules,
-                                        {.cover = detail::Guarantees(resources), .is_next_step = true});
+          : detail::place_all_resources(
+                rules,
+                {.cover = detail::Guarantees(resources), .prefers_in_force = true, .keeps_step_limit = true});
 
   Rebalancing result{with_applied(federation, applied),
                      {},

@@ -66,6 +66,13 @@ ResourceSet Rules::followers(int leaf) const {
   return federation().needs(QueueId{leaf}) ? ~ResourceSet{0} : anchors(leaf) | ordinary_;
 }
 
+Amount Rules::step(int site, ResourceId resource) const {
+  const Amount capacity = federation().capacity(SubClusterId{site}, resource);
+  const double part = options_.max_step.value_or(1);
+  // Less than a unit would hold a resource of few units for ever, and all that must move with it.
+  return part == 0 ? 0 : std::max<Amount>(part_of(capacity, part), 1);
+}
+
 bool Rules::is_frozen(int queue, int site) const {
   return federation().details(SubClusterId{site}).frozen || federation().flags().frozen(queue, site);
 }

@@ -21,9 +21,11 @@ struct Aims {
   bool rounds_to_ideal = false;
   /// Whether a resource that a leaf needs falls so that its other resources can. That doubles the work.
   bool makes_way = false;
-  /// Whether it starts from the guarantees in force: it then keeps the step limit, and of equally good
-  /// placements takes the nearest.
-  bool is_next_step = false;
+  /// Whether, of equally good placements, it takes the nearest to the guarantees in force.
+  bool prefers_in_force = false;
+  bool keeps_step_limit = false;
+  /// By resource. If there are any, coming near them takes the place of the objective and of the baseline.
+  std::vector<AmountMatrix> destination;
 
   bool covers(ResourceId resource) const { return cover[index(resource)].size() > 0; }
 };
@@ -46,6 +48,8 @@ class Rules {
   bool is_tied(int site) const { return federation().details(SubClusterId{site}).tied; }
   /// How many tied sub-clusters have the resource. A sum may be off by a unit for each.
   int tied_count(ResourceId resource) const;
+  /// The most that a cell moves in one run.
+  Amount step(int site, ResourceId resource) const;
   bool is_frozen(int queue, int site) const;
   /// Whether the parent is a leaf there, so that its `(self)` holds all of it.
   bool is_leaf_in(int queue, int site) const;

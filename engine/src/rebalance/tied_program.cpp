@@ -38,7 +38,7 @@ struct Group {
   double size = 0;
   /// Whether its baselines are amounts, as a ResourceManager reports them, and not percentages.
   bool is_rounded_down = false;
-  /// Otherwise the guarantees in force play no part.
+  /// Otherwise it starts at the baseline.
   bool starts_in_force = true;
   /// By queue.
   std::vector<int> cells;
@@ -52,6 +52,11 @@ class TiedProgram {
       : rules_(rules), aims_(aims), federation_(rules.federation()), tree_(federation_.tree()) {
     for (const SubClusterId site : federation_.sub_clusters()) add_groups(index(site));
     for (Group& group : groups_) add_cells(group);
+    for (const Group& anchor : groups_) {
+      for (const Group& follower : groups_) {
+        if (anchor.site == follower.site && &anchor != &follower) keep_beside(anchor, follower);
+      }
+    }
     for (const ResourceId resource : federation_.resources()) {
       if (federation_.capacity(resource) == 0) continue;
       add_sums(resource);
@@ -95,16 +100,20 @@ class TiedProgram {
            per_unit(site, resource);
   }
 
-  /// Of a point that is feasible, whatever the rules.
-  double move_at_start(const Group& group, int queue) const {
-    if (!group.starts_in_force) return 0;
+  /// The same for an amount of the group's finest resource. Rounding the baseline is no move.
+  double move_for(Amount amount, const Group& group, int queue) const {
     const ResourceId finest = group.resources.front();
     const LocalGuarantees& local = rules_.local(finest);
-    const Amount now = local.in_force(queue, group.site);
-    // Rounding the baseline is no move.
-    if (now >= local.baseline_floor(queue, group.site) && now <= local.baseline_ceiling(queue, group.site))
+    if (amount >= local.baseline_floor(queue, group.site) &&
+        amount <= local.baseline_ceiling(queue, group.site))
       return 0;
-    return move_to(now, queue, group.site, finest);
+    return move_to(amount, queue, group.site, finest);
+  }
+
+  /// Of a point that is feasible, whatever the rules.
+  double move_at_start(const Group& group, int queue) const {
+    const AmountMatrix& in_force = rules_.local(group.resources.front()).in_force;
+    return group.starts_in_force ? move_for(in_force(queue, group.site), group, queue) : 0;
   }
 
   void add_groups(int site) {
@@ -124,7 +133,8 @@ class TiedProgram {
 
   void add_cells(Group& group) {
     group.starts_in_force =
-        aims_.is_next_step || std::any_of(tree_.queues().begin(), tree_.queues().end(), [&](QueueId queue) {
+        aims_.keeps_step_limit ||
+        std::any_of(tree_.queues().begin(), tree_.queues().end(), [&](QueueId queue) {
           return rules_.is_frozen(index(queue), group.site) && move_at_start(group, index(queue)) != 0;
         });
     group.is_rounded_down =
@@ -153,9 +163,9 @@ class TiedProgram {
       upper =
           std::min(upper, move_to(rules_.local(resource).max(queue, site), queue, site, resource) + slack);
     }
-    if (const std::optional<double> max_step = rules_.options().max_step; max_step && aims_.is_next_step) {
-      const ResourceId finest = group.resources.front();
-      const Amount step = part_of(federation_.capacity(SubClusterId{site}, finest), *max_step);
+    const ResourceId finest = group.resources.front();
+    if (aims_.keeps_step_limit) {
+      const Amount step = rules_.step(site, finest);
       const Amount in_force = rules_.local(finest).in_force(queue, site);
       lower = std::max(lower, move_to(in_force - step, queue, site, finest));
       upper = std::min(
@@ -163,11 +173,19 @@ class TiedProgram {
     }
     if (rules_.is_frozen(queue, site)) lower = upper = now;
     const int cell = program_.add_variable(std::min(lower, now), std::max(upper, now));
-    const auto moves = [&](ResourceId resource) { return is_affinity() || aims_.covers(resource); };
-    program_.penalise(
-        cell, 0, 0,
-        (std::ranges::all_of(group.resources, moves) ? weight::kBaseline : weight::kHeldBack) * group.size);
-    if (aims_.is_next_step) program_.penalise(cell, now, now, weight::kInForce * group.size);
+    if (aims_.destination.empty()) {
+      const auto moves = [&](ResourceId resource) { return is_affinity() || aims_.covers(resource); };
+      program_.penalise(
+          cell, 0, 0,
+          (std::ranges::all_of(group.resources, moves) ? weight::kBaseline : weight::kHeldBack) * group.size);
+    } else {
+      const double there = move_for(aims_.destination[index(finest)](queue, site), group, queue);
+      program_.penalise(cell, there, there, weight::kObjective * group.size);
+    }
+    if (aims_.prefers_in_force) {
+      const double in_force = move_for(rules_.local(finest).in_force(queue, site), group, queue);
+      program_.penalise(cell, in_force, in_force, weight::kInForce * group.size);
+    }
     return cell;
   }
 
@@ -222,18 +240,39 @@ class TiedProgram {
     if (rules_.is_unwelcome(leaf, site))
       program_.penalise(cell, -kUnbounded, -kWhole, weight::kUnwelcome * group.size);
     program_.penalise(cell, floor, kUnbounded, weight::kFloor * group.size);
-    program_.penalise(cell, stays_beside_anchor(group, leaf) ? 0 : -kUnbounded, most_usable,
-                      weight::kUsable * group.size);
+    program_.penalise(cell, -kUnbounded, most_usable, weight::kUsable * group.size);
   }
 
-  /// To fall no further than another resource is no linear rule, so here such a cell does not fall at all.
-  bool stays_beside_anchor(const Group& group, int leaf) const {
-    if (rules_.is_tied(group.site)) return false;
-    return std::any_of(
-        federation_.resources().begin(), federation_.resources().end(), [&](ResourceId anchor) {
-          return anchor != group.resources.front() && (rules_.anchors(leaf) & only(anchor)) != 0 &&
-                 rules_.local(anchor).exact_baseline(leaf, group.site) > 0;
-        });
+  /// For two resources of an untied sub-cluster. To fall no further than the anchor is no linear rule, so a
+  /// stricter one stands in for it: a cell that is meant to rise does not fall, and any other keeps at least
+  /// the anchor's proportion.
+  void keep_beside(const Group& anchor, const Group& follower) {
+    constexpr double kWidestRatio = 1e3;
+    const int site = anchor.site;
+    const ResourceId needed = anchor.resources.front();
+    const ResourceId resource = follower.resources.front();
+    for (int leaf = 1; leaf < tree_.size(); ++leaf) {
+      if ((rules_.anchors(leaf) & only(needed)) == 0 || (rules_.followers(leaf) & only(resource)) == 0)
+        continue;
+      const double anchor_size = -move_to(0, leaf, site, needed);
+      const double own_size = -move_to(0, leaf, site, resource);
+      if (anchor_size <= 0 || own_size <= 0) continue;
+      int lead = follower.cells[leaf];
+      const double ratio = own_size / anchor_size;
+      if (ratio < kWidestRatio && !is_meant_to_rise(leaf, site, needed)) {
+        lead = program_.add_variable(-(1 + ratio) * kWhole, (1 + ratio) * kWhole);
+        const int equation = program_.add_equation(0);
+        program_.add_term(equation, follower.cells[leaf], 1);
+        program_.add_term(equation, anchor.cells[leaf], -ratio);
+        program_.add_term(equation, lead, -1);
+      }
+      program_.penalise(lead, 0, kUnbounded, weight::kUsable * follower.size);
+    }
+  }
+
+  bool is_meant_to_rise(int leaf, int site, ResourceId resource) const {
+    const AmountMatrix& aim = (aims_.destination.empty() ? aims_.cover : aims_.destination)[index(resource)];
+    return aim.size() > 0 && aim(leaf, site) > rules_.local(resource).baseline_ceiling(leaf, site);
   }
 
   std::vector<const Group*> groups_with(ResourceId resource) const {
@@ -272,9 +311,10 @@ class TiedProgram {
     const Load& load = federation_.load(resource);
     const CellMatrix<double> want = (load.used + load.pending).cast<double>();
     const double most_want = std::max(want.maxCoeff(), 1.0);
-    // Every sub-cluster's load lies between `least` and `least` + `spread`.
-    const int least = program_.add_variable(0, kWhole);
-    const int spread = program_.add_variable(0, kWhole);
+    // Every sub-cluster's load lies between `least` and `least` + `spread`. Rounding can put it outside 0
+    // to 1.
+    const int least = program_.add_variable(-kWhole, 2 * kWhole);
+    const int spread = program_.add_variable(0, 3 * kWhole);
     program_.penalise(spread, -kUnbounded, rules_.options().epsilon * kWhole, weight::kSpread);
     for (const Group* group : groups_with(resource)) {
       double baseline_load = 0;
@@ -292,7 +332,7 @@ class TiedProgram {
         if (group->unassigned != kNone) program_.add_term(equation, group->unassigned, 1);
         program_.add_term(equation, least, 1);
         if (side < 0) program_.add_term(equation, spread, 1);
-        program_.add_term(equation, program_.add_variable(0, 2 * kWhole), side);
+        program_.add_term(equation, program_.add_variable(0, 6 * kWhole), side);
       }
     }
   }

@@ -33,6 +33,8 @@ namespace {
 /// A guarantee is plainly for a resource only if it is this many times as large a part of it as of the
 /// others.
 constexpr double kPlainRatio = 2;
+/// Where somebody dealt it out apart from the others, this many times there is enough.
+constexpr double kPlainLocalRatio = 1.5;
 /// Where all resources are dealt out by one fraction, it must also be this much of the resource.
 constexpr double kMostOfResource = 0.5;
 /// A leaf that wants this part of its guarantee, and hardly any of the resource, has shown that it can do
@@ -44,12 +46,14 @@ class NeedInference {
   NeedInference(const Federation& federation, std::span<const Capacities<Narrow>> capacities,
                 ResourceSet common)
       : federation_(federation), capacities_(capacities), is_dealt_apart_(capacities.size()) {
+    const ResourceSet standard = common & standard_resources(federation);
+    const ResourceSet basic = standard != 0 ? standard : common;
     for (const ResourceId resource : federation.resources()) {
       if (federation.capacity(resource) == 0) continue;
-      ((common & only(resource)) != 0 ? everywhere_ : scarce_).push_back(resource);
+      ((basic & only(resource)) != 0 ? basic_ : special_).push_back(resource);
     }
-    if (everywhere_.empty()) scarce_.clear();
-    for (const ResourceId resource : scarce_) {
+    if (basic_.empty()) special_.clear();
+    for (const ResourceId resource : special_) {
       for (const SubClusterId site : federation.sub_clusters())
         is_dealt_apart_[index(resource)].push_back(is_dealt_apart(resource, site));
     }
@@ -60,7 +64,7 @@ class NeedInference {
     for (const std::string& name : federation_.policy(leaf).has_needed) {
       if (const auto resource = federation_.find_resource(name)) needed |= only(*resource);
     }
-    for (const ResourceId resource : scarce_) {
+    for (const ResourceId resource : special_) {
       if (is_guaranteed_for(leaf, resource) && !is_busy(leaf)) needed |= only(resource);
     }
     return needed;
@@ -74,28 +78,35 @@ class NeedInference {
 
   bool is_guaranteed_for(QueueId leaf, ResourceId resource) const {
     const Capacities<Narrow>& capacities = capacities_[index(resource)];
+    if (capacities.guarantee[index(leaf)] < 1) return false;
     const double part = part_of_fleet(leaf, resource) * (1 + 1e-9);
-    const auto is_outweighed = [&](ResourceId other) {
-      return part >= kPlainRatio * part_of_fleet(leaf, other);
-    };
-    if (capacities.guarantee[index(leaf)] < 1 || !std::ranges::all_of(everywhere_, is_outweighed))
-      return false;
-    if (part >= kMostOfResource) return true;
-    for (QueueId queue = leaf; queue != kRoot; queue = federation_.tree().parent(queue)) {
+    const bool is_outsized = std::ranges::all_of(
+        basic_, [&](ResourceId other) { return part >= kPlainRatio * part_of_fleet(leaf, other); });
+    if (is_outsized && part >= kMostOfResource) return true;
+    for (QueueId queue = leaf; is_outsized && queue != kRoot; queue = federation_.tree().parent(queue)) {
       if (federation_.quotas(resource).global_guaranteed[index(queue)].is_stated()) return true;
     }
-    return std::any_of(federation_.sub_clusters().begin(), federation_.sub_clusters().end(),
-                       [&](SubClusterId site) {
-                         return is_dealt_apart_[index(resource)][index(site)] &&
-                                capacities.local_guarantee(index(leaf), index(site)) > 0;
-                       });
+    return std::any_of(
+        federation_.sub_clusters().begin(), federation_.sub_clusters().end(), [&](SubClusterId site) {
+          if (!is_dealt_apart_[index(resource)][index(site)] || part_there(leaf, site, resource) == 0)
+            return false;
+          return is_outsized || std::ranges::all_of(basic_, [&](ResourceId other) {
+                   return part_there(leaf, site, resource) * (1 + 1e-9) >=
+                          kPlainLocalRatio * part_there(leaf, site, other);
+                 });
+        });
+  }
+
+  double part_there(QueueId queue, SubClusterId site, ResourceId resource) const {
+    const CellMatrix<double>& guarantee = capacities_[index(resource)].local_guarantee;
+    return guarantee(index(queue), index(site)) / std::max(guarantee(0, index(site)), 1.0);
   }
 
   /// Whether some queue's part of the resource there differs from its part of the others by more than
   /// rounding, which takes up to a unit at each level.
   bool is_dealt_apart(ResourceId resource, SubClusterId site) const {
     const CellMatrix<double>& own = capacities_[index(resource)].local_guarantee;
-    const CellMatrix<double>& other = capacities_[index(everywhere_.front())].local_guarantee;
+    const CellMatrix<double>& other = capacities_[index(basic_.front())].local_guarantee;
     const int column = index(site);
     if (federation_.details(site).tied || other(0, column) == 0) return false;
     return std::any_of(federation_.queues().begin(), federation_.queues().end(), [&](QueueId queue) {
@@ -105,7 +116,7 @@ class NeedInference {
   }
 
   bool is_busy(QueueId leaf) const {
-    return std::ranges::any_of(everywhere_, [&](ResourceId resource) {
+    return std::ranges::any_of(basic_, [&](ResourceId resource) {
       const Load& load = federation_.load(resource);
       const auto want =
           static_cast<double>((load.used.row(index(leaf)) + load.pending.row(index(leaf))).sum());
@@ -116,9 +127,9 @@ class NeedInference {
 
   const Federation& federation_;
   std::span<const Capacities<Narrow>> capacities_;
-  /// The resources that all sub-clusters have, and those that only some have.
-  std::vector<ResourceId> everywhere_;
-  std::vector<ResourceId> scarce_;
+  /// Memory and vcores, or failing those what all sub-clusters have; and the other resources.
+  std::vector<ResourceId> basic_;
+  std::vector<ResourceId> special_;
   /// By resource, then sub-cluster.
   std::vector<std::vector<bool>> is_dealt_apart_;
 };
