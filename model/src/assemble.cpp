@@ -343,9 +343,17 @@ class Assembly {
 
   std::vector<AbsentQueue> absent_queues() const {
     auto by_path = draft_.absent_queues;
-    for (const auto& [node, stated] : draft_.policies) {
-      if (stated.allowed && lost_nodes_.contains(node)) by_path[draft_.path(node)] = *stated.allowed;
+    // The queues below a lost one went with it, and inherit its list. A parent comes before its children.
+    std::map<int, const std::vector<std::string>*> lists;
+    for (const int node : lost_nodes_) {
+      const auto stated = draft_.policies.find(node);
+      if (stated != draft_.policies.end() && stated->second.allowed) lists[node] = &*stated->second.allowed;
     }
+    for (int node = 1; !lists.empty() && node < std::ssize(draft_.nodes()); ++node) {
+      if (const auto above = lists.find(draft_.nodes()[node].parent); above != lists.end())
+        lists.try_emplace(node, above->second);
+    }
+    for (const auto& [node, list] : lists) by_path[draft_.path(node)] = *list;
     std::vector<AbsentQueue> absent;
     for (auto& [path, allowed] : by_path) {
       const bool is_self = path.ends_with(QueueTree::kSelf);
@@ -359,7 +367,8 @@ class Assembly {
     for (const int node : lost_nodes_) {
       lost.add([&] {
         return fmt::format(
-            "the global queue {} no longer exists in any sub-cluster; its settings are ignored",
+            "the global queue {} no longer exists in any sub-cluster; its settings are ignored, except for "
+            "\"allowed\"",
             printable(draft_.path(node)));
       });
     }

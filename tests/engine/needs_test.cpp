@@ -146,6 +146,16 @@ TEST(Needs, AnAbsentOneHoldsInAnyOrderOfQueues) {
   }
 }
 
+TEST(Admission, TheChildrenOfALostQueueKeepItsAllowedList) {
+  const Federation both =
+      small_scenario({{100, "{name: a}"}, {100, "{name: pay, children: [{name: cards}]}"}},
+                     R"({name: pay, allowed: ["s1"]})");
+  const Federation gone = without(both, both.sub_cluster("s1"));
+  ASSERT_EQ(gone.absent_queues().size(), 2);
+  EXPECT_EQ(gone.absent_queues().back().path, "root.pay.cards");
+  EXPECT_THAT(gone.absent_queues().back().allowed, ::testing::ElementsAre("s1"));
+}
+
 TEST(Admission, AnAllowedSubClusterIsAllowedAgainWhenItReturns) {
   const Federation both =
       small_scenario({{100, "{name: a}"}, {100, "{name: a}"}}, R"({name: a, allowed: ["s1"]})");

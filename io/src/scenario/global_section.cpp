@@ -36,11 +36,14 @@ void read_needs(Value list, GlobalEditor editor, FederationBuilder& builder) {
 }
 
 /// A queue can be gone with the only sub-cluster that it is allowed in. It must not then go elsewhere.
-void read_absent_queue(Value queue, const std::string& parent_path, FederationBuilder& builder) {
+/// `allowed` is the nearest list above it, if that is an absent queue's too.
+void read_absent_queue(Value queue, const std::string& parent_path, Value allowed,
+                       FederationBuilder& builder) {
   const Value name = json::object(queue).require(queue.find("name"), "name");
   AbsentQueue absent{.path = parent_path + '.' + std::string(name.text())};
-  for (const Value child : queue.find("children").elements()) read_absent_queue(child, absent.path, builder);
-  const Value allowed = queue.find("allowed");
+  if (const Value own = queue.find("allowed")) allowed = own;
+  for (const Value child : queue.find("children").elements())
+    read_absent_queue(child, absent.path, allowed, builder);
   for (const Value id : allowed.elements()) absent.allowed.emplace_back(id.text());
   if (allowed) name.blame([&] { builder.absent_queue(std::move(absent)); });
 }
@@ -55,7 +58,7 @@ void read_queues(Value list, GlobalEditor parent, const std::string& parent_path
     if (!siblings.insert(queue.require(name, "name").text()).second) name.refuse("this queue is repeated");
     const std::optional<GlobalEditor> editor = names.find_queue(parent, name);
     if (!editor) {
-      read_absent_queue(queue, parent_path, maps.builder());
+      read_absent_queue(queue, parent_path, Value(), maps.builder());
       continue;
     }
     maps.read_quotas(guaranteed, max, *editor);
