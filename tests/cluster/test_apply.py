@@ -217,9 +217,12 @@ class ApplyTest(LiveCase):
         recording = self.scratch_folder()
         scenario = self.output_of("snapshot", self.rm_option("west"), f"--record={recording}")
         self.assertIn('"applied"', scenario)
-        self.assertEqual(self.output_of("snapshot", f"--from={recording}"), scenario)
+        # Only a live snapshot remembers needs, which it gives in `global`.
+        replayed = json.loads(self.output_of("snapshot", f"--from={recording}"))
+        self.assertEqual(replayed | {"global": {}}, json.loads(scenario) | {"global": {}})
         self.assertEqual(self.configurations(), applied)
-        self.assert_fails(1, "west: its ResourceManager started", *self.command, "--jmx-cache=2s", "--yes")
+        young = ("--min-uptime=1d", "--jmx-cache=2s", "--yes")
+        self.assert_fails(1, "west: its ResourceManager started", *self.command, *young)
 
     def test_guards(self) -> None:
         self.apply()
@@ -261,7 +264,9 @@ class ApplyTest(LiveCase):
 
     def test_only_the_chosen_partition_changes(self) -> None:
         shares = {"analytics": "50%", "ml": "50%"}
-        queues = [{"name": name, "guaranteed": share} for name, share in shares.items()]
+        queues: list[Any] = [{"name": name, "guaranteed": share} for name, share in shares.items()]
+        # Percentages leave nothing of a parent unassigned, so its child must grow with it.
+        queues[0]["children"] = [{"name": "etl", "guaranteed": "100%"}]
         self.configure({"queues": queues})
         user, masters, applications = self.limits_in_fast("root.ml.train")
         promised = self.totals("guaranteed", "--partition=fast")

@@ -130,23 +130,27 @@ TEST_P(ManyRuns, CostNoQueueItsPromiseAndEndAtHome) {
     }
     const std::vector<Member> original = fleet.members;
     const std::vector<Amounts> promised = fleet.sums();
-    const auto rounding = 3 - std::ranges::count(GetParam(), Mode::kAbsolute);
-    const auto settle = [&] {
+    // Only on the way home may a scheduler that rounds at each of the three levels cost a unit at each.
+    const bool nests =
+        std::ranges::count(GetParam(), Mode::kScaled) + std::ranges::count(GetParam(), Mode::kNotLegacy) > 0;
+    const auto settle = [&](bool is_homeward) {
+      const Amount levels = is_homeward && nests ? 3 : 1;
+      const Amount rounding = levels * (3 - std::ranges::count(GetParam(), Mode::kAbsolute));
       for (int run = 0; run < 40; ++run) {
         if (!fleet.apply(0.05)) return run;
         const std::vector<Amounts> sums = fleet.sums();
         for (std::size_t queue = 0; queue < sums.size(); ++queue) {
           EXPECT_GE(sums[queue][0], promised[queue][0] - 16 * rounding) << queue;
           EXPECT_GE(sums[queue][1], promised[queue][1] - rounding) << queue;
-          EXPECT_GE(sums[queue][2], promised[queue][2] - std::min<Amount>(rounding, 2)) << queue;
+          EXPECT_GE(sums[queue][2], promised[queue][2] - std::min<Amount>(rounding, 2 * levels)) << queue;
         }
       }
       ADD_FAILURE() << "it never comes to rest";
       return 0;
     };
-    moving += settle() > 0 ? 1 : 0;
+    moving += settle(/*is_homeward=*/false) > 0 ? 1 : 0;
     for (Member& member : fleet.members) member.pending.clear();
-    settle();
+    settle(/*is_homeward=*/true);
     for (std::size_t site = 0; site < original.size(); ++site)
       EXPECT_EQ(fleet.members[site].properties, original[site].properties);
   }

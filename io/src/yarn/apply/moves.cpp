@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "fedq/model/baseline.h"
 #include "fedq/model/matrices.h"
 #include "fedq/model/messages.h"
 
@@ -18,27 +19,17 @@ namespace {
 
 /// A plan in which nothing moves by this part of its sub-cluster is not worth a write.
 constexpr double kNoise = 1e-4;
-/// Each step that is tried is this part of the last, down to half of the engine's. On the way home even a
-/// very short one is better than none.
+/// Each step that is tried is this part of the last, down to about half of the engine's.
 constexpr double kShortening = 0.96;
-constexpr double kShortest = 0.5;
-constexpr double kShortestHomeward = 0.05;
+constexpr int kMostSteps = 17;
 constexpr int kMostRounds = 50;
 
-/// The engine's reading of what is in force, or of the baseline. It cuts a guarantee to its max and siblings
-/// to their parent, which a scheduler need not do, and such a cut is no move.
-Federation as_engine_reads(const Federation& federation, const ApplyEngine& engine, bool at_baseline) {
+/// The engine's reading of what is in force. It cuts a guarantee to its max and siblings to their parent,
+/// which a scheduler need not do, and such a cut is no move.
+Federation as_engine_reads(const Federation& federation, const ApplyEngine& engine) {
   Delta delta;
-  for (const SubClusterId site : federation.sub_clusters()) {
-    SubClusterChange& change = delta.sub_clusters.emplace_back(SubClusterChange{.id = federation.name(site)});
-    change.frozen = true;
-    for (const QueueId queue : federation.queues()) {
-      if (at_baseline && queue != kRoot && federation.exists(queue, site) &&
-          federation.tree().name(queue) != QueueTree::kSelf) {
-        change.cells.push_back({.queue = federation.path(queue), .applied = AmountMap()});
-      }
-    }
-  }
+  for (const SubClusterId site : federation.sub_clusters())
+    delta.sub_clusters.push_back({.id = federation.name(site), .frozen = true});
   return engine.rebalance(apply_delta(federation, delta));
 }
 
@@ -87,8 +78,8 @@ class MoveFinder {
       : federation_(without_scaling_errors(federation, columns)),
         columns_(columns),
         engine_(engine),
-        home_(as_engine_reads(federation_, engine, /*at_baseline=*/true)),
-        now_(as_engine_reads(federation_, engine, /*at_baseline=*/false)),
+        home_(as_engine_reads(without_applied(federation_), engine)),
+        now_(as_engine_reads(federation_, engine)),
         notes_(columns.size(), CappedWarnings("queues that keep their guarantees")) {}
 
   Moves find() {
@@ -121,32 +112,29 @@ class MoveFinder {
     std::vector<std::vector<Amounts>> wanted;
     for (const Column& column : columns_) wanted.push_back(guarantees_in(result, column));
 
-    std::optional<std::set<QueueId>> first_losers;
-    const double shortest =
-        distance_from_home(result) < distance_from_home(now_) ? kShortestHomeward : kShortest;
-    for (int tries = 0; std::pow(kShortening, tries) >= shortest; ++tries) {
-      const double reach = std::pow(kShortening, tries);
+    std::vector<Encoding> whole_step;
+    for (int step = 0; step < kMostSteps; ++step) {
       std::vector<Encoding> encodings = in_force();
       for (std::size_t site = 0; site < columns_.size(); ++site) {
-        if (!columns_[site].site().frozen) encodings[site] = encode_part_way(site, wanted[site], reach);
+        if (!columns_[site].site().frozen)
+          encodings[site] = encode_part_way(site, wanted[site], std::pow(kShortening, step));
       }
       if (!holds_.sub_clusters.empty()) return std::nullopt;
-      std::set<QueueId> losing = losers(result, encodings);
-      if (losing.empty()) return encodings;
-      if (!first_losers) first_losers = std::move(losing);
+      if (losers(result, encodings, /*at_every_level=*/false).empty()) return encodings;
+      if (step == 0) whole_step = std::move(encodings);
     }
-    for (const QueueId queue : *first_losers) hold_for(queue, wanted);
+    // A scheduler that rounds at every level may do so on every way home, where all is exact again.
+    if (losers(result, whole_step, /*at_every_level=*/true).empty() && is_bound_for_home()) return whole_step;
+    for (const QueueId queue : losers(result, whole_step, /*at_every_level=*/false)) hold_for(queue, wanted);
     return std::nullopt;
   }
 
-  double distance_from_home(const Federation& federation) const {
-    double distance = 0;
-    for (const ResourceId resource : federation.resources()) {
-      const double moved =
-          (federation.quotas(resource).applied - home_.quotas(resource).applied).abs().cast<double>().sum();
-      distance += moved / static_cast<double>(std::max<Amount>(federation.capacity(resource), 1));
-    }
-    return distance;
+  /// Whether the engine would leave the baseline alone, if that were in force.
+  bool is_bound_for_home() const {
+    const Federation next = engine_.rebalance(without_applied(federation_));
+    return std::all_of(next.resources().begin(), next.resources().end(), [&](ResourceId resource) {
+      return (next.quotas(resource).applied == home_.quotas(resource).applied).all();
+    });
   }
 
   /// In the site's units.
@@ -206,7 +194,9 @@ class MoveFinder {
     return encoding;
   }
 
-  std::set<QueueId> losers(const Federation& result, const std::vector<Encoding>& encodings) const {
+  /// Rounding may take a unit in each sub-cluster, or one `at_every_level` of its tree.
+  std::set<QueueId> losers(const Federation& result, const std::vector<Encoding>& encodings,
+                           bool at_every_level) const {
     const auto resources = static_cast<std::size_t>(federation_.resources().size());
     std::vector<std::vector<Balance>> balances(federation_.queues().size(), std::vector<Balance>(resources));
     for (std::size_t site = 0; site < columns_.size(); ++site)
@@ -215,7 +205,9 @@ class MoveFinder {
     for (const ResourceId resource : federation_.resources()) {
       const bool must_hold = is_sum_of_baselines(federation_, resource);
       for (const QueueId queue : federation_.queues()) {
-        if (balances[index(queue)][index(resource)].loses(must_hold)) losing.insert(queue);
+        Balance& balance = balances[index(queue)][index(resource)];
+        if (at_every_level) balance.rounding *= federation_.tree().depth(queue);
+        if (balance.loses(must_hold)) losing.insert(queue);
       }
     }
     return losing;
