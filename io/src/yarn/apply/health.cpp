@@ -81,9 +81,12 @@ void HealthCheck::freeze_unfit(std::span<Site> sites, const Federation& snapshot
     Findings& found = findings_[position];
     const std::string& id = plan_.sub_clusters[position].id;
     if (found.too_old && site.scheduler.kind != SchedulerKind::kFair) site.frozen = found.too_old;
-    if (!found.not_ready && site.scheduler.capacity[kMemory] == 0) found.not_ready = "it has no nodes";
+    const bool is_empty = site.scheduler.has_partition && site.scheduler.capacity[kMemory] == 0;
+    if (!found.not_ready && is_empty) found.not_ready = "it has no nodes";
     const bool is_marked = snapshot.details(snapshot.sub_cluster(id)).frozen;
-    if (found.not_ready && !site.frozen && !is_marked) {
+    // Without nodes, whatever else is odd about its guarantees follows from that.
+    const bool has_store = !site.properties.empty() && !found.too_old;
+    if (found.not_ready && !is_marked && (!site.frozen || (is_empty && has_store))) {
       site.frozen = found.not_ready;
       waits_.push_back(fmt::format("{}: {}", printable(id), *found.not_ready));
     }
