@@ -165,7 +165,7 @@ Site::Site(const SiteReading& reading, Properties stored) : Site(reading, read_r
 Site::Site(const SiteReading& reading, const Records& read, Properties& stored)
     : Partition(reading.schedulers.at(reading.partition), stored, read, reading.partition),
       properties(std::move(stored)),
-      daemon(reading.daemon.value_or(Properties())),
+      daemon(reading.daemon),
       records(read),
       is_unit(children.size()),
       is_inside_unit(children.size()) {
@@ -181,8 +181,6 @@ Site::Site(const SiteReading& reading, const Records& read, Properties& stored)
     frozen = "its queues are kept in a file; see yarn.scheduler.configuration.store.class";
   } else if (!scheduler.has_partition) {
     frozen = "it does not have this partition";
-  } else if (!reading.daemon) {
-    frozen = "this user may not read /conf, whose settings the queues' limits depend on";
   } else {
     frozen = why_frozen(*this);
   }

@@ -17,8 +17,8 @@ struct SiteReading {
   std::string partition;
   /// By partition, from one reply.
   std::map<std::string, Scheduler> schedulers;
-  /// The ResourceManager's own settings, from yarn-site.xml and its defaults. Empty if they are hidden.
-  std::optional<Properties> daemon = Properties();
+  /// The ResourceManager's own settings, from /conf.
+  Properties daemon;
 };
 
 /// Reads no more than the one partition unless the sub-cluster `is_changeable`. Throws a `ClusterError`.

@@ -85,16 +85,13 @@ std::optional<std::string> read_setting(Source& source, std::string_view name, c
   }
 }
 
-std::optional<Properties> read_settings(Source& source, const std::stop_token& stop) try {
-  if (!source.has(Topic::kSettings)) return std::nullopt;
+Properties read_settings(Source& source, const std::stop_token& stop) {
   Properties settings;
   for (const JsonTree& entry : parse_tree(source.get(Topic::kSettings, "/conf", stop)).members) {
     if (entry.key == "properties") settings[entry.text_of("key")] = entry.text_of("value");
   }
   if (settings.empty()) throw ClusterError("/conf lists no setting");
   return settings;
-} catch (const TurnedAway&) {
-  return std::nullopt;
 }
 
 }  // namespace fedq::yarn

@@ -40,7 +40,7 @@ std::string read_configuration_version(Source& source, const std::stop_token& st
 /// One of the ResourceManager's own settings, from /conf. Empty if that page does not have it or turns the
 /// caller away, which proves nothing. Throws a `ClusterError` on any other failure.
 std::optional<std::string> read_setting(Source& source, std::string_view name, const std::stop_token& stop);
-/// The same for all of them.
-std::optional<Properties> read_settings(Source& source, const std::stop_token& stop);
+/// All of them. Throws a `ClusterError` on any failure.
+Properties read_settings(Source& source, const std::stop_token& stop);
 
 }  // namespace fedq::yarn
