@@ -194,15 +194,15 @@ class ApplyModesTest(ClusterCase):
     def assert_one_user_holds_as_much_as_before(self, before: Any) -> None:
         """That is the guarantee, and the container that passes it."""
         promised, size = before["minEffectiveCapacity"]["memory"], CONTAINER["memory-mb"]
-        self.assertLess(self.queues("south")[ETL]["minEffectiveCapacity"]["memory"], promised - 2 * size)
+        self.assertLess(self.queues("south")[ETL]["minEffectiveCapacity"]["memory"], promised - size)
         self.cluster.add_load("south", "alone", Application(ETL, 100, CONTAINER))
 
-        def held() -> tuple[int, int]:
-            user = self.queues("south")[ETL]["users"]["user"][0]
-            return user["resourcesUsed"]["memory"], user["userResourceLimit"]["memory"]
+        def user() -> Any:
+            return self.queues("south")[ETL]["users"]["user"][0]
 
         limit = -(-promised // MINIMUM_ALLOCATION) * MINIMUM_ALLOCATION
-        self.eventually(held, ((limit // size + 1) * size, limit))
+        self.eventually(lambda: user()["resourcesUsed"]["memory"], (limit // size + 1) * size)
+        self.assertLessEqual(user()["userResourceLimit"]["memory"], limit)
 
     def run_ten_times(self, mode: str) -> None:
         self.enter(mode)

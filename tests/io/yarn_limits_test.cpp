@@ -73,7 +73,13 @@ TEST(Limits, TheFactorFollowsTheResourceThatFellLeast) {
       planned(site, {{"root.a", {10'000, 20, 4}}, {"root.b", {90'000, 80, 36}}});
   EXPECT_EQ(limits_of(part),
             (Stated{{"root.a maximum-applications", "4000"}, {"root.a user-limit-factor", "1.9999"}}));
-  EXPECT_THAT(part.notes, ElementsAre(HasSubstr("one user can hold less of root.a")));
+  // By its dominant share, of vcores, one user holds as much as before.
+  EXPECT_THAT(part.notes, IsEmpty());
+}
+
+TEST(Limits, ThePlanSaysWhereOneUserCanHoldLess) {
+  EXPECT_THAT(quartered(site_with(two_queues("40", "60", on_fast("20", "80")))).notes,
+              ElementsAre(HasSubstr("one user can hold less of root.a")));
 }
 
 TEST(Limits, AGpuThatRoundingKeepsDoesNotHoldTheFactorDown) {

@@ -214,12 +214,19 @@ class LimitKeeper {
       limits_.raised[leaf.name("user-limit-factor")] = decimal_text(just_below(most), kDecimals);
       raise = just_below(most) / factor;
     }
-    const auto held = [&](Amount guarantee, double times) {
-      return std::min(static_cast<double>(std::max(guarantee, minimum_[kMemory])) * factor * times,
-                      static_cast<double>(site_.scheduler.queues[queue].max[kMemory]));
+    // The scheduler compares what a user holds with the limit by their dominant shares.
+    const auto held = [&](const Amounts& guarantee, double times) {
+      double share = 0;
+      for (std::size_t resource = 0; resource < resources_; ++resource) {
+        const double limit =
+            std::min(static_cast<double>(std::max(guarantee[resource], minimum_[resource])) * factor * times,
+                     static_cast<double>(site_.scheduler.queues[queue].max[resource]));
+        share = std::max(
+            share, limit / static_cast<double>(std::max<Amount>(site_.scheduler.capacity[resource], 1)));
+      }
+      return share;
     };
-    if (held(outcomes_.front().guarantees[queue][kMemory], raise) <
-        0.9 * held(site_.baseline[queue][kMemory], 1))
+    if (held(outcomes_.front().guarantees[queue], raise) < 0.9 * held(site_.baseline[queue], 1))
       limits_.tightened.push_back(site_.path(queue));
     return raise;
   }
