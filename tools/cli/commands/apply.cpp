@@ -99,7 +99,7 @@ ExitCode plan_and_act(const Options& options, const Applying& applying, std::opt
 
 ExitCode run(const Options& options) {
   if (int{options.restore} + int{options.adopt} + int{options.changes_promises()} > 1)
-    throw InputError("--restore and --adopt exclude each other, and --promise and --adopt-edits");
+    throw InputError("--restore, --adopt and a change of promises exclude each other");
   if (options.adopt_edits && options.overwrite_edits)
     throw InputError("--adopt-edits and --overwrite-edits exclude each other");
   for (const std::string& text : options.promises) parse_promise(text);
