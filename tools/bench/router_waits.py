@@ -26,6 +26,11 @@ QUEUES = {"root.analytics.adhoc": 3, "root.ml.serve": 3, "root.analytics.etl": 1
 """How often each is drawn."""
 # Standing work takes 32 of the 40 GiB that each of these queues may have there.
 CROWDED = {"east": ("adhoc", "root.analytics.adhoc"), "west": ("serve", "root.ml.serve")}
+# One user submits everything, and only a queue's room is to decide how long a container waits.
+NO_LIMITS = {
+    "yarn.scheduler.capacity.user-limit-factor": "-1",
+    "yarn.scheduler.capacity.maximum-am-resource-percent": "1",
+}
 ARRIVALS_PER_SECOND = 1.6
 LOAD_SECONDS = 120
 CONTAINERS = 5
@@ -43,7 +48,9 @@ class Outcome:
 
 def crowd(cluster: Cluster) -> None:
     for name, (application_name, queue) in CROWDED.items():
-        cluster.remove_load(name, application_name)
+        for standing, application in cluster.fleet(name)["applications"].items():
+            if application["queue"] == queue:
+                cluster.remove_load(name, standing)
         cluster.add_load(name, application_name, Application(queue, 32, amounts(1024, 1)))
 
 
@@ -76,7 +83,7 @@ def time_submissions(client: Client) -> float:
 def measure(seed: int, with_fedq: bool) -> Outcome:
     with ExitStack() as stack:
         cluster = Cluster(Path(stack.enter_context(tempfile.TemporaryDirectory())))
-        cluster.start(Options(port=19000, policy_params=None))
+        cluster.start(Options(port=19000, policy_params=None, properties=NO_LIMITS))
         stack.callback(cluster.stop)
         crowd(cluster)
         time.sleep(3)
