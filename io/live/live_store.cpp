@@ -59,7 +59,7 @@ class LiveStore final : public ConfigurationStore {
     StoredConfiguration stored = read_configuration(*source_, {});
     if (stored.access == StoreAccess::kNone) return std::nullopt;
     if (stored.access != StoreAccess::kOpen)
-      throw ClusterError(fmt::format("{}{}", stored.refusal, kAdministrators));
+      throw TurnedAway(fmt::format("{}{}", stored.refusal, kAdministrators));
     return std::move(stored.properties);
   }
 

@@ -41,6 +41,14 @@ def start_cluster(options: Options) -> Cluster:
     return cluster
 
 
+def start_idle_cluster(case: type[unittest.TestCase], options: Options) -> Cluster:
+    """One ResourceManager for each sub-cluster, without load or a Router, for the tests of one class."""
+    lean = replace(options, resource_managers=["east-1", "west", "south"], idle=True, router=False)
+    cluster = start_cluster(lean)
+    case.addClassCleanup(cluster.stop)
+    return cluster
+
+
 def _free_ports() -> int:
     for port in range(20000, 22000, 100):
         try:

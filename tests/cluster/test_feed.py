@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 from unittest import mock
 from xml.etree import ElementTree
 
-from live_case import fedq, start_cluster
+from live_case import fedq, start_idle_cluster
 from relay import Relay
 from running_service import PATIENCE_SECONDS, RunningService, wait_for
 from testcluster import hadoop_files, java
@@ -41,17 +41,13 @@ class FeedTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls) -> None:
         options = Options(
-            resource_managers=["east-1", "west", "south"],
-            idle=True,
-            router=False,
             # A tree of up to 100 queues is simply read at every poll.
             extra_queues=100,
             # Hadoop's default store, and a store that only an administrator may read.
             stores={"east": "file"},
             own_properties={"west": {"yarn.acl.enable": "true", "yarn.admin.acl": "fedq"}},
         )
-        cls.cluster = start_cluster(options)
-        cls.addClassCleanup(cls.cluster.stop)
+        cls.cluster = start_idle_cluster(cls, options)
 
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))

@@ -5,7 +5,7 @@ import re
 import time
 from typing import Any, ClassVar
 
-from live_case import ClusterCase, start_cluster
+from live_case import ClusterCase, start_idle_cluster
 from relay import Relay
 from swinging import LOG_LIMIT_BYTES, Swing, even_queues
 from testcluster.cluster import Cluster
@@ -29,14 +29,10 @@ class StoresTest(ClusterCase):
     @classmethod
     def setUpClass(cls) -> None:
         options = Options(
-            resource_managers=["east-1", "west", "south"],
-            idle=True,
-            router=False,
             queues={name: even_queues(name) for name in STORES},
             stores=STORES,
         )
-        cls.started = start_cluster(options)
-        cls.addClassCleanup(cls.started.stop)
+        cls.started = start_idle_cluster(cls, options)
 
     def setUp(self) -> None:
         self.cluster = self.started

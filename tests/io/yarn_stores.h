@@ -11,15 +11,15 @@
 namespace fedq::yarn {
 
 inline void put(Properties& properties, std::span<const SettingChange> changes) {
-  for (const SettingChange& change : changes) {
-    properties.erase(property_name(change.queue, change.key));
-    if (!change.after.empty()) properties[property_name(change.queue, change.key)] = change.after;
-  }
+  properties = changed(std::move(properties), changes);
 }
 
 /// Has the faults that a real ResourceManager cannot be made to have on cue.
 struct FaultyStore final : ConfigurationStore {
-  std::optional<Properties> read() override { return properties; }
+  std::optional<Properties> read() override {
+    if (is_hidden) throw AccessDenied("scheduler-conf: HTTP 403");
+    return properties;
+  }
   std::optional<ZooKeeperStore> zookeeper() override {
     if (hides_limits) throw ClusterError("/conf: HTTP 503");
     return limits;
@@ -37,6 +37,7 @@ struct FaultyStore final : ConfigurationStore {
   Properties properties;
   std::optional<ZooKeeperStore> limits;
   std::optional<std::string> objection;
+  bool is_hidden = false;
   bool hides_limits = false;
   bool loses_answer = false;
   /// Those that changed something.

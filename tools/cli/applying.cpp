@@ -74,8 +74,10 @@ Applying ApplyGuards::prepare(const Cluster& cluster) const {
   if (!rebalance.max_step) applying.rules.max_step = config.applying.max_step.value_or(kCautiousStep);
   if (std::isnan(rebalance.min_gain))
     applying.rules.min_gain = config.applying.min_gain.value_or(RebalanceOptions().min_gain);
-  for (const Config::SubCluster& entry : config.sub_clusters)
+  for (const Config::SubCluster& entry : config.sub_clusters) {
     applying.targets.push_back(yarn::live_target(entry.id, entry.urls, entry.connection));
+    applying.targets.back().frozen = entry.frozen;
+  }
   return applying;
 }
 

@@ -199,6 +199,7 @@ class Reader {
     config_.sub_clusters.push_back(
         {name, read_urls(entry.require(urls, "urls")), read_connection(connection, config_.connection)});
     const SubCluster marks{name, frozen && frozen.boolean(), draining && draining.boolean()};
+    config_.sub_clusters.back().frozen = marks.frozen;
     if (marks.frozen || marks.draining) marked_.push_back(marks);
   }
 

@@ -24,6 +24,7 @@ struct Config {
     std::vector<std::string> urls;
     /// The shared settings, with its own laid over them.
     yarn::Connection connection;
+    bool frozen = false;
   };
 
   /// What is not stated is left to the defaults of the coordinator and the feeds.

@@ -83,8 +83,6 @@ bool passes_its_max(const Site& site, std::size_t queue, const Amounts& amounts)
   return false;
 }
 
-bool is_capacity(const std::string& key) { return key == "capacity" || key.ends_with(".capacity"); }
-
 /// Whether all that it does is to raise, by a hair, limits that fedq has raised before.
 bool is_negligible(const Site& site, const Settings& settings) {
   return std::ranges::all_of(settings, [&](const auto& entry) {
@@ -177,6 +175,14 @@ void plan_changes(const Site& site, const Encoding& encoding, ApplyPlan::SubClus
     });
   }
   if (!part.changes.empty()) tightened.append_to(part.notes);
+}
+
+void add_missing_promises(ApplyPlan::SubCluster& part) {
+  const std::vector<SettingChange> missing = missing_promises(part.properties, part.changes);
+  if (missing.empty()) return;
+  part.changes.insert(part.changes.end(), missing.begin(), missing.end());
+  part.notes.emplace_back(
+      "promises that only administrators could read are repeated where all readers see them");
 }
 
 std::vector<SettingChange> without_records(const Properties& properties, bool put_back) {

@@ -35,6 +35,9 @@ std::optional<std::string> why_hold(const Site& site, std::size_t queue, const A
 /// the records of both. A setting that is back at its original is no longer recorded.
 void plan_changes(const Site& site, const Encoding& encoding, ApplyPlan::SubCluster& part);
 
+/// Completes a part that has all its other changes with the `missing_promises`.
+void add_missing_promises(ApplyPlan::SubCluster& part);
+
 /// Drops the records, after putting back what they hold if `put_back` is set.
 std::vector<SettingChange> without_records(const Properties& properties, bool put_back);
 

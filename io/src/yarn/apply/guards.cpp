@@ -34,7 +34,7 @@ void check_last_run(ApplyPlan& plan, const ApplyOptions& options) {
       plan.refusals.push_back(fmt::format(
           "{} is missing: it was part of the last rebalancing; if it is gone for good, --restore first",
           printable(id)));
-    } else if (std::ranges::count(run->changed, id) > 0 &&
+    } else if (std::ranges::count(run->changed, id) > 0 && !part->properties.empty() &&
                read_run(part->properties).value_or(RunRecord()).time_ms != run->time_ms) {
       part->notes.emplace_back(
           "the last rebalancing is not in force here, as it is elsewhere; this plan starts from what is");

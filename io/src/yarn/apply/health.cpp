@@ -53,6 +53,7 @@ HealthCheck::HealthCheck(ApplyPlan& plan, std::span<const ApplyTarget> targets, 
     sources.push_back({target.id, target.source});
     const Properties& properties = plan.sub_clusters[findings_.size()].properties;
     Findings& found = findings_.emplace_back();
+    found.is_frozen = target.frozen;
     const Tenure tenure = reading(target, [&] { return read_tenure(*target.source, {}); });
     found.too_old = reading(target, [&] { return why_too_old(*target.source, tenure, properties); });
     found.not_ready = why_too_young(plan, tenure, options);
@@ -75,7 +76,7 @@ HealthCheck::HealthCheck(ApplyPlan& plan, std::span<const ApplyTarget> targets, 
   }
 }
 
-void HealthCheck::freeze_unfit(std::span<Site> sites, const Federation& snapshot) {
+void HealthCheck::freeze_unfit(std::span<Site> sites) {
   for (std::size_t position = 0; position < sites.size(); ++position) {
     Site& site = sites[position];
     Findings& found = findings_[position];
@@ -83,14 +84,13 @@ void HealthCheck::freeze_unfit(std::span<Site> sites, const Federation& snapshot
     if (found.too_old && site.scheduler.kind != SchedulerKind::kFair) site.frozen = found.too_old;
     const bool is_empty = site.scheduler.has_partition && site.scheduler.capacity[kMemory] == 0;
     if (!found.not_ready && is_empty) found.not_ready = "it has no nodes";
-    const bool is_marked = snapshot.details(snapshot.sub_cluster(id)).frozen;
     // Without nodes, whatever else is odd about its guarantees follows from that.
     const bool has_store = !site.properties.empty() && !found.too_old;
-    if (found.not_ready && !is_marked && (!site.frozen || (is_empty && has_store))) {
+    if (found.not_ready && !found.is_frozen && (!site.frozen || (is_empty && has_store))) {
       site.frozen = found.not_ready;
       waits_.push_back(fmt::format("{}: {}", printable(id), *found.not_ready));
     }
-    found.is_frozen = site.frozen || is_marked;
+    found.is_frozen = site.frozen.has_value();
   }
 }
 

@@ -19,7 +19,7 @@ class HealthCheck {
   HealthCheck(ApplyPlan& plan, std::span<const ApplyTarget> targets, const ApplyOptions& options);
 
   /// `sites` are by target.
-  void freeze_unfit(std::span<Site> sites, const Federation& snapshot);
+  void freeze_unfit(std::span<Site> sites);
   /// Adds its refusals and notes, once the plan has its changes.
   void conclude();
 

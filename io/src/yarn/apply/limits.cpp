@@ -19,6 +19,8 @@ constexpr double kLeastRaise = 1.001;
 
 /// The scheduler multiplies 32-bit floats and rounds up to whole containers, so stay just below the bound.
 double just_below(double bound) { return std::floor(bound * (1 - 1e-6) * 1e4) / 1e4; }
+/// A bound of which `just_below` makes this setting again.
+double just_above(double setting) { return (setting + 0.5e-4) / (1 - 1e-6); }
 
 /// Where one leaf's settings are: its own, or its parent's template.
 class LeafSettings {
@@ -33,6 +35,13 @@ class LeafSettings {
   bool is_flexible() const { return site_.is_unit[queue_] && !site_.has_leaf_template(queue_); }
   std::pair<std::string, std::string> name(const std::string& key) const {
     return {site_.path(queue_), prefix_ + key};
+  }
+
+  /// What an earlier run has raised it to, or 0.
+  double recorded(const std::string& key) const {
+    const auto record = site_.records.find(site_.path(queue_));
+    if (record == site_.records.end() || !record->second.contains(prefix_ + key)) return 0;
+    return to_number(record->second.at(prefix_ + key).set).value_or(0);
   }
 
   /// The newer kind of auto-created leaf has none unless a template says so, and then fedq leaves it alone.
@@ -100,6 +109,18 @@ struct Outcome {
         fractions(of.absolute_capacities(stated, cluster)),
         baseline_fractions(of.absolute_capacities(of.promised, cluster)) {}
 
+  /// Without nodes all guarantees are nothing, so only the settings show that a queue has moved.
+  bool has_moved_unseen(std::size_t queue) const {
+    if (partition.scheduler.capacity[kMemory] > 0) return false;
+    while (queue > 0 && values[queue] == partition.promised[queue])
+      queue = partition.scheduler.queues[queue].parent;
+    return queue > 0;
+  }
+  bool is_home(std::size_t queue) const {
+    return guarantees[queue] == partition.baseline[queue] && fractions[queue] == baseline_fractions[queue] &&
+           !has_moved_unseen(queue);
+  }
+
   const Partition& partition;
   const CapacityValues& values;
   std::vector<Amounts> guarantees;
@@ -127,13 +148,8 @@ class LimitKeeper {
 
   Limits keep() && {
     for (std::size_t queue = 1; queue < site_.children.size(); ++queue) {
-      // Leaves from a template of absolute amounts do not shrink with their parent.
-      if (site_.is_inside_unit[queue] || site_.is_divided(queue) ||
-          (site_.is_unit[queue] && site_.is_absolute))
-        continue;
-      if (std::ranges::all_of(outcomes_, [&](const Outcome& outcome) {
-            return outcome.guarantees[queue] == outcome.partition.baseline[queue];
-          })) {
+      if (!has_limits(queue) ||
+          std::ranges::all_of(outcomes_, [&](const Outcome& outcome) { return outcome.is_home(queue); })) {
         continue;
       }
       const LeafSettings leaf(site_, queue);
@@ -145,6 +161,15 @@ class LimitKeeper {
   }
 
  private:
+  /// Whether it is a configured leaf, or has a template for leaves that shrink with it.
+  bool has_limits(std::size_t queue) const {
+    // Leaves from a template of absolute amounts do not shrink with their parent.
+    if (site_.is_unit[queue]) return !site_.is_absolute;
+    const SchedulerQueue& stated = site_.scheduler.queues[queue];
+    return site_.children[queue].empty() && !stated.dynamic && !stated.auto_create &&
+           !site_.has_leaf_template(stated.parent);
+  }
+
   void keep_applications(std::size_t queue, const LeafSettings& leaf) {
     const std::optional<double> all = leaf.applications();
     // Hadoop gives a weight no applications if legacy queue mode was turned off only in the store.
@@ -154,6 +179,8 @@ class LimitKeeper {
     for (const Outcome& outcome : outcomes_) {
       const auto part = static_cast<float>(leaf.part(outcome.partition.label));
       promised = std::max(promised, static_cast<float>(*all) * (part * outcome.baseline_fractions[queue]));
+      if (outcome.has_moved_unseen(queue) && outcome.baseline_fractions[queue] == 0)
+        promised = std::max(promised, static_cast<float>(leaf.recorded("maximum-applications")));
       left = std::max(left, static_cast<float>(*all) * (part * outcome.fractions[queue]));
     }
     if (std::floor(left) < std::floor(promised))
@@ -190,7 +217,9 @@ class LimitKeeper {
     if (outcome.guarantees[queue][kMemory] == 0) {
       // The factor does not count without a guarantee, but it will if nodes bring one.
       const bool has_nodes = outcome.partition.scheduler.capacity[kMemory] > 0;
-      return has_nodes || outcome.values[queue].is_zero() ? kUnbounded : factor;
+      if (has_nodes || outcome.values[queue].is_zero()) return kUnbounded;
+      if (!outcome.has_moved_unseen(queue)) return factor;
+      return std::max(factor, just_above(leaf.recorded("user-limit-factor")));
     }
     return least_bound(queue, leaf, outcome, [&](std::size_t resource, double before, double after) {
       after = std::max(after, static_cast<double>(minimum_[resource]));
@@ -234,7 +263,11 @@ class LimitKeeper {
   void keep_masters(std::size_t queue, const LeafSettings& leaf, const Outcome& outcome,
                     double factor_raise) {
     const std::string& label = outcome.partition.label;
-    if (label.empty() || leaf.is_flexible() || outcome.guarantees[queue][kMemory] == 0) return;
+    if (label.empty() || leaf.is_flexible()) return;
+    const std::string key = partition_key(label, "maximum-am-resource-percent");
+    if (outcome.has_moved_unseen(queue) && leaf.recorded(key) > 0)
+      limits_.raised[leaf.name(key)] = decimal_text(leaf.recorded(key), kDecimals);
+    if (outcome.guarantees[queue][kMemory] == 0) return;
     double raise = least_bound(queue, leaf, outcome, [](std::size_t, double before, double after) {
       return after > 0 ? before / after : kUnbounded;
     });
@@ -243,8 +276,7 @@ class LimitKeeper {
     const double masters = leaf.masters(label);
     const double most = std::min(just_below(masters * raise), 1.0);
     if (raise < kUnbounded && most > masters * kLeastRaise)
-      limits_.raised[leaf.name(partition_key(label, "maximum-am-resource-percent"))] =
-          decimal_text(most, kDecimals);
+      limits_.raised[leaf.name(key)] = decimal_text(most, kDecimals);
   }
 
   const Site& site_;

@@ -73,24 +73,39 @@ ApplyPlan open_plan(ApplyPlan::Action action, std::span<const ApplyTarget> targe
                  .time = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now())};
   const std::optional<Journal> journal = read_journal(options.state_folder);
   for (const ApplyTarget& target : targets) {
-    plan.sub_clusters.push_back(
-        {target.id, reading(target, [&] { return target.store->read().value_or(Properties()); })});
+    ApplyPlan::SubCluster& part = plan.sub_clusters.emplace_back(ApplyPlan::SubCluster{target.id});
+    const bool is_needed =
+        !target.frozen || action != ApplyPlan::Action::kRebalance ||
+        (journal && std::ranges::count(journal->entries, target.id, &Journal::Entry::id) > 0);
+    reading(target, [&] {
+      try {
+        part.properties = target.store->read().value_or(Properties());
+      } catch (const TurnedAway& error) {
+        if (is_needed) throw;
+        part.notes.push_back(fmt::format("its configuration was not read: {}", error.what()));
+      }
+    });
   }
   if (journal) plan_recovery(plan, *journal, targets, options);
   for (ApplyPlan::SubCluster& part : plan.sub_clusters) {
-    if (part.properties.empty() && plan.action != ApplyPlan::Action::kRebalance)
+    if (part.properties.empty() && part.notes.empty() && plan.action != ApplyPlan::Action::kRebalance)
       part.notes.emplace_back("its queues cannot be changed by REST, so nothing of fedq's is in force here");
   }
   return plan;
 }
 
-void report_edits(ApplyPlan& plan, const ApplyOptions& options) {
+void report_edits(ApplyPlan& plan, const ApplyOptions& options, const std::vector<bool>& is_frozen) {
   const std::size_t refusals = plan.refusals.size();
-  for (ApplyPlan::SubCluster& part : plan.sub_clusters) {
+  for (std::size_t target = 0; target < plan.sub_clusters.size(); ++target) {
+    ApplyPlan::SubCluster& part = plan.sub_clusters[target];
     const Records records = read_records(part.properties);
     for (const SettingChange& edit : edits_since(part.properties, records)) {
       const bool is_put_back = edit.after == records.at(edit.queue).at(edit.key).was;
-      if (!is_put_back || plan.action != ApplyPlan::Action::kRestore) report_edit(plan, part, edit, options);
+      if (!is_frozen.empty() && is_frozen[target]) {
+        part.notes.push_back(describe_edit(edit) + "; this plan leaves that alone");
+      } else if (!is_put_back || plan.action != ApplyPlan::Action::kRestore) {
+        report_edit(plan, part, edit, options);
+      }
     }
   }
   if (plan.refusals.size() > refusals) {

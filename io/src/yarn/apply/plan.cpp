@@ -99,7 +99,10 @@ void plan_moves(ApplyPlan& plan, const Federation& before, const std::vector<Sit
   for (std::size_t site = 0; site < sites.size(); ++site) {
     ApplyPlan::SubCluster& part = plan.sub_clusters[site];
     part.notes.insert(part.notes.end(), moves.notes[site].begin(), moves.notes[site].end());
-    if (!sites[site].frozen) plan_changes(sites[site], moves.encodings[site], part);
+    if (!sites[site].frozen) {
+      plan_changes(sites[site], moves.encodings[site], part);
+      add_missing_promises(part);
+    }
     for (ApplyPlan::Preemptable& work : part.preemptable) {
       const std::vector<ResourceType>& types = sites[site].scheduler.resources;
       const std::size_t resource =
@@ -134,7 +137,6 @@ ApplyPlan plan_rebalancing(std::span<const ApplyTarget> targets, const ApplyEngi
                            const ApplyOptions& options) {
   ApplyPlan plan = open_plan(ApplyPlan::Action::kRebalance, targets, options);
   if (plan.is_recovery()) return plan;
-  report_edits(plan, options);
   HealthCheck health(plan, targets, options);
 
   // The audit may have waited for the metrics to settle. The numbers that count are read from here on.
@@ -143,12 +145,15 @@ ApplyPlan plan_rebalancing(std::span<const ApplyTarget> targets, const ApplyEngi
   std::vector<Site> sites;
   for (std::size_t target = 0; target < targets.size(); ++target) {
     const ApplyPlan::SubCluster& part = plan.sub_clusters[target];
-    const bool is_marked = snapshot.details(snapshot.sub_cluster(part.id)).frozen;
+    const bool is_marked = targets[target].frozen || snapshot.details(snapshot.sub_cluster(part.id)).frozen;
     sites.emplace_back(read_site(targets[target], options.partition, !is_marked && !part.properties.empty()),
                        part.properties);
     if (is_marked) sites.back().frozen = "the config says so";
   }
-  health.freeze_unfit(sites, snapshot);
+  health.freeze_unfit(sites);
+  std::vector<bool> is_frozen;
+  for (const Site& site : sites) is_frozen.push_back(site.frozen.has_value());
+  report_edits(plan, options, is_frozen);
   plan_moves(plan, movable(snapshot, plan, sites), sites, engine);
   health.conclude();
   check_last_run(plan, options);

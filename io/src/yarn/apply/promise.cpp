@@ -114,6 +114,9 @@ std::optional<std::string> plan_promises(const SiteReading& read, const std::vec
                                          const std::vector<SettingChange>& edits,
                                          ApplyPlan::SubCluster& part) {
   const Site before(read, part.properties);
+  // Every guarantee is nothing then, so no move could be told from the baseline.
+  if (!part.properties.empty() && before.scheduler.has_partition && before.scheduler.capacity[kMemory] == 0)
+    return "it has no nodes; try again when they are back";
   if (before.frozen) return "fedq cannot change it: " + *before.frozen;
   Records records = before.records;
   for (const SettingChange& edit : edits) {
@@ -139,6 +142,8 @@ std::optional<std::string> plan_promises(const SiteReading& read, const std::vec
   const Site after(read, with_records(part.properties, records));
   if (const std::optional<std::string> rule = after.frozen ? after.frozen : broken_rule(after))
     return *rule + "; name each queue that must change in a --promise";
+  if (const std::optional<std::string> rule = broken_maximum(before, after))
+    return *rule + "; raise the maximum first";
   // One who edits a capacity has said what should be in force.
   const std::optional<Encoding> moved = edits.empty() ? with_the_same_moves(before, after) : std::nullopt;
   if (!moved)
@@ -159,7 +164,11 @@ ApplyPlan plan_promising(std::span<const ApplyTarget> targets, const NewPromises
   }
   ApplyPlan plan = open_plan(ApplyPlan::Action::kPromise, targets, options);
   if (plan.is_recovery()) return plan;
-  if (!wishes.adopt_edits) report_edits(plan, options);
+  std::vector<bool> is_left_alone;
+  for (const ApplyTarget& target : targets)
+    is_left_alone.push_back(target.frozen &&
+                            std::ranges::count(wishes.promises, target.id, &Promise::sub_cluster) == 0);
+  if (!wishes.adopt_edits) report_edits(plan, options, is_left_alone);
   for (std::size_t target = 0; target < targets.size(); ++target) {
     ApplyPlan::SubCluster& part = plan.sub_clusters[target];
     std::vector<Promise> promises = wishes.promises;
@@ -171,6 +180,7 @@ ApplyPlan plan_promising(std::span<const ApplyTarget> targets, const NewPromises
     try {
       if (const auto refusal = plan_promises(read, promises, edits, part))
         plan.refusals.push_back(fmt::format("{}: {}", printable(part.id), *refusal));
+      if (!part.changes.empty()) add_missing_promises(part);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", printable(part.id), error.what()));
     }

@@ -8,12 +8,6 @@ namespace {
 
 using Family = std::vector<std::size_t>;
 
-double sum_of_shares(const Family& family, const CapacityValues& values, QueueMode mode) {
-  double sum = 0;
-  for (const std::size_t queue : family) sum += values[queue].mode == mode ? values[queue].share : 0;
-  return sum;
-}
-
 /// Each child's fraction of the sub-cluster, unrounded, from its parent's.
 void divide(const Family& family, const CapacityValues& values, double whole,
             std::vector<double>& fractions) {

@@ -53,12 +53,6 @@ void find_units(Site& site) {
   }
 }
 
-double sum_of(QueueMode mode, const std::vector<std::size_t>& family, const CapacityValues& values) {
-  double sum = 0;
-  for (const std::size_t queue : family) sum += values[queue].mode == mode ? values[queue].share : 0;
-  return sum;
-}
-
 std::optional<std::string> why_frozen(const Site& site) {
   if (site.is_unit[0]) return "queues are auto-created right below its root, so it is all one unit";
   const auto is_odd = [&](const CapacityValue& value) {
@@ -74,7 +68,7 @@ std::optional<std::string> why_frozen(const Site& site) {
         }))
       return fmt::format("the queues below {} mix ways of stating a capacity", path);
     // Which of them is cut short is up to a hash table.
-    if (sum_of(QueueMode::kPercentage, family, site.values) > 100 + kPrecision)
+    if (sum_of_shares(family, site.values, QueueMode::kPercentage) > 100 + kPrecision)
       return fmt::format("the percentages below {} add up to more than 100", path);
   }
   for (const ResourceType& type : site.scheduler.resources) {
@@ -90,7 +84,7 @@ std::optional<std::string> why_frozen(const Site& site) {
 std::optional<std::string> broken_by_shares(const Site& site, const Partition& partition,
                                             std::size_t parent) {
   const std::vector<std::size_t>& family = partition.children[parent];
-  const double sum = sum_of(QueueMode::kPercentage, family, partition.promised);
+  const double sum = sum_of_shares(family, partition.promised, QueueMode::kPercentage);
   const bool has_weights = std::ranges::any_of(
       family, [&](std::size_t child) { return partition.promised[child].mode == QueueMode::kWeight; });
   const CapacityValue& own = partition.promised[parent];
@@ -124,6 +118,10 @@ std::optional<std::string> broken_by_amounts(const Partition& partition, std::si
                      printable(partition.path(parent)), absolute_text(sum, partition.scheduler.resources));
 }
 
+std::string in_partition(const Partition& partition, const std::string& rule) {
+  return partition.label.empty() ? rule : fmt::format("in {}, {}", in_quotes(partition.label), rule);
+}
+
 std::optional<std::string> broken_rule(const Site& site, const Partition& partition) {
   const auto differs = [&](std::size_t queue) {
     return partition.promised[queue] != partition.values[queue];
@@ -135,10 +133,40 @@ std::optional<std::string> broken_rule(const Site& site, const Partition& partit
       continue;
     if (auto rule = site.is_absolute ? broken_by_amounts(partition, parent)
                                      : broken_by_shares(site, partition, parent)) {
-      return partition.label.empty() ? *rule : fmt::format("in {}, {}", in_quotes(partition.label), *rule);
+      return in_partition(partition, *rule);
     }
   }
   return std::nullopt;
+}
+
+std::optional<std::string> above_maximum(const Partition& before, const Partition& after) {
+  const Amounts& capacity = after.scheduler.capacity;
+  const std::vector<float> promised = after.absolute_capacities(after.promised, capacity);
+  const std::vector<float> earlier = before.absolute_capacities(before.promised, capacity);
+  const std::vector<float> in_force = before.absolute_capacities(before.values, capacity);
+  // The root's has room for the rounding of 32-bit floats.
+  std::vector<double> max(promised.size(), 1 + 5e-7);
+  for (std::size_t queue = 1; queue < max.size(); ++queue) {
+    const SchedulerQueue& stated = after.scheduler.queues[queue];
+    max[queue] = max[stated.parent] * stated.configured.max_percent / 100;
+    if (!stated.dynamic && promised[queue] > max[queue] &&
+        std::max(earlier[queue], in_force[queue]) <= max[queue]) {
+      return in_partition(
+          after, fmt::format("{} is promised {}% of the sub-cluster, and its maximum-capacity is {}% of it",
+                             printable(stated.path), decimal_text(100.0 * promised[queue], 4),
+                             decimal_text(100 * max[queue], 4)));
+    }
+  }
+  return std::nullopt;
+}
+
+Properties daemon_settings(Source& source) try {
+  return read_settings(source, {});
+} catch (const TurnedAway& error) {
+  throw ClusterError(fmt::format(
+      "{}; queues' limits depend on the settings in /conf, so let fedq's user read that page, through any "
+      "gateway too, or mark the sub-cluster frozen in the config",
+      error.what()));
 }
 
 }  // namespace
@@ -155,7 +183,7 @@ SiteReading read_site(const ApplyTarget& target, const std::string& partition, b
     for (const std::string& label : labels) {
       if (label != partition) read.schedulers[label] = read_scheduler(source, label, {});
     }
-    read.daemon = read_settings(source, {});
+    read.daemon = daemon_settings(source);
     return read;
   });
 }
@@ -225,6 +253,14 @@ std::optional<std::string> broken_rule(const Site& site) {
   for (const Partition& other : site.other_partitions) {
     if (!rule) rule = broken_rule(site, other);
   }
+  return rule;
+}
+
+std::optional<std::string> broken_maximum(const Site& before, const Site& after) {
+  if (after.is_absolute) return std::nullopt;
+  std::optional<std::string> rule = above_maximum(before, after);
+  for (std::size_t other = 0; other < after.other_partitions.size() && !rule; ++other)
+    rule = above_maximum(before.other_partitions[other], after.other_partitions[other]);
   return rule;
 }
 

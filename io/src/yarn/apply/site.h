@@ -62,5 +62,8 @@ struct Site : Partition {
 
 /// Why the scheduler would not take the baseline back, in any partition.
 std::optional<std::string> broken_rule(const Site& site);
+/// Why Hadoop 3.3 would not: a new baseline takes a percentage or a weight above its maximum. Later releases
+/// allow that, so a queue that was above it in the old baseline, or is so now, does not count.
+std::optional<std::string> broken_maximum(const Site& before, const Site& after);
 
 }  // namespace fedq::yarn

@@ -44,15 +44,6 @@ std::int64_t largest_request(const ZooKeeperStore& store, std::int64_t padding) 
   return allowance(store) + padding * (allowance(store) - kEmptyRequestBytes);
 }
 
-Properties changed(Properties properties, std::span<const SettingChange> changes) {
-  for (const SettingChange& change : changes) {
-    const std::string name = property_name(change.queue, change.key);
-    properties.erase(name);
-    if (!change.after.empty()) properties[name] = change.after;
-  }
-  return properties;
-}
-
 }  // namespace
 
 std::int64_t logged_bytes(std::span<const SettingChange> changes) {
@@ -76,7 +67,7 @@ std::optional<std::string> why_it_would_fill(const ZooKeeperStore& store, const 
                                              std::int64_t unpadded_bytes) {
   const Properties after = changed(properties, changes);
   const std::vector<SettingChange> restore = without_records(after, /*put_back=*/true);
-  // The store has all that a restore takes away, which includes keys that are no part of `Properties`.
+  // The store has all that a restore takes away, which includes the keys that follow the records.
   std::int64_t stored = 0;
   for (const auto& [name, value] : changed(after, with_promises(reversed(restore))))
     stored += serialised_bytes(name) + serialised_bytes(value);

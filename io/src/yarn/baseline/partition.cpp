@@ -154,6 +154,12 @@ bool runs_in_legacy_mode(const Partition& partition, const Properties& propertie
 
 }  // namespace
 
+double sum_of_shares(const Family& family, const CapacityValues& values, QueueMode mode) {
+  double sum = 0;
+  for (const std::size_t queue : family) sum += values[queue].mode == mode ? values[queue].share : 0;
+  return sum;
+}
+
 Partition::Partition(Scheduler read, const Properties& properties, const Records& records, std::string name)
     : scheduler(std::move(read)), label(std::move(name)), children(scheduler.queues.size()) {
   const std::string key = capacity_key();

@@ -17,6 +17,9 @@ namespace fedq::yarn {
 /// By position in the scheduler.
 using CapacityValues = std::vector<CapacityValue>;
 
+/// Of the siblings that have this mode.
+double sum_of_shares(const std::vector<std::size_t>& family, const CapacityValues& values, QueueMode mode);
+
 /// Vectors are by position in the scheduler, and amounts are in its units.
 struct Partition {
   /// Throws a `ClusterError` if a record holds no capacity.

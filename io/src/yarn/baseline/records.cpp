@@ -32,9 +32,7 @@ QueueRecord parse_record(const std::string& name, const std::string& text) {
 std::string promise_in(const std::string& queue, const std::string& record_text) {
   if (record_text.empty()) return "";
   QueueRecord record = parse_record(property_name(queue, kBaselineKey), record_text);
-  std::erase_if(record, [](const auto& entry) {
-    return entry.first != "capacity" && !entry.first.ends_with(".capacity");
-  });
+  std::erase_if(record, [](const auto& entry) { return !is_capacity(entry.first); });
   if (record.empty()) return "";
   return json_object([&](JsonOutput& json) {
     for (const auto& [key, replaced] : record) json.key(key).text(replaced.was);
@@ -56,7 +54,7 @@ void write_queue_update(JsonOutput& json, const std::string& queue,
 
 }  // namespace
 
-bool SettingChange::is_record() const { return key == kBaselineKey || key == kRunKey; }
+bool SettingChange::is_record() const { return key == kBaselineKey || key == kRunKey || key == kPromiseKey; }
 
 Properties parse_properties(Reply reply) {
   const std::string origin = reply.origin;
@@ -67,8 +65,7 @@ Properties parse_properties(Reply reply) {
   for (const JsonTree& entry : (is_wrapped ? tree.members[0] : tree).members) {
     std::string value = entry.text_of("value");
     std::string name = entry.text_of("name");
-    if (entry.key == "property" && !value.empty() && !name.ends_with(kPromiseKey))
-      properties[std::move(name)] = std::move(value);
+    if (entry.key == "property" && !value.empty()) properties[std::move(name)] = std::move(value);
   }
   if (properties.empty()) throw ClusterError(escaped(origin) + ": the reply lists no property");
   return properties;
@@ -84,6 +81,27 @@ std::vector<SettingChange> with_promises(std::span<const SettingChange> changes)
     if (promise.before != promise.after) sent.push_back(std::move(promise));
   }
   return sent;
+}
+
+std::vector<SettingChange> missing_promises(const Properties& properties,
+                                            std::span<const SettingChange> changes) {
+  const Properties after = changed(properties, with_promises(changes));
+  std::vector<SettingChange> missing;
+  for (const auto& [queue, record] : read_records(after)) {
+    SettingChange promise{queue, std::string(kPromiseKey), setting(after, queue, kPromiseKey),
+                          promise_in(queue, to_text(record))};
+    if (promise.before != promise.after) missing.push_back(std::move(promise));
+  }
+  return missing;
+}
+
+Properties changed(Properties properties, std::span<const SettingChange> changes) {
+  for (const SettingChange& change : changes) {
+    const std::string name = property_name(change.queue, change.key);
+    properties.erase(name);
+    if (!change.after.empty()) properties[name] = change.after;
+  }
+  return properties;
 }
 
 std::string update_request(std::span<const SettingChange> changes) {
@@ -108,6 +126,8 @@ std::string setting(const Properties& properties, std::string_view queue, std::s
 std::string partition_key(std::string_view partition, std::string_view key) {
   return partition.empty() ? std::string(key) : fmt::format("accessible-node-labels.{}.{}", partition, key);
 }
+
+bool is_capacity(std::string_view key) { return key == "capacity" || key.ends_with(".capacity"); }
 
 Records read_records(const Properties& properties) {
   const std::string suffix = fmt::format(".{}", kBaselineKey);

@@ -20,7 +20,7 @@ inline constexpr std::string_view kBaselineKey = "fedq-baseline";
 /// The key of the `RunRecord`, in the root.
 inline constexpr std::string_view kRunKey = "fedq-run";
 /// The key under which a queue's promised capacities are repeated for those who may not read the store: the
-/// tree shows all of a queue's `leaf-queue-template` to everyone. It is no part of `Properties`.
+/// tree shows all of a queue's `leaf-queue-template` to everyone.
 inline constexpr std::string_view kPromiseKey = "leaf-queue-template.fedq-promised";
 /// The scheduler's own key that says how it divides guarantees.
 inline constexpr std::string_view kLegacyModeKey = "legacy-queue-mode.enabled";
@@ -28,6 +28,10 @@ inline constexpr std::string_view kLegacyModeKey = "legacy-queue-mode.enabled";
 Properties parse_properties(Reply reply);
 /// All that is sent for these changes: a `kPromiseKey` follows its record.
 std::vector<SettingChange> with_promises(std::span<const SettingChange> changes);
+/// Each `kPromiseKey` that would not match its record after these changes. Earlier releases wrote none.
+std::vector<SettingChange> missing_promises(const Properties& properties,
+                                            std::span<const SettingChange> changes);
+Properties changed(Properties properties, std::span<const SettingChange> changes);
 /// The body of a request that makes these changes.
 std::string update_request(std::span<const SettingChange> changes);
 
@@ -36,6 +40,8 @@ std::string property_name(std::string_view queue, std::string_view key);
 std::string setting(const Properties& properties, std::string_view queue, std::string_view key);
 /// The key that holds a setting for one partition.
 std::string partition_key(std::string_view partition, std::string_view key);
+/// In any partition.
+bool is_capacity(std::string_view key);
 
 /// A setting as it was before fedq first changed it, and as fedq left it.
 struct Replaced {

@@ -50,7 +50,8 @@ class ConfigurationStore {
  public:
   virtual ~ConfigurationStore() = default;
 
-  /// Empty only on evidence that the configuration cannot be changed this way.
+  /// Empty only on evidence that the configuration cannot be changed this way. Throws a `TurnedAway` if it
+  /// is hidden from this caller.
   virtual std::optional<Properties> read() = 0;
   /// Empty if it is a store of another kind.
   virtual std::optional<ZooKeeperStore> zookeeper() = 0;
@@ -65,6 +66,8 @@ struct ApplyTarget {
   std::string address;
   std::shared_ptr<Source> source;
   std::shared_ptr<ConfigurationStore> store;
+  /// A rebalancing leaves it alone, and goes ahead even if its store turns the caller away.
+  bool frozen = false;
 };
 
 struct ApplyOptions {
