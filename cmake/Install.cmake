@@ -43,8 +43,7 @@ install(FILES docs/scenario.schema.json docs/config.schema.json docs/openapi.yam
 install(FILES tools/package/fedq.service DESTINATION lib/systemd/system)
 install(FILES tools/package/sysusers.conf DESTINATION lib/sysusers.d RENAME fedq.conf)
 install(DIRECTORY docs tools/examples TYPE DOC)
-install(FILES CHANGELOG.md TYPE DOC)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The fedq maintainers")
