@@ -38,8 +38,7 @@ void fail_each_allocation(const std::function<fedq_status()>& call, const std::f
       EXPECT_GT(doomed, 1);
       return;
     }
-    // A reader takes a text that it cannot hold for bad input, and names it.
-    EXPECT_THAT(status, ::testing::AnyOf(FEDQ_OUT_OF_MEMORY, FEDQ_BAD_INPUT));
+    EXPECT_EQ(status, FEDQ_OUT_OF_MEMORY);
     EXPECT_THAT(fedq_last_error(), ::testing::HasSubstr("memory"));
     check();
   }

@@ -28,10 +28,13 @@ fedq_status fail_by_exception() noexcept {
     throw;
   } catch (const NotFound& error) {
     return fail(FEDQ_NOT_FOUND, error.what());
-  } catch (const InputError& error) {
-    return fail(FEDQ_BAD_INPUT, error.what());
   } catch (const SolverError& error) {
     return fail(FEDQ_SOLVER_FAILED, error.what());
+  } catch (const MemoryError& error) {
+    return fail(FEDQ_OUT_OF_MEMORY, error.what());
+  } catch (const Error& error) {
+    // The input breaks a rule, or its file cannot be read.
+    return fail(FEDQ_BAD_INPUT, error.what());
   } catch (const std::bad_alloc&) {
     return fail(FEDQ_OUT_OF_MEMORY, "out of memory");
   } catch (const std::exception& error) {

@@ -152,7 +152,7 @@ Value Document::parse(std::string_view streamed_key, const ElementReader& read) 
                                tokenizer.path_so_far(), found, rapidjson::GetParseError_En(result.Code())));
 } catch (const std::bad_alloc&) {
   tokens_ = std::vector<Token>();
-  throw Error(fmt::format("{}: there is not enough memory to read it", source_name()));
+  throw MemoryError(fmt::format("{}: there is not enough memory to read it", source_name()));
 }
 
 std::string Document::place(const Token* token) const {

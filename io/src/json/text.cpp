@@ -70,7 +70,7 @@ void Text::reserve(std::size_t capacity) {
   char* const old = bytes_.release();
   char* const grown = static_cast<char*>(std::realloc(old, capacity + 1));
   bytes_.reset(grown != nullptr ? grown : old);
-  if (grown == nullptr) throw Error(source_name_ + ": there is not enough memory to read it");
+  if (grown == nullptr) throw MemoryError(source_name_ + ": there is not enough memory to read it");
   detail::prefer_huge_pages(grown, capacity + 1);
 }
 

@@ -71,8 +71,8 @@ class Reader {
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: $.subClusters: {}", document_.source_name(), error.what()));
     } catch (const std::bad_alloc&) {
-      throw Error(fmt::format("{}: there is not enough memory for a federation of this size",
-                              document_.source_name()));
+      throw MemoryError(fmt::format("{}: there is not enough memory for a federation of this size",
+                                    document_.source_name()));
     }
   }
 

@@ -1,5 +1,6 @@
 #include "text/plan_text.h"
 
+#include <algorithm>
 #include <ostream>
 
 #include <fmt/core.h>
@@ -84,6 +85,19 @@ void print_shortfalls(std::span<const PlanOutlook::Shortfall> shortfalls, std::o
   if (shortfalls.size() > kMostRows) out << fmt::format("  and {} more\n", shortfalls.size() - kMostRows);
 }
 
+/// Whether nothing moves although there is plainly something to gain, and a tied sub-cluster may be why.
+bool is_held_by_ties(const ApplyPlan& plan, const PlanOutlook& outlook) {
+  const auto falls_short = [](const PlanOutlook::Resource& resource) {
+    return resource.now.delivered < resource.ideal.delivered - resource.ideal.delivered / 50;
+  };
+  const auto sites = plan.before->sub_clusters();
+  return !plan.has_changes() && plan.refusals.empty() &&
+         std::ranges::any_of(outlook.resources, falls_short) &&
+         std::any_of(sites.begin(), sites.end(), [&](SubClusterId site) {
+           return plan.before->details(site).tied && !plan.before->details(site).frozen;
+         });
+}
+
 }  // namespace
 
 void print_plan(const ApplyPlan& plan, std::ostream& out) {
@@ -92,6 +106,12 @@ void print_plan(const ApplyPlan& plan, std::ostream& out) {
   if (const std::optional<PlanOutlook> outlook = outlook_of(plan)) {
     print_honoured(*outlook, out);
     print_shortfalls(outlook->shortfalls, out);
+    if (is_held_by_ties(plan, *outlook)) {
+      out << "\nWith percentages or weights, a guarantee moves only if the other sub-clusters can make up "
+             "for it in\n"
+             "every resource. A queue's `needs` in the config releases the custom resources that it leaves "
+             "out.\n";
+    }
   }
   for (const std::string& note : plan.notes) out << '\n' << escaped(note) << '\n';
 }

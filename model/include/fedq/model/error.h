@@ -28,4 +28,10 @@ class SolverError : public Error {
   using Error::Error;
 };
 
+/// An input that breaks no rule was too large for the memory at hand.
+class MemoryError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace fedq
