@@ -57,6 +57,7 @@ struct Fleet {
     }
     const Federation federation = make_federation(delta);
     std::vector<Column> columns;
+    columns.reserve(members.size());
     for (const Member& member : members) columns.emplace_back(federation, member.id, sites[columns.size()]);
     const Moves moves = find_moves(
         federation, columns, {nullptr, [&](const Federation& now) {

@@ -23,7 +23,7 @@ std::optional<std::string> why_too_old(Source& source, const Tenure& tenure, con
   const Release release = *tenure.release;
   if (release >= Release{3, 2, 2} || (release >= Release{3, 1, 4} && release < Release{3, 2, 0}))
     return std::nullopt;
-  const std::string reason =
+  std::string reason =
       fmt::format("Hadoop {} is too old for its queues to be changed", fmt::join(release, "."));
   if (properties.empty()) return reason;
   try {

@@ -90,10 +90,11 @@ class MoveFinder {
       if (held_.size() == held) break;
       federation_ = apply_delta(federation_, std::exchange(holds_, {}));
     }
-    Moves moves{found ? *std::move(found) : in_force()};
+    const bool is_found = found.has_value();
+    Moves moves{is_found ? *std::move(found) : in_force()};
     for (std::size_t site = 0; site < columns_.size(); ++site) {
       moves.notes.push_back(notes_[site].sentences());
-      if (!found && !columns_[site].site().frozen)
+      if (!is_found && !columns_[site].site().frozen)
         moves.notes.back().emplace_back("nothing moves: rounding would cost a queue some of its promise");
     }
     return moves;

@@ -152,6 +152,7 @@ ApplyPlan plan_rebalancing(std::span<const ApplyTarget> targets, const ApplyEngi
   }
   health.freeze_unfit(sites);
   std::vector<bool> is_frozen;
+  is_frozen.reserve(sites.size());
   for (const Site& site : sites) is_frozen.push_back(site.frozen.has_value());
   report_edits(plan, options, is_frozen);
   plan_moves(plan, movable(snapshot, plan, sites), sites, engine);

@@ -78,6 +78,7 @@ std::size_t position_of(const Site& site, const std::string& queue) {
       return found->second;
   }
   std::vector<std::string> paths;
+  paths.reserve(site.scheduler.queues.size());
   for (const SchedulerQueue& each : site.scheduler.queues) paths.push_back(each.path);
   throw InputError(fmt::format("it has no queue {}{}", in_quotes(queue), did_you_mean(queue, paths)));
 }

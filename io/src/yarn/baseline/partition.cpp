@@ -27,11 +27,10 @@ CapacityValue as_reported(const SchedulerQueue& queue) {
 
 /// Largest first. Only memory counts under the default calculator.
 std::vector<double> shares_of(const Amounts& amounts, const Amounts& whole, const Scheduler& scheduler) {
-  std::vector<double> shares;
-  for (std::size_t resource = 0; resource < (scheduler.weighs_all_resources ? whole.size() : 1); ++resource) {
-    shares.push_back(whole[resource] > 0 && resource < amounts.size()
-                         ? static_cast<double>(amounts[resource]) / static_cast<double>(whole[resource])
-                         : 0);
+  std::vector<double> shares(scheduler.weighs_all_resources ? whole.size() : 1);
+  for (std::size_t resource = 0; resource < shares.size(); ++resource) {
+    if (whole[resource] > 0 && resource < amounts.size())
+      shares[resource] = static_cast<double>(amounts[resource]) / static_cast<double>(whole[resource]);
   }
   std::ranges::sort(shares, std::greater());
   return shares;

@@ -75,7 +75,8 @@ SubClusterChange change_between(const Reading* before, const Reading& after) {
   // The root has no cell: its quotas are the capacity, and nothing runs in it.
   for (std::size_t position = 1; position < scheduler.queues.size(); ++position) {
     const SchedulerQueue& queue = scheduler.queues[position];
-    const std::optional<std::size_t> old = position_before(before, after, position);
+    const std::optional<std::size_t> old =
+        before == nullptr ? std::nullopt : position_before(before, after, position);
     CellChange cell;
     if (!same_tree) {
       const SchedulerQueue* const was = old ? &before->tree->scheduler.queues[*old] : nullptr;
