@@ -40,11 +40,10 @@ std::vector<std::string> removed_queues(const Scheduler& before, const Scheduler
   return paths;
 }
 
-std::optional<std::size_t> position_before(const Reading* before, const Reading& after,
+std::optional<std::size_t> position_before(const Reading& before, const Reading& after,
                                            std::size_t position) {
-  if (before == nullptr) return std::nullopt;
-  if (before->tree == after.tree) return position;
-  const auto& positions = before->tree->scheduler.positions;
+  if (before.tree == after.tree) return position;
+  const auto& positions = before.tree->scheduler.positions;
   const auto found = positions.find(after.tree->scheduler.queues[position].path);
   return found == positions.end() ? std::nullopt : std::optional(found->second);
 }
@@ -76,7 +75,7 @@ SubClusterChange change_between(const Reading* before, const Reading& after) {
   for (std::size_t position = 1; position < scheduler.queues.size(); ++position) {
     const SchedulerQueue& queue = scheduler.queues[position];
     const std::optional<std::size_t> old =
-        before == nullptr ? std::nullopt : position_before(before, after, position);
+        before == nullptr ? std::nullopt : position_before(*before, after, position);
     CellChange cell;
     if (!same_tree) {
       const SchedulerQueue* const was = old ? &before->tree->scheduler.queues[*old] : nullptr;
