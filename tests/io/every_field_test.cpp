@@ -16,6 +16,9 @@ namespace {
 // A value that is not the default, for each type of setting.
 void set_unusual(bool& setting) { setting = !setting; }
 void set_unusual(std::optional<double>& setting) { setting = 2.5; }
+void set_unusual(std::int32_t& setting) { setting = -3; }
+void set_unusual(std::optional<std::int32_t>& setting) { setting = 0; }
+void set_unusual(SchedulesBy& setting) { setting = SchedulesBy::kMemory; }
 
 /// Also sets the member of the same name in each of `changes`.
 template <typename Settings>

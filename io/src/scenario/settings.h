@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
 #include <optional>
 #include <string_view>
 
@@ -17,10 +20,32 @@ namespace fedq::scenario {
 
 inline void read_setting(json::Value value, bool& setting) { setting = value.boolean(); }
 inline void read_setting(json::Value value, std::optional<double>& setting) { setting = value.number(); }
+inline void read_setting(json::Value value, std::int32_t& setting) {
+  using Limits = std::numeric_limits<std::int32_t>;
+  const double number = value.number();
+  if (number != std::floor(number) || number < Limits::min() || number > Limits::max())
+    value.refuse(fmt::format("expected a whole number from {} to {}", Limits::min(), Limits::max()));
+  setting = static_cast<std::int32_t>(number);
+}
+inline void read_setting(json::Value value, std::optional<std::int32_t>& setting) {
+  read_setting(value, setting.emplace());
+}
+inline void read_setting(json::Value value, SchedulesBy& setting) {
+  const bool by_memory = equal_ignoring_case(value.text(), "memory");
+  if (!by_memory && !equal_ignoring_case(value.text(), "all")) value.refuse(R"(expected "all" or "memory")");
+  setting = by_memory ? SchedulesBy::kMemory : SchedulesBy::kAll;
+}
 
 inline void write_setting(bool setting, JsonOutput& json) { json.boolean(setting); }
 inline void write_setting(std::optional<double> setting, JsonOutput& json) {
   json.number(fmt::to_string(*setting));
+}
+inline void write_setting(std::int32_t setting, JsonOutput& json) { json.number(fmt::to_string(setting)); }
+inline void write_setting(std::optional<std::int32_t> setting, JsonOutput& json) {
+  write_setting(*setting, json);
+}
+inline void write_setting(SchedulesBy setting, JsonOutput& json) {
+  json.text(setting == SchedulesBy::kMemory ? "memory" : "all");
 }
 
 template <typename Settings>

@@ -31,6 +31,13 @@ struct CellChange {
   std::optional<bool> frozen;
   std::optional<bool> auto_create;
   std::optional<bool> closed;
+  std::optional<bool> preemptable;
+  std::optional<bool> at_am_limit;
+  std::optional<bool> at_application_limit;
+  std::optional<std::int32_t> priority;
+  /// An empty inner value takes the statement back.
+  std::optional<std::optional<double>> user_limit;
+  std::optional<std::optional<double>> weight;
 
   bool operator==(const CellChange&) const = default;
 };
@@ -45,6 +52,7 @@ struct SubClusterChange {
   std::optional<bool> frozen;
   std::optional<bool> draining;
   std::optional<bool> tied;
+  std::optional<SchedulesBy> schedules_by;
   /// These two are of its root queue.
   std::optional<bool> auto_create;
   std::optional<bool> closed;

@@ -74,6 +74,19 @@ class CellEditor {
   CellEditor auto_create(bool creates) const {
     return state_setting(*this, &CellSettings::auto_create, creates);
   }
+  CellEditor preemptable(bool preemptable) const {
+    return state_setting(*this, &CellSettings::preemptable, preemptable);
+  }
+  CellEditor priority(std::int32_t priority) const {
+    return state_setting(*this, &CellSettings::priority, priority);
+  }
+  /// In these two, `std::nullopt` takes the statement back.
+  CellEditor user_limit(std::optional<double> factor) const {
+    return state_setting(*this, &CellSettings::user_limit, factor);
+  }
+  CellEditor weight(std::optional<double> weight) const {
+    return state_setting(*this, &CellSettings::weight, weight);
+  }
 
   /// These take back what was stated, for every resource.
   CellEditor clear_guaranteed() const;
@@ -110,6 +123,9 @@ class SubClusterEditor {
     return state_setting(*this, &SubClusterSettings::draining, drains);
   }
   SubClusterEditor tied(bool tied) const { return state_setting(*this, &SubClusterSettings::tied, tied); }
+  SubClusterEditor schedules_by(SchedulesBy resources) const {
+    return state_setting(*this, &SubClusterSettings::schedules_by, resources);
+  }
 
   /// Its root queue, which takes children and load but no guarantee or max.
   CellEditor root() const { return {statements_, slot_, 0}; }
@@ -149,6 +165,9 @@ class GlobalEditor {
     return state_setting(*this, &GlobalSettings::weight, weight);
   }
   GlobalEditor pooled(bool pooled) const { return state_setting(*this, &GlobalSettings::pooled, pooled); }
+  GlobalEditor priority(std::optional<std::int32_t> priority) const {
+    return state_setting(*this, &GlobalSettings::priority, priority);
+  }
   /// Refuses an unknown id in `sub_clusters`. Those in `absent` are allowed too, whenever they are there.
   GlobalEditor allowed(std::optional<std::span<const std::string>> sub_clusters,
                        std::span<const std::string> absent = {}) const;

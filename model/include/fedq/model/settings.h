@@ -6,6 +6,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <optional>
 #include <type_traits>
 
@@ -14,10 +15,14 @@ namespace fedq {
 template <typename Given, typename Settings>
 concept ConstOrNot = std::same_as<std::remove_const_t<Given>, Settings>;
 
+/// The resources that can make a sub-cluster's scheduler refuse a container.
+enum class SchedulesBy : std::uint8_t { kAll, kMemory };
+
 struct SubClusterSettings {
   bool frozen = false;    ///< Rebalancing changes nothing here.
   bool draining = false;  ///< Guarantees and new applications go elsewhere.
   bool tied = false;      ///< A queue's guarantee is one fraction of every resource.
+  SchedulesBy schedules_by = SchedulesBy::kAll;
 
   bool operator==(const SubClusterSettings&) const = default;
 };
@@ -26,10 +31,11 @@ struct SubClusterSettings {
 /// structured binding fails to compile until it names every member.
 constexpr void for_each_setting(ConstOrNot<SubClusterSettings> auto& settings, const auto& visit,
                                 auto&... others) {
-  auto& [frozen, draining, tied] = settings;
+  auto& [frozen, draining, tied, schedules_by] = settings;
   visit("frozen", frozen, others.frozen...);
   visit("draining", draining, others.draining...);
   visit("tied", tied, others.tied...);
+  visit("schedulesBy", schedules_by, others.schedules_by...);
 }
 
 /// Of one queue in one sub-cluster.
@@ -37,30 +43,48 @@ struct CellSettings {
   bool closed = false;       ///< The queue and those below it reject new applications.
   bool frozen = false;       ///< Rebalancing leaves the cell alone.
   bool auto_create = false;  ///< A child is created when an application is submitted to it.
+  bool preemptable = true;   ///< The scheduler may kill containers of the queue, and of those below it.
+  /// Applications that were accepted do not start: their masters would pass the AM limit, or too many run.
+  bool at_am_limit = false;
+  bool at_application_limit = false;
+  std::int32_t priority = 0;  ///< Among siblings that have their guarantees, the highest borrows first.
+  /// Of a leaf: the multiple of its guarantee that its present users may hold together.
+  std::optional<double> user_limit;
+  /// Its part among its siblings, as in the Fair Scheduler: the guarantee is a floor, and no head start.
+  std::optional<double> weight;
 
   bool operator==(const CellSettings&) const = default;
 };
 
 constexpr void for_each_setting(ConstOrNot<CellSettings> auto& settings, const auto& visit, auto&... others) {
-  auto& [closed, frozen, auto_create] = settings;
+  auto& [closed, frozen, auto_create, preemptable, at_am_limit, at_application_limit, priority, user_limit,
+         weight] = settings;
   visit("closed", closed, others.closed...);
   visit("frozen", frozen, others.frozen...);
   visit("autoCreate", auto_create, others.auto_create...);
+  visit("preemptable", preemptable, others.preemptable...);
+  visit("atAmLimit", at_am_limit, others.at_am_limit...);
+  visit("atApplicationLimit", at_application_limit, others.at_application_limit...);
+  visit("priority", priority, others.priority...);
+  visit("userLimit", user_limit, others.user_limit...);
+  visit("weight", weight, others.weight...);
 }
 
 /// Of one queue in the whole federation.
 struct GlobalSettings {
-  std::optional<double> weight;  ///< Its part, among its siblings, of what their parent lends.
-  bool pooled = false;           ///< Its whole guarantee is enforced, whichever children use it.
+  std::optional<double> weight;          ///< Its part, among its siblings, of what their parent lends.
+  bool pooled = false;                   ///< Its whole guarantee is enforced, whichever children use it.
+  std::optional<std::int32_t> priority;  ///< In place of the highest of its cells'.
 
   bool operator==(const GlobalSettings&) const = default;
 };
 
 constexpr void for_each_setting(ConstOrNot<GlobalSettings> auto& settings, const auto& visit,
                                 auto&... others) {
-  auto& [weight, pooled] = settings;
+  auto& [weight, pooled, priority] = settings;
   visit("weight", weight, others.weight...);
   visit("pooled", pooled, others.pooled...);
+  visit("priority", priority, others.priority...);
 }
 
 }  // namespace fedq
