@@ -7,12 +7,13 @@ namespace fedq {
 namespace {
 
 std::string_view json_name(Round round) {
-  constexpr std::array<std::string_view, 4> kNames{"keep", "baseline", "guarantee", "borrow"};
+  constexpr std::array<std::string_view, 5> kNames{"keep", "baseline", "guarantee", "borrow", "spare"};
   return kNames.at(static_cast<std::size_t>(round));
 }
 
 std::string_view json_name(Stop::Kind kind) {
-  constexpr std::array<std::string_view, 4> kNames{"want", "globalMax", "localMax", "fullSubCluster"};
+  constexpr std::array<std::string_view, 6> kNames{"want",           "globalMax", "localMax",
+                                                   "fullSubCluster", "userLimit", "priority"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

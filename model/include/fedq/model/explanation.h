@@ -1,21 +1,17 @@
 // Where one queue's share came from, and what stopped it. Fractional values are exact ones, before rounding.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "fedq/model/fairness.h"
 #include "fedq/model/ids.h"
+#include "fedq/model/round.h"
+#include "fedq/model/wait.h"
 
 namespace fedq {
-
-enum class Round { kKeep, kBaseline, kGuarantee, kBorrow };
-
-struct QueueAmount {
-  QueueId queue = kRoot;
-  double amount = 0;
-};
 
 /// How a parent handed down what it received in one round. Those that end with the same
 /// (total − guarantee) ÷ weight were still rising at the end; one that ends lower had met a limit.
@@ -26,10 +22,15 @@ struct Split {
     double weight = 0;
     double gained = 0;
     double total = 0;
+    std::int32_t priority = 0;
   };
 
   QueueId parent = kRoot;
   std::vector<Taker> takers;  ///< The children that gained, largest gain first.
+  /// It evened out total ÷ weight instead, as the Fair Scheduler and the Spare round do.
+  bool from_zero = false;
+  /// Priorities differ among the takers, so only those of one priority were evened out.
+  bool by_priority = false;
 };
 
 /// What one round did for the queue.
@@ -56,6 +57,8 @@ struct Stop {
     kGlobalMax,       ///< `queue`, this one or an ancestor, is at its global max.
     kLocalMax,        ///< `queue` is at its max in `sub_cluster`.
     kFullSubCluster,  ///< All of `sub_cluster` is given out.
+    kUserLimit,       ///< The leaf `queue` has all that its users may hold together.
+    kPriority,        ///< What `queue` could lend went to its `sharers`, which have a higher priority.
   };
 
   Kind kind = Kind::kWant;
@@ -67,14 +70,16 @@ struct Stop {
 };
 
 /// The story of one resource, or under `dominant` of the queue's share. Then `resource` is its dominant
-/// resource, `guarantee` is its entitlement, and all figures are shares but for `ideal` and those in `stops`.
+/// resource, `guarantee` is the share of the work that its guarantees owe it, and all figures are shares but
+/// for `ideal` and those in `stops`.
 struct Derivation {
   ResourceId resource{};
   /// The queue whose guarantee is enforced for this one: itself or an ancestor. Empty if they lie below it.
   std::optional<QueueId> holder;
   double guarantee = 0;
   double weight = 0;
-  double sibling_weight = 0;  ///< Of all its parent's children, this one too.
+  double sibling_weight = 0;             ///< Of all its parent's children, this one too.
+  std::optional<std::int32_t> priority;  ///< Set if its parent's children differ in priority.
   /// Sums over its leaves.
   double reach = 0;
   double claim = 0;
@@ -92,6 +97,8 @@ struct Explanation {
   /// One per resource under `each`, memory alone under `memory`, and one for the share under `dominant`.
   std::vector<Derivation> derivations;
   std::vector<std::string> warnings;  ///< As `Solution::warnings`.
+  /// By sub-cluster. Every leaf with pending work there has at least one.
+  std::vector<Wait> waits;
 };
 
 }  // namespace fedq

@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t kMostListed = 8;
 
 std::string round_name(Round round) {
-  constexpr std::array kNames{"Keep", "Baseline", "Guarantee", "Borrow"};
+  constexpr std::array kNames{"Keep", "Baseline", "Guarantee", "Borrow", "Spare"};
   return kNames.at(static_cast<std::size_t>(round));
 }
 
@@ -92,7 +92,8 @@ class DerivationWording {
 
   /// No share stands for the whole federation, so the root's round runs until every leaf has stopped.
   bool is_unbounded(const RoundGain& gain) const {
-    return in_shares_ && gain.round == Round::kBorrow && gain.through == kRoot;
+    return gain.round == Round::kSpare ||
+           (in_shares_ && gain.round == Round::kBorrow && gain.through == kRoot);
   }
 
   std::string aim(const RoundGain& gain) const {

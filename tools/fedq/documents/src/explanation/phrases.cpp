@@ -31,6 +31,11 @@ std::string stop_reason(const Federation& federation, Fairness fairness, const S
       return fmt::format("{} is at its global max of {}", federation.path(stop.queue), limit);
     case Stop::Kind::kLocalMax:
       return fmt::format("{} is at its max of {} in {}", federation.path(stop.queue), limit, sub_cluster);
+    case Stop::Kind::kUserLimit:
+      return fmt::format("{} is at its user limit of {}", federation.path(stop.queue), limit);
+    case Stop::Kind::kPriority:
+      return fmt::format("Queues of a higher priority under {} borrow first, and take {}",
+                         federation.path(stop.queue), limit);
     case Stop::Kind::kFullSubCluster:
       break;
   }

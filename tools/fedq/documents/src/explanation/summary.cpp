@@ -79,6 +79,7 @@ class SummaryWriter {
       return fmt::format("The ResourceManagers, each acting alone, already give it this within its {}.",
                          promise_);
     }
+    if (gain.round == Round::kSpare) return "This is its part of what would otherwise be stranded.";
     const bool is_borrowed = gain.round == Round::kBorrow;
     if (gain.through == explanation_.queue) {
       return is_borrowed ? fmt::format("Queues below it borrow this within its {}.", promise_)
