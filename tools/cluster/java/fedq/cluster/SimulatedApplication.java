@@ -112,6 +112,11 @@ final class SimulatedApplication {
     return wasHeld;
   }
 
+  /** Gives up a container, and asks for another at the next heartbeat. */
+  void renew(ContainerId container) {
+    mustAsk |= release(container);
+  }
+
   /** With no work left, the master signs off and its container exits. */
   void finishIfDone(String diagnostics, Consumer<Container> exit)
       throws IOException, InterruptedException {

@@ -1,0 +1,1 @@
+"""Compares `fedq solve --isolated` with real ResourceManagers. docs/accuracy.md has the method."""

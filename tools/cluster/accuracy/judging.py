@@ -1,0 +1,63 @@
+"""Holds a fedq program to a saved configuration. No ResourceManager is needed."""
+
+import json
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from testcluster.processes import run
+
+from .saved import Leaf, read_leaves
+
+
+@dataclass(frozen=True)
+class Verdict:
+    seed: int
+    kind: str
+    leaf: Leaf
+    solved: dict[str, int]
+    """The leaf's `ideal` under --isolated."""
+    largest_container: dict[str, int]
+    """Per resource, among the configuration's leaves with a load."""
+
+    @property
+    def level(self) -> int:
+        return self.leaf.path.count(".")
+
+    @property
+    def contended(self) -> bool:
+        return self.leaf.held < self.leaf.wanted
+
+    @property
+    def containers(self) -> float:
+        """What fedq gives, in the resource in which it is furthest from what the leaf holds."""
+        counts = (self.solved.get(name, 0) / size for name, size in self.leaf.container.items())
+        return max(counts, key=lambda count: abs(count - self.leaf.held))
+
+    @property
+    def within_own(self) -> bool:
+        """Within one of the leaf's own containers per level."""
+        return self._is_within(self.leaf.container)
+
+    @property
+    def within_largest(self) -> bool:
+        """Within one of the configuration's largest containers per level."""
+        return self._is_within(self.largest_container)
+
+    def _is_within(self, unit: dict[str, int]) -> bool:
+        return all(
+            abs(self.solved.get(name, 0) - self.leaf.held * size) <= self.level * unit[name]
+            for name, size in self.leaf.container.items()
+        )
+
+
+def judge(program: str, folder: Path, moment: str) -> list[Verdict]:
+    """`moment` says which replies fedq is shown. What the leaves hold is always that of the end."""
+    kind, leaves = read_leaves(folder)
+    with tempfile.TemporaryDirectory(prefix="fedq-judged-") as scratch:
+        scenario = Path(scratch, "snapshot.json")
+        run(program, "snapshot", "--from", f"rm={folder / moment}", "--output", scenario)
+        result = json.loads(run(program, "solve", scenario, "--isolated", "--format=json", "--threads=1"))
+    solved = {row["path"]: row["ideal"] for row in result["queues"]}
+    largest = {name: max(one.container[name] for one in leaves if one.wanted) for name in leaves[0].container}
+    return [Verdict(int(folder.name), kind, leaf, solved[leaf.path], largest) for leaf in leaves]

@@ -1,0 +1,126 @@
+"""Lets a real ResourceManager settle on each configuration, and saves its replies and what it granted."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from xml.etree import ElementTree
+
+from testcluster import hadoop_files, java
+from testcluster.layout import SubCluster
+from testcluster.processes import ClusterError, require_free
+from testcluster.server_folders import write_json
+
+from .configurations import Configuration
+from .saved import PENDING, SETTLED, Leaf, write_leaves
+
+_HEAP_MB = 1024
+_REPLIES = {
+    "scheduler.json": "/ws/v1/cluster/scheduler",
+    "metrics.json": "/ws/v1/cluster/metrics",
+    "info.json": "/ws/v1/cluster/info",
+    "jmx.json": "/jmx?qry=Hadoop:service=ResourceManager,*",
+}
+
+
+class Recorder:
+    """Its last ResourceManager stays up, at `url`, until the next is recorded."""
+
+    def __init__(self, process: "subprocess.Popen[str]", folder: Path, port: int) -> None:
+        self._process = process
+        self._folder = folder
+        self._port = port
+        self.url = f"http://127.0.0.1:{port}"
+
+    def record(self, configuration: Configuration, target: Path) -> None:
+        target.mkdir(parents=True)
+        for file in self._configure(configuration):
+            shutil.copy(file, target)
+        first = self._order("start")
+        settled = self._order("settle")
+        self._save_replies(target / SETTLED)
+        if any(self._order("empty").values()):
+            raise ClusterError("containers were granted without a node's heartbeat")
+        self._save_replies(target / PENDING)
+        afresh = self._order("fill")
+        leaves = []
+        for path, size in configuration.containers.items():
+            own = {name: one for name, one in configuration.applications.items() if one.queue == path}
+            wanted = sum(one.containers for one in own.values())
+            held = (sum(counts[name] for name in own) for counts in (first, settled, afresh))
+            leaves.append(Leaf(path, size, wanted, *held))
+        write_leaves(target, configuration.kind, leaves)
+
+    def _configure(self, configuration: Configuration) -> list[Path]:
+        """Returns the files that tell this configuration from the others."""
+        site = hadoop_files.yarn_site("trial", {"rm": self._port}, "rm", self._port)
+        # Nodes are silent while replies are saved, so they need Hadoop's own patience.
+        del site["yarn.nm.liveness-monitor.expiry-interval-ms"]
+        scheduler, calculator = configuration.kind.split(", ")
+        if scheduler == "fair":
+            queues = self._folder / "allocations.xml"
+            site |= hadoop_files.fair_site(queues, preempts=False)
+            hadoop_files.write_allocations(queues, configuration.queues, preempts=False)
+            _set_default_policy(queues, calculator)
+        else:
+            queues = self._folder / "capacity-scheduler.xml"
+            properties = hadoop_files.capacity_scheduler(configuration.queues)
+            if calculator == "default":
+                del properties["yarn.scheduler.capacity.resource-calculator"]
+            hadoop_files.write_properties(queues, properties)
+        hadoop_files.write_properties(self._folder / "yarn-site.xml", site)
+        fleet = SubCluster(("rm",), configuration.nodes, configuration.queues, configuration.applications)
+        write_json(self._folder / "fleet.json", fleet.fleet(idle=False))
+        return [queues, self._folder / "fleet.json"]
+
+    def _order(self, order: str) -> dict[str, int]:
+        assert self._process.stdin and self._process.stdout
+        print(order, file=self._process.stdin, flush=True)
+        answer = self._process.stdout.readline()
+        if not answer:
+            log = (self._folder / "log").read_text()
+            raise ClusterError(f"the ResourceManager has stopped. Its log ends:\n{log[-5000:]}")
+        containers: dict[str, int] = json.loads(answer)
+        return containers
+
+    def _save_replies(self, target: Path) -> None:
+        target.mkdir()
+        for name, path in _REPLIES.items():
+            connection = HTTPConnection("127.0.0.1", self._port, timeout=120)
+            connection.request("GET", path, headers={"Accept": "application/json"})
+            reply = connection.getresponse()
+            if reply.status != 200:
+                raise ClusterError(f"{path} answered {reply.status}")
+            (target / name).write_bytes(reply.read())
+            connection.close()
+
+
+def _set_default_policy(allocations: Path, policy: str) -> None:
+    tree = ElementTree.parse(allocations)
+    for element in tree.iter("defaultQueueSchedulingPolicy"):
+        element.text = policy
+    tree.write(allocations, encoding="utf-8")
+
+
+@contextmanager
+def recorder(port: int) -> Iterator[Recorder]:
+    """The ResourceManagers listen on loopback, on `port` and the next four."""
+    for offset in range(5):
+        require_free(port + offset)
+    java.build()
+    with tempfile.TemporaryDirectory(prefix="fedq-trials-") as name, Path(name, "log").open("w") as log:
+        folder = Path(name)
+        (folder / "log4j.properties").write_text(hadoop_files.LOG_SETTINGS)
+        # /jmx would answer from its cache for 10 s.
+        (folder / "hadoop-metrics2.properties").write_text("*.periodMillis=20\n")
+        command = java.command(folder, _HEAP_MB, "fedq.cluster.Trials")
+        pipe = subprocess.PIPE
+        with subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=log, text=True) as process:
+            try:
+                yield Recorder(process, folder, port)
+            finally:
+                process.kill()
