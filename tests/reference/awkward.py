@@ -1,16 +1,25 @@
 """Seeded scenarios that are small enough for exact arithmetic, and have every awkward feature."""
 
+from collections.abc import Iterator
 from random import Random
 
 from scenario import MEMORY, Json
 
 GPU = "yarn.io/gpu"
 PERCENTAGES = ("0%", "10%", "12.5%", "25%", "33.3%", "50%", "50%", "57%", "70%", "100%")
+WEIGHTS = (0, 0, 0.5, 1, 2, 7)
+PRIORITIES = (-1, 0, 1, 1, 5)
 MOST_LEAVES = 6
 
 
 def awkward_scenario(seed: int) -> Json:
     return _Generator(seed).scenario()
+
+
+def _entries(queues: list[Json]) -> Iterator[Json]:
+    for entry in queues:
+        yield entry
+        yield from _entries(entry.get("children", []))
 
 
 class _Generator:
@@ -34,6 +43,8 @@ class _Generator:
         scenario: Json = {"name": f"seed {self.seed}", "subClusters": sub_clusters}
         if self.chance(0.65):
             scenario["global"] = {"queues": self.global_queues("root")}
+        if self.chance(0.6):
+            self.add_rules(scenario)
         return scenario
 
     def chance(self, probability: float) -> bool:
@@ -92,12 +103,34 @@ class _Generator:
             if self.chance(0.2):
                 entry["max"] = self.quota(4)
             if weighted and self.chance(0.75):
-                entry["weight"] = self.dice.choice([0, 0, 0.5, 1, 2, 7])
+                entry["weight"] = self.dice.choice(WEIGHTS)
             if self.children[queue]:
                 entry["pooled"] = self.chance(0.3)
                 entry["children"] = self.global_queues(queue)
             entries.append(entry)
         return entries
+
+    def add_rules(self, scenario: Json) -> None:
+        """The schedulers' own rules. Fair weights count in the ideal only if every sub-cluster has them."""
+        all_fair = self.chance(0.3)
+        for sub_cluster in scenario["subClusters"]:
+            if self.chance(0.2):
+                sub_cluster["schedulesBy"] = "memory"
+            fair = all_fair or self.chance(0.2)
+            for cell in _entries(sub_cluster["queues"]):
+                if fair and self.chance(0.85):
+                    cell["weight"] = self.dice.choice(WEIGHTS)
+                if self.chance(0.25):
+                    cell["priority"] = self.dice.choice(PRIORITIES)
+                if self.chance(0.1):
+                    cell["preemptable"] = False
+                if "children" not in cell and self.chance(0.15 if fair else 0.6):
+                    cell["userLimit"] = self.dice.choice([0.3, 0.5, 1, 1, 1.1, 2, 3])
+                if self.chance(0.5) and (loads := [key for key in ("used", "pending") if key in cell]):
+                    cell["containers"] = {key: self.dice.choice([1, 2, 3, 10, 400]) for key in loads}
+        for entry in _entries(scenario.get("global", {}).get("queues", [])):
+            if self.chance(0.15):
+                entry["priority"] = self.dice.choice(PRIORITIES)
 
     def amounts(self, most: float) -> Json:
         """Each is up to `most` times its resource's scale. A capacity is 1 to 3 times that scale."""

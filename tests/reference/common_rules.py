@@ -64,7 +64,7 @@ def check_local_limits(scenario: Scenario, quotas: AllQuotas, result: Result, re
                 yield f"limit: {queue} in {sub_cluster} has {ideal} {resource}, with want {want}, max {most}"
 
 
-def check_global_limits(exact: Quotas, result: Result, resource: str) -> Iterator[str]:
-    for queue, most in exact.max.items():
+def check_global_limits(quotas: AllQuotas, result: Result, resource: str) -> Iterator[str]:
+    for queue, most in quotas.limits[resource].items():
         if (ideal := result.total("ideal", queue, resource)) > most:
-            yield f"limit: {queue} has {ideal} {resource}, with a global max of {most}"
+            yield f"limit: {queue} has {ideal} {resource}, and its max and user limit allow {most}"

@@ -1,85 +1,115 @@
-"""Fairness `dominant`: the rounds run once, on shares, and entitlements stand for guarantees."""
+"""Fairness `dominant`: kinds of work rise to what runs in the amounts of `each`, and then share the rest."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 
-from ideal import Problem, global_weight
+from bundles import Grants, fit, runnable_bundles
+from ideal import Ideal
 from isolated import solve_isolated
-from oracles import ByLeaf, Pool
-from queue_tree import ROOT
+from oracles import ByLeaf, Placements
+from parameters import global_priority, global_weights
+from queue_tree import ROOT, Tree
 from quotas import AllQuotas
-from rounds import QueueParameters
+from rounds import Filling, FinishedRound, QueueParameters
 from scenario import Scenario
-from work import Bundle, Work, cell_amounts
+from work import Work
 
 
-def dominant_problem(scenario: Scenario, quotas: AllQuotas) -> Problem:
-    tree = scenario.tree
-    work = Work(scenario, quotas, _bundles(scenario, quotas))
-    parameters = {
-        queue: _parameters_of(scenario, quotas, work, queue) for queue in tree.queues if queue != ROOT
-    }
-    # No allocation's share is above 1 for each resource, so the root's round runs until no leaf can rise.
-    unreachable = Fraction(len(scenario.resources) + 1)
-    parameters[ROOT] = QueueParameters(unreachable, weight=unreachable, has_guarantee=True)
-    sizes = {leaf: sum(work.sizes(leaf).values(), Fraction(0)) for leaf in tree.leaves}
-    return Problem(work, parameters, Pool(tree, {}, sizes), *_today_and_safe(scenario, work))
+@dataclass(frozen=True)
+class Targets:
+    """Shares, by kind."""
+
+    fair: ByLeaf
+    owed: ByLeaf
+    kept_running: ByLeaf
+    today: ByLeaf
+    safe: ByLeaf
 
 
-def _bundles(scenario: Scenario, quotas: AllQuotas) -> list[Bundle]:
-    """Within a cell, the running bundle comes first."""
-    bundles = []
+@dataclass(frozen=True)
+class Shares:
+    """The leaves of `work.tree` are the kinds, and the leaf queues that have no work."""
+
+    work: Work
+    parameters: Mapping[str, QueueParameters]
+    targets: Targets
+    rounds: list[FinishedRound]
+    kept: ByLeaf  # The running work that Keep gave.
+    totals: ByLeaf
+
+    def of(self, queue: str) -> Fraction:
+        return self.work.tree.total(queue, self.totals)
+
+
+def solve_dominant(
+    scenario: Scenario, quotas: AllQuotas, each: Mapping[str, Ideal], keep_running: bool
+) -> Shares:
+    """`each` has the ideal of every resource."""
+    bundles = runnable_bundles(scenario, quotas)
+    tree = Tree([*scenario.tree.queues, *(bundle.leaf for bundle in bundles)])
+    work = Work(tree, scenario, quotas, bundles)
+    targets = _targets(scenario, work, each)
+    parameters = _spare_parameters(scenario, quotas, work)
+
+    def lesser(one: ByLeaf, other: ByLeaf) -> ByLeaf:
+        return {kind: min(one[kind], other[kind]) for kind in tree.leaves}
+
+    filling = Filling(tree, parameters, Placements(work, kept={}, running_only=True))
+    if keep_running:
+        filling.run_round("keep", lesser(targets.safe, targets.kept_running))
+    kept = filling.totals
+    filling.enter(Placements(work, kept))
+    filling.run_round("baseline", lesser(targets.owed, targets.today))
+    filling.run_round("guarantee", targets.owed)
+    filling.run_round("borrow", targets.fair)
+    filling.run_round("spare", {ROOT: sum((bundle.size for bundle in bundles), Fraction(0))})
+    return Shares(work, parameters, targets, filling.rounds, kept, filling.totals)
+
+
+def _targets(scenario: Scenario, work: Work, each: Mapping[str, Ideal]) -> Targets:
+    fair: Grants = {}
+    owed: Grants = {}
+    kept: Grants = {}
+    today: Grants = {}
     for leaf in scenario.tree.leaves:
+        bundles = work.under(leaf)
+        fair |= fit(bundles, {name: ideal.totals[leaf] for name, ideal in each.items()})
+        owed |= fit(bundles, {name: ideal.guaranteed[leaf] for name, ideal in each.items()}, caps=fair)
+        kept |= fit(bundles, {name: ideal.kept[leaf] for name, ideal in each.items()}, caps=owed)
         for sub_cluster in scenario.sub_clusters:
-            for running in (True, False):
-                amounts = cell_amounts(scenario, leaf, sub_cluster, running)
-                if amounts and all(quotas.locally[sub_cluster, name].max[leaf] > 0 for name in amounts):
-                    size = max(Fraction(amounts[name], quotas.globally[name].max[ROOT]) for name in amounts)
-                    bundles.append(Bundle(leaf, sub_cluster, running, amounts, size))
-    return bundles
+            there = {
+                number: bundle for number, bundle in bundles.items() if bundle.sub_cluster == sub_cluster
+            }
+            alone = {name: solve_isolated(scenario, sub_cluster, name, in_force=False)[leaf] for name in each}
+            today |= fit(there, alone)
 
+    def by_kind(grants: Grants, running_only: bool = False) -> ByLeaf:
+        shares = dict.fromkeys(work.tree.leaves, Fraction(0))
+        for number, bundle in enumerate(work.bundles):
+            if bundle.running or not running_only:
+                shares[bundle.leaf] += grants[number] * bundle.size
+        return shares
 
-def _guarantees(scenario: Scenario, quotas: AllQuotas, queue: str) -> Mapping[str, Fraction]:
-    """By resource. One that no queue is guaranteed counts as guaranteed at the queue's largest fraction."""
-    in_use = {name: part for name, part in quotas.globally.items() if part.max[ROOT] > 0}
-    largest = max((part.guarantee[queue] / part.max[ROOT] for part in in_use.values()), default=Fraction(0))
-    return {
-        name: part.guarantee[queue]
-        if any(part.guarantee[other] > 0 for other in scenario.tree.queues if other != ROOT)
-        else largest * part.max[ROOT]
-        for name, part in in_use.items()
-    }
-
-
-def _parameters_of(scenario: Scenario, quotas: AllQuotas, work: Work, queue: str) -> QueueParameters:
-    guarantees = _guarantees(scenario, quotas, queue)
-    bundles = work.under(queue).values()
-    covered = [bundle for bundle in bundles if all(guarantees[name] > 0 for name in bundle.amounts)]
-    covered_size = sum((bundle.size for bundle in covered), Fraction(0))
-    asked = {name: sum(bundle.amounts.get(name, 0) for bundle in covered) for name in guarantees}
-    scale = min((guarantees[name] / amount for name, amount in asked.items() if amount > 0), default=0)
-    entitlement = scale * covered_size
-    return QueueParameters(
-        guarantee=entitlement if len(covered) == len(bundles) else min(entitlement, covered_size),
-        weight=global_weight(scenario, queue, default=entitlement),
-        has_guarantee=any(guarantees.values()),
-        pooled=scenario.global_queues[queue].pooled,
+    return Targets(
+        fair=by_kind(fair),
+        owed=by_kind(owed),
+        kept_running=by_kind(kept, running_only=True),
+        today=by_kind(today),
+        safe=by_kind(today, running_only=True),
     )
 
 
-def _today_and_safe(scenario: Scenario, work: Work) -> tuple[ByLeaf, ByLeaf]:
-    left = {
-        (sub_cluster, resource): dict(solve_isolated(scenario, sub_cluster, resource, in_force=False))
-        for sub_cluster in scenario.sub_clusters
-        for resource in scenario.resources
-    }
-    today, safe = (dict.fromkeys(scenario.tree.leaves, Fraction(0)) for _ in range(2))
-    for bundle in work.bundles:
-        fits = [left[bundle.sub_cluster, name][bundle.leaf] / n for name, n in bundle.amounts.items()]
-        fraction = min(Fraction(1), *fits)
-        for name, amount in bundle.amounts.items():
-            left[bundle.sub_cluster, name][bundle.leaf] -= fraction * amount
-        today[bundle.leaf] += fraction * bundle.size
-        if bundle.running:
-            safe[bundle.leaf] += fraction * bundle.size
-    return today, safe
+def _spare_parameters(scenario: Scenario, quotas: AllQuotas, work: Work) -> dict[str, QueueParameters]:
+    """Without guarantees, a parent evens out share ÷ weight. A kind's weight is its whole size."""
+    present = [part for part in quotas.globally.values() if part.max[ROOT] > 0]
+    parameters = {ROOT: QueueParameters()}
+    for siblings in scenario.tree.children.values():
+        stated = global_weights(scenario, siblings)
+        for queue in siblings:
+            largest = max((part.guarantee[queue] / part.max[ROOT] for part in present), default=Fraction(0))
+            priority = global_priority(scenario, queue)
+            parameters[queue] = QueueParameters(weight=stated.get(queue, largest), priority=priority)
+    for kind in {bundle.leaf for bundle in work.bundles}:
+        parameters[kind] = QueueParameters(weight=sum(work.sizes(kind).values(), Fraction(0)))
+    return parameters

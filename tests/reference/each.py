@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 
-from ideal import Problem, global_weight
+from ideal import Problem
 from isolated import solve_isolated
 from oracles import Pool
+from parameters import global_parameters
 from quotas import AllQuotas
-from rounds import QueueParameters
 from scenario import Scenario
 from work import Bundle, Work, cell_amounts
 
@@ -26,14 +26,6 @@ def each_problem(scenario: Scenario, quotas: AllQuotas, resource: str) -> Proble
                 if amount := cell_amounts(scenario, leaf, sub_cluster, running).get(resource):
                     bundles.append(Bundle(leaf, sub_cluster, running, {resource: amount}, Fraction(amount)))
 
-    parameters = {
-        queue: QueueParameters(
-            guarantee,
-            weight=global_weight(scenario, queue, default=guarantee),
-            has_guarantee=guarantee > 0,
-            pooled=scenario.global_queues[queue].pooled,
-        )
-        for queue, guarantee in quotas.globally[resource].guarantee.items()
-    }
-    pool = Pool(tree, quotas.globally[resource].max, reach)
-    return Problem(Work(scenario, quotas, bundles), parameters, pool, today, safe)
+    parameters = global_parameters(scenario, quotas, resource)
+    pool = Pool(tree, quotas.limits[resource], reach)
+    return Problem(Work(tree, scenario, quotas, bundles), parameters, pool, today, safe)

@@ -21,7 +21,8 @@ def check_each(scenario: Scenario, ideal: Ideal, result: Result, resource: str) 
             yield f"total: {queue} has {total} {resource}, not {shown(exact)}"
 
     running = {
-        leaf: result.total("used", leaf, resource) - result.total("preempt", leaf, resource)
+        leaf: sum(scenario.used(leaf, name, resource) for name in scenario.sub_clusters)
+        - result.total("preempt", leaf, resource)
         for leaf in tree.leaves
     }
     for leaf, kept in ideal.kept.items():
@@ -59,9 +60,9 @@ def check_isolated(scenario: Scenario, result: Result, resource: str) -> Iterato
                 yield f"isolated: {queue} in {sub_cluster} has {amount} {resource}, not {shown(exact)}"
 
 
-def check_following_memory(scenario: Scenario, result: Result) -> Iterator[str]:
+def check_following_memory(scenario: Scenario, result: Result, sub_clusters: list[str]) -> Iterator[str]:
     for leaf in scenario.tree.leaves:
-        for sub_cluster in scenario.sub_clusters:
+        for sub_cluster in sub_clusters:
             amounts = {name: result.cell("ideal", leaf, sub_cluster, name) for name in scenario.resources}
             expected = following_memory(scenario, leaf, sub_cluster, amounts[MEMORY])
             if amounts != expected:

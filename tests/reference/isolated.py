@@ -4,8 +4,9 @@ from fractions import Fraction
 from functools import lru_cache
 
 from oracles import ByLeaf, Pool
-from quotas import local_quotas, quotas_in_force
-from rounds import Filling, QueueParameters
+from parameters import local_parameters
+from quotas import local_quotas, quotas_in_force, with_user_limits
+from rounds import Filling
 from scenario import Scenario
 
 
@@ -14,12 +15,10 @@ def solve_isolated(scenario: Scenario, sub_cluster: str, resource: str, *, in_fo
     """Under the guarantees that are `in_force`, or else under the baseline."""
     tree = scenario.tree
     local = (quotas_in_force if in_force else local_quotas)(scenario, sub_cluster, resource)
-    parameters = {
-        queue: QueueParameters(guarantee, weight=guarantee, has_guarantee=guarantee > 0)
-        for queue, guarantee in local.guarantee.items()
-    }
     wants = {leaf: Fraction(scenario.want(leaf, sub_cluster, resource)) for leaf in tree.leaves}
-    filling = Filling(tree, parameters, Pool(tree, local.max, wants))
-    for targets in (filling.guarantee_targets(), *filling.borrow_targets()):
-        filling.run_round(targets)
+    pool = Pool(tree, with_user_limits(scenario, local, [sub_cluster], resource), wants)
+    filling = Filling(tree, local_parameters(scenario, sub_cluster, local), pool)
+    filling.run_round("guarantee", filling.guarantee_targets())
+    for targets in filling.borrow_targets():
+        filling.run_round("borrow", targets)
     return filling.totals

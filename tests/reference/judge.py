@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cache
 
 from common_rules import check_global_limits, check_local_limits, check_quotas, check_rows, check_sums
-from dominant import dominant_problem
-from dominant_rules import check_dominant
+from dominant import Shares, solve_dominant
+from dominant_rules import check_grants, check_isolated_shares, check_shares
 from each import each_problem
 from each_rules import check_each, check_following_memory, check_isolated
-from explanation_rules import check_derivation
+from explanation_rules import check_derivation, check_derivation_of_share
 from ideal import Ideal, solve_ideal
 from queue_tree import ROOT
-from quotas import AllQuotas
+from quotas import AllQuotas, quotas_in_force
 from result import Result
 from scenario import MEMORY, Json, Scenario
 
@@ -35,7 +35,10 @@ class Judge:
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self.quotas = AllQuotas(scenario)
+        self.reported_quotas = AllQuotas(scenario)
+        # What is divided. All else follows memory.
+        self.enforced = scenario.as_enforced()
+        self.quotas = AllQuotas(self.enforced)
         # Fairness `memory` and the explanations ask for the same solves again.
         self.each = cache(self._solve_each)
         self.dominant = cache(self._solve_dominant)
@@ -48,11 +51,20 @@ class Judge:
             for mode in (Mode(fairness), Mode(fairness, keep_running=False), Mode(fairness, isolated=True))
         ]
 
-    def _solve_each(self, resource: str, keep_running: bool) -> Ideal:
-        return solve_ideal(each_problem(self.scenario, self.quotas, resource), keep_running)
+    def alone(self, sub_cluster: str) -> "Judge":
+        """The judge of a federation of that one sub-cluster, with its guarantees in force."""
+        guarantees = {
+            resource: quotas_in_force(self.enforced, sub_cluster, resource).guarantee
+            for resource in self.enforced.resources
+        }
+        return Judge(self.enforced.alone(sub_cluster, guarantees))
 
-    def _solve_dominant(self, keep_running: bool) -> Ideal:
-        return solve_ideal(dominant_problem(self.scenario, self.quotas), keep_running)
+    def _solve_each(self, resource: str, keep_running: bool) -> Ideal:
+        return solve_ideal(each_problem(self.enforced, self.quotas, resource), keep_running)
+
+    def _solve_dominant(self, keep_running: bool) -> Shares:
+        each = {resource: self.each(resource, keep_running) for resource in self.enforced.resources}
+        return solve_dominant(self.enforced, self.quotas, each, keep_running)
 
     def faults_of_result(self, mode: Mode, result: Result) -> Iterator[str]:
         scenario = self.scenario
@@ -60,25 +72,43 @@ class Judge:
             yield from wrong_rows
             return
         for resource in scenario.resources:
-            yield from check_quotas(scenario, self.quotas.globally[resource], result, resource)
+            yield from check_quotas(scenario, self.reported_quotas.globally[resource], result, resource)
             yield from check_sums(scenario, result, resource)
+        following = scenario.sub_clusters if mode.fairness == "memory" else scenario.by_memory
+        yield from check_following_memory(scenario, result, following)
+        check = self._faults_in_isolation if mode.isolated else self._faults_of_ideal
+        yield from check(mode, result.within(self.enforced))
+
+    def _faults_of_ideal(self, mode: Mode, result: Result) -> Iterator[str]:
+        scenario = self.enforced
         for resource in self._divided(mode):
             yield from check_local_limits(scenario, self.quotas, result, resource)
-            if mode.isolated:
-                yield from check_isolated(scenario, result, resource)
-                continue
-            yield from check_global_limits(self.quotas.globally[resource], result, resource)
+            yield from check_global_limits(self.quotas, result, resource)
             if mode.fairness != "dominant":
                 yield from check_each(scenario, self.each(resource, mode.keep_running), result, resource)
-        if mode.fairness == "memory":
-            yield from check_following_memory(scenario, result)
-        if mode.fairness == "dominant" and not mode.isolated:
-            yield from check_dominant(scenario, self.dominant(mode.keep_running), result)
+        if mode.fairness == "dominant":
+            yield from check_shares(scenario, self.dominant(mode.keep_running), result)
+            yield from check_grants(scenario, self.dominant(mode.keep_running), result)
+
+    def _faults_in_isolation(self, mode: Mode, result: Result) -> Iterator[str]:
+        for resource in self._divided(mode):
+            yield from check_local_limits(self.enforced, self.quotas, result, resource)
+            if mode.fairness != "dominant":
+                yield from check_isolated(self.enforced, result, resource)
+        if mode.fairness != "dominant":
+            return
+        parts = [self.alone(sub_cluster) for sub_cluster in self.enforced.sub_clusters]
+        yield from check_isolated_shares(self.quotas, [part.dominant(False) for part in parts], result)
+        for part in parts:
+            own = result.within(part.enforced)
+            for resource in part.enforced.resources:
+                yield from check_global_limits(part.quotas, own, resource)
+            yield from check_grants(part.enforced, part.dominant(False), own)
 
     def faults_of_explanation(self, mode: Mode, leaf: str, explanation: Json) -> Iterator[str]:
         if mode.fairness == "dominant":
             (derivation,) = explanation["resources"]
-            yield from check_derivation(self.dominant(mode.keep_running), leaf, derivation, capacity=None)
+            yield from check_derivation_of_share(self.dominant(mode.keep_running), leaf, derivation)
             return
         derivations = {derivation["resource"]: derivation for derivation in explanation["resources"]}
         for resource in self._divided(mode):

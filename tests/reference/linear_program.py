@@ -39,6 +39,9 @@ class LinearProgram:
         value = self._problem.optimal_value()
         return Fraction(int(value.numerator), int(value.denominator) * scale)
 
+    def minimum(self, terms: Terms) -> Fraction:
+        return -self.maximum({variable: -coefficient for variable, coefficient in terms.items()})
+
     def _in_integers(self, terms: Terms, constant: Fraction | int) -> tuple[Any, int]:
         """The library takes integers only. Gives the expression times a scale, and that scale."""
         scale = lcm(constant.denominator, *(coefficient.denominator for coefficient in terms.values()))

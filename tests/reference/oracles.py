@@ -58,7 +58,12 @@ class Placements:
         program = self._program()
         for leaf, terms in self._totals.items():
             program.at_least(terms, totals[leaf])
-        return {leaf for leaf in leaves if program.maximum(self._totals[leaf]) == totals[leaf]}
+        return {
+            leaf
+            for leaf in leaves
+            if totals[leaf] == sum(self._totals[leaf].values())
+            or totals[leaf] == program.maximum(self._totals[leaf])
+        }
 
     def _program(self, further_variables: int = 0) -> LinearProgram:
         program = self._work.program(further_variables)

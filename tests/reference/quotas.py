@@ -79,6 +79,20 @@ def global_quotas(scenario: Scenario, resource: str) -> Quotas:
     return quotas
 
 
+def with_user_limits(
+    scenario: Scenario, quotas: Quotas, sub_clusters: list[str], resource: str
+) -> dict[str, int]:
+    """The most that each queue may hold in those sub-clusters together, where it has these quotas."""
+    limits = dict(quotas.max)
+    for leaf in scenario.tree.leaves:
+        wanting = [name for name in sub_clusters if scenario.want(leaf, name, resource) > 0]
+        stated = [limit for name in wanting if (limit := scenario.cells[leaf, name].user_limit) is not None]
+        if stated and len(stated) == len(wanting) and quotas.guarantee[leaf] > 0:
+            used = sum(scenario.used(leaf, name, resource) for name in wanting)
+            limits[leaf] = min(limits[leaf], max(used, floor(max(stated) * quotas.guarantee[leaf])))
+    return limits
+
+
 class AllQuotas:
     def __init__(self, scenario: Scenario) -> None:
         self.globally = {resource: global_quotas(scenario, resource) for resource in scenario.resources}
@@ -86,6 +100,11 @@ class AllQuotas:
             (sub_cluster, resource): local_quotas(scenario, sub_cluster, resource)
             for sub_cluster in scenario.sub_clusters
             for resource in scenario.resources
+        }
+        # By resource and queue: the global max, or the user limit where that is less.
+        self.limits = {
+            resource: with_user_limits(scenario, quotas, scenario.sub_clusters, resource)
+            for resource, quotas in self.globally.items()
         }
 
 

@@ -1,6 +1,9 @@
 """A result of `fedq solve --format json`. An amount that is left out is 0."""
 
-from scenario import Json
+from copy import deepcopy
+from itertools import product
+
+from scenario import Json, Scenario
 
 
 class Result:
@@ -16,3 +19,14 @@ class Result:
     def cell(self, quantity: str, queue: str, sub_cluster: str, resource: str) -> int:
         amount: int = self.rows[queue]["subClusters"].get(sub_cluster, {}).get(quantity, {}).get(resource, 0)
         return amount
+
+    def within(self, scenario: Scenario) -> "Result":
+        """Its `ideal` and `preempt` count only that scenario's sub-clusters, in what they enforce."""
+        result = deepcopy(self)
+        for row in result.rows.values():
+            for (name, cell), quantity in product(row["subClusters"].items(), ("ideal", "preempt")):
+                for resource, amount in cell.get(quantity, {}).items():
+                    if amount and not (name in scenario.sub_clusters and scenario.enforces(name, resource)):
+                        row[quantity][resource] = row[quantity].get(resource, 0) - amount
+                        cell[quantity][resource] = 0
+        return result

@@ -2,7 +2,9 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -16,10 +18,12 @@ MIB_PER_UNIT = {"Mi": 1, "Gi": 2**10, "Ti": 2**20, "Pi": 2**30}
 KEYS_THAT_AFFECT_A_SOLVE = {
     *("subClusters", "global", "id", "capacity", "queues", "name", "children"),
     *("guaranteed", "max", "used", "pending", "applied", "weight", "pooled"),
+    *("containers", "userLimit", "priority", "schedulesBy"),
 }
 OTHER_KEYS = {
     *("$schema", "version", "description", "partition", "fairness", "frozen", "draining", "tied"),
-    *("closed", "containers", "autoCreate", "allowed", "needs", "hasNeeded"),
+    *("closed", "autoCreate", "allowed", "needs", "hasNeeded"),
+    *("preemptable", "atAmLimit", "atApplicationLimit"),
 }
 
 Json = dict[str, Any]
@@ -31,7 +35,7 @@ class Percentage:
     fraction: Fraction
 
 
-Quota = int | Percentage
+Quota = int | Fraction | Percentage
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class Cell:
     applied: Amounts = field(default_factory=dict)
     used: Amounts = field(default_factory=dict)
     pending: Amounts = field(default_factory=dict)
+    containers: dict[str, int] = field(default_factory=dict)  # How many are "used" and "pending".
+    user_limit: Fraction | None = None
+    weight: Fraction | None = None
+    priority: int = 0
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,7 @@ class GlobalQueue:
     max: dict[str, Quota] = field(default_factory=dict)
     weight: Fraction | None = None
     pooled: bool = False
+    priority: int | None = None
 
 
 class Scenario:
@@ -59,6 +68,9 @@ class Scenario:
         self.capacity = {part["id"]: _amounts(part["capacity"]) for part in document["subClusters"]}
         self.sub_clusters = list(self.capacity)
         self.resources = list(dict.fromkeys(name for amounts in self.capacity.values() for name in amounts))
+        self.by_memory = [
+            part["id"] for part in document["subClusters"] if part.get("schedulesBy") == "memory"
+        ]
 
         # By queue and sub-cluster. A queue has no cell where it does not exist.
         self.cells: dict[tuple[str, str], Cell] = {}
@@ -79,6 +91,36 @@ class Scenario:
     def want(self, queue: str, sub_cluster: str, resource: str) -> int:
         return self.used(queue, sub_cluster, resource) + self.pending(queue, sub_cluster, resource)
 
+    def enforces(self, sub_cluster: str, resource: str) -> bool:
+        return resource == MEMORY or sub_cluster not in self.by_memory
+
+    def as_enforced(self) -> "Scenario":
+        """A sub-cluster that schedules by memory has no capacity and no load in any other resource."""
+
+        def enforced(sub_cluster: str, amounts: Amounts) -> Amounts:
+            return {name: amount for name, amount in amounts.items() if self.enforces(sub_cluster, name)}
+
+        result = copy(self)
+        result.capacity = {name: enforced(name, amounts) for name, amounts in self.capacity.items()}
+        result.cells = {
+            (queue, name): replace(cell, used=enforced(name, cell.used), pending=enforced(name, cell.pending))
+            for (queue, name), cell in self.cells.items()
+        }
+        return result
+
+    def alone(self, sub_cluster: str, guarantees: Mapping[str, Mapping[str, Fraction]]) -> "Scenario":
+        """That sub-cluster without `global`, and with these guarantees, by resource and queue."""
+        result = copy(self)
+        result.sub_clusters = [sub_cluster]
+        result.capacity = {sub_cluster: self.capacity[sub_cluster]}
+        result.cells = {
+            (queue, name): replace(cell, guaranteed={key: part[queue] for key, part in guarantees.items()})
+            for (queue, name), cell in self.cells.items()
+            if name == sub_cluster
+        }
+        result.global_queues = defaultdict(GlobalQueue)
+        return result
+
     def _leaf_cells(self, queue: str, sub_cluster: str) -> list[Cell]:
         leaves = self.tree.leaves_under[queue]
         return [self.cells[leaf, sub_cluster] for leaf in leaves if (leaf, sub_cluster) in self.cells]
@@ -92,6 +134,10 @@ class Scenario:
                 applied=_amounts(entry.get("applied", {})),
                 used=_amounts(entry.get("used", {})),
                 pending=_amounts(entry.get("pending", {})),
+                containers=entry.get("containers", {}),
+                user_limit=_number(entry.get("userLimit")),
+                weight=_number(entry.get("weight")),
+                priority=entry.get("priority", 0),
             )
             self._read_cells(queue, sub_cluster, entry.get("children", []))
 
@@ -105,6 +151,8 @@ class Scenario:
                     applied=cell.applied,
                     used=cell.used,
                     pending=cell.pending,
+                    containers=cell.containers,
+                    user_limit=cell.user_limit,
                 )
 
     def _read_global_queues(self, above: str, entries: list[Json]) -> None:
@@ -113,8 +161,9 @@ class Scenario:
             self.global_queues[queue] = GlobalQueue(
                 guaranteed=self._quotas(entry.get("guaranteed", {})),
                 max=self._quotas(entry.get("max", {})),
-                weight=Fraction(entry["weight"]) if "weight" in entry else None,
+                weight=_number(entry.get("weight")),
                 pooled=entry.get("pooled", False),
+                priority=entry.get("priority"),
             )
             self._read_global_queues(queue, entry.get("children", []))
 
@@ -128,6 +177,10 @@ def _known(entry: Json) -> Json:
         if key not in KEYS_THAT_AFFECT_A_SOLVE | OTHER_KEYS and not key.startswith("_"):
             raise ValueError(f'the reference solver does not know the key "{key}"')
     return entry
+
+
+def _number(value: int | Fraction | None) -> Fraction | None:
+    return None if value is None else Fraction(value)
 
 
 def _amount(value: int | str) -> int:

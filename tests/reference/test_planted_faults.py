@@ -7,6 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from awkward import GPU
 from judge import Judge, Mode
 from result import Result
 from scenario import MEMORY, Amounts, Json
@@ -28,7 +29,7 @@ def result_with(judge: Judge, **leaves: dict[str, int | Amounts]) -> Json:
         return max(0, scenario.used(path, name, resource) - ideal(path, name, resource))
 
     def row(path: str) -> Json:
-        resources, names, quotas = scenario.resources, scenario.sub_clusters, judge.quotas.globally
+        resources, names, quotas = scenario.resources, scenario.sub_clusters, judge.reported_quotas.globally
         in_cells = {"ideal": ideal, "preempt": preempt}
         summed = {"used": scenario.used, "pending": scenario.pending, **in_cells}
         return {
@@ -97,6 +98,14 @@ class OneResourceTest(unittest.TestCase):
         judge = judge_of(sub_cluster("east", 9, queue("a", pending=9)), global_queues=[queue("a", max=5)])
         self.assertEqual(broken_rules(judge, EACH, result_with(judge, a={"east": 6})), {"limit", "total"})
 
+    def test_a_user_limit_is_exceeded(self) -> None:
+        judge = judge_of(sub_cluster("east", 9, queue("a", guaranteed=2, userLimit=2, pending=9)))
+        wrong = result_with(judge, a={"east": 5})
+        self.assertEqual(broken_rules(judge, EACH, wrong), {"limit", "total"})
+        self.assertEqual(broken_rules(judge, Mode("each", isolated=True), wrong), {"isolated"})
+        # The cell is within a unit of the exact grant, and the limit holds exactly all the same.
+        self.assertEqual(broken_rules(judge, DOMINANT, with_shares(wrong, 4 / 9)), {"limit"})
+
     def test_a_wrong_guarantee(self) -> None:
         self.right["queues"][1]["guaranteed"][MEMORY] += 1
         self.right["queues"][2]["guaranteed"][MEMORY] -= 1
@@ -153,7 +162,8 @@ class SeveralResourcesTest(unittest.TestCase):
     def setUp(self) -> None:
         a = queue("a", guaranteed="50%", pending=task(600, 2400))
         b = queue("b", guaranteed="50%", pending=task(1800, 600))
-        self.judge = judge_of(sub_cluster("east", task(900, 1800), a, b))
+        self.east = sub_cluster("east", task(900, 1800), a, b)
+        self.judge = judge_of(self.east)
 
     def rules(
         self, mode: Mode, a: Amounts, b: Amounts, shares: tuple[float, float] = (2 / 3, 2 / 3)
@@ -181,6 +191,57 @@ class SeveralResourcesTest(unittest.TestCase):
         judge = judge_of(sub_cluster("east", task(10, 10), queue("a", pending=task(5, 2))))
         result = with_shares(result_with(judge, a={"east": task(5, 1)}), 0.5)
         self.assertEqual(broken_rules(judge, DOMINANT, result), {"whole grant"})
+
+    def test_idle_room_within_the_tolerance_of_the_shares(self) -> None:
+        judge = judge_of(sub_cluster("east", 10**6, queue("a", pending=2 * 10**6)))
+        for idle, rules in ((0, set()), (20, {"idle room"})):
+            result = with_shares(result_with(judge, a={"east": 10**6 - idle}), 1 - idle / 10**6)
+            self.assertEqual(broken_rules(judge, DOMINANT, result), rules)
+
+    def test_a_guarantee_that_is_lost_by_borrowing(self) -> None:
+        a = queue("a", guaranteed={"vcores": 60, GPU: 1}, used={"vcores": 4, GPU: 8}, pending={"vcores": 56})
+        b = queue("b", guaranteed={"vcores": 40, GPU: 7}, used={"vcores": 96})
+        judge = judge_of(sub_cluster("east", {"vcores": 100, GPU: 8}, a, b))
+
+        def rules(vcores: int, *shares: float) -> set[str]:
+            result = result_with(
+                judge, a={"east": {"vcores": vcores, GPU: 8}}, b={"east": {"vcores": 100 - vcores}}
+            )
+            return broken_rules(judge, DOMINANT, with_shares(result, *shares))
+
+        self.assertEqual(rules(60, 1.56, 0.4), set())
+        self.assertEqual(rules(4, 1, 0.96), {"share", "whole grant", "grants"})
+        self.assertEqual(rules(4, 1.56, 0.4), {"whole grant", "grants"})
+
+    def test_an_isolated_allocation_that_cannot_run_or_is_sized_by_its_own_sub_cluster(self) -> None:
+        # West doubles the capacity, and so halves the shares.
+        self.judge = judge_of(self.east, sub_cluster("west", task(900, 1800)))
+        isolated, halved = Mode("dominant", isolated=True), (1 / 3, 1 / 3)
+        self.assertEqual(self.rules(isolated, task(300, 1200), task(600, 200), halved), set())
+        self.assertEqual(self.rules(isolated, task(450, 1200), task(450, 600), halved), {"grants"})
+        self.assertEqual(self.rules(isolated, task(300, 1200), task(600, 200)), {"share"})
+
+    def test_vcores_that_limit_a_sub_cluster_that_schedules_by_memory(self) -> None:
+        self.judge = judge_of(self.east | {"schedulesBy": "memory"})
+        for mode in self.judge.modes():
+            self.assertEqual(self.rules(mode, task(300, 1200), task(1800, 600), (2 / 3, 1 / 3)), set())
+            limited = self.rules(mode, task(300, 1200), task(600, 600), (2 / 3, 1 / 3))
+            self.assertEqual(limited, {"following memory"})
+
+    def test_a_wrong_figure_in_the_explanation_of_a_share(self) -> None:
+        # Under each, b has 450 vcores, which run. Spare gives it the 150 that a strands.
+        def faults(**changes: object) -> list[str]:
+            rounds = [
+                {"round": "baseline", "through": "root.b", "total": 1 / 2},
+                {"round": "spare", "through": "root", "total": 2 / 3},
+            ]
+            figures = {"guarantee": 0.5, "weight": 0.5, "claim": 0.5, "today": 0.5, "safe": 0, "total": 2 / 3}
+            derivation = {"resource": "vcores", "rounds": rounds, **figures, **changes}
+            return list(self.judge.faults_of_explanation(DOMINANT, "root.b", {"resources": [derivation]}))
+
+        self.assertEqual(faults(), [])
+        self.assertEqual(faults(guarantee=0.6), ["explanation: guarantee of root.b (vcores) is 0.6, not 0.5"])
+        self.assertEqual(len(faults(rounds=[{"round": "baseline", "through": "root.b", "total": 0.5}])), 1)
 
 
 class RunnerTest(unittest.TestCase):

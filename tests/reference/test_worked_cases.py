@@ -1,9 +1,11 @@
 """The reference solver itself, on cases whose arithmetic is in the comments."""
 
+import json
 import unittest
 from fractions import Fraction
 
-from awkward import awkward_scenario
+from awkward import GPU, awkward_scenario
+from bundles import fit, layers
 from ideal import Ideal
 from isolated import solve_isolated
 from judge import Judge
@@ -11,6 +13,7 @@ from memory import following_memory
 from oracles import ByLeaf
 from scenario import MEMORY, Json
 from small_cases import judge_of, queue, sub_cluster, task
+from work import Bundle
 
 
 def positive(by_queue: ByLeaf) -> dict[str, Fraction]:
@@ -123,26 +126,120 @@ class SeveralResourcesTest(unittest.TestCase):
         judge = judge_of(sub_cluster("east", task(8, 55), queue("a", used=task(4, 40), pending=task(30, 60))))
         self.assertEqual(following_memory(judge.scenario, "root.a", "east", 55), task(11, 55))
 
+    def test_a_sub_cluster_that_schedules_by_memory_takes_part_with_memory_alone(self) -> None:
+        # Only new's 10 vcores are divided, so b's 50% is 5. Its 30 vcores in old count for nothing.
+        a = queue("a", guaranteed="50%", pending=task(10, 10))
+        old = sub_cluster("old", task(10, 100), queue("b", guaranteed="100%", used=task(30, 30)))
+        new = sub_cluster("new", task(10, 100), a, queue("b", guaranteed="50%", pending=task(10, 10)))
+        judge = judge_of(old | {"schedulesBy": "memory"}, new)
+        self.assertEqual(positive(judge.each("vcores", True).totals), {"a": 5, "b": 5})
+        self.assertEqual(judge.reported_quotas.globally["vcores"].guarantee["root.b"], 15)
+
+
+class SchedulersRulesTest(unittest.TestCase):
+    def assert_alone_and_ideal(self, queues: list[Json], expected: dict[str, int]) -> None:
+        judge = judge_of(sub_cluster("east", 100, *queues))
+        self.assertEqual(positive(solve_isolated(judge.scenario, "east", MEMORY, in_force=True)), expected)
+        self.assertEqual(totals(judge), expected)
+
+    def test_a_user_limit_is_a_multiple_of_the_guarantee_and_takes_nothing_that_runs(self) -> None:
+        for keys, limit in (
+            ({"guaranteed": 25, "userLimit": 1.1}, 27),
+            ({"guaranteed": 25, "userLimit": 1.1, "used": 40}, 40),
+            ({"userLimit": 1.1}, 100),
+        ):
+            self.assert_alone_and_ideal([queue("a", pending=100, **keys)], {"a": limit})
+
+    def test_the_largest_user_limit_of_the_cells_that_want_bounds_the_total(self) -> None:
+        def total(**in_west: object) -> Fraction:
+            east = sub_cluster("east", 100, queue("a", guaranteed=10, userLimit=1, pending=100))
+            return totals(judge_of(east, sub_cluster("west", 100, queue("a", guaranteed=10, **in_west))))["a"]
+
+        self.assertEqual(total(userLimit=3), 1 * 20)
+        self.assertEqual(total(userLimit=3, pending=1), 3 * 20)
+        self.assertEqual(total(pending=1), 101)
+
+    def test_the_higher_priority_borrows_first(self) -> None:
+        hot = queue("hot", guaranteed=20, priority=1, pending=100)
+        self.assert_alone_and_ideal([hot, queue("cold", guaranteed=20, pending=100)], {"hot": 80, "cold": 20})
+
+    def test_in_a_pooled_parent_priority_counts_once_no_child_is_short(self) -> None:
+        children = queue("x", guaranteed=10, priority=1, pending=99), queue("y", guaranteed=30, pending=99)
+        judge = judge_of(
+            sub_cluster("east", 100, queue("a", *children)), global_queues=[queue("a", pooled=True)]
+        )
+        self.assertEqual(totals(judge), {"a.x": 70, "a.y": 30})
+
+    def test_under_fair_weights_a_guarantee_is_a_floor_and_no_head_start(self) -> None:
+        for minimum, expected in ((60, {"a": 60, "b": 40}), (30, {"a": 50, "b": 50})):
+            a = queue("a", guaranteed=minimum, weight=1, pending=100)
+            self.assert_alone_and_ideal([a, queue("b", pending=100)], expected)
+
+    def test_fair_weights_add_up_by_capacity(self) -> None:
+        # a has 3/4 of 100 and 1/4 of 300, which is 150 against 250. Only east is wanted.
+        east = sub_cluster("east", 100, queue("a", weight=3, pending=100), queue("b", pending=100))
+        judge = judge_of(east, sub_cluster("west", 300, queue("a"), queue("b", weight=3)))
+        self.assertEqual(totals(judge), {"a": Fraction(75, 2), "b": Fraction(125, 2)})
+
+
+class DominantTest(unittest.TestCase):
+    def shares(self, judge: Judge) -> dict[str, Fraction]:
+        return positive({leaf: judge.dominant(True).of(leaf) for leaf in judge.scenario.tree.leaves})
+
     def test_dominant_shares_even_out(self) -> None:
         # Ghodsi et al. (NSDI 2011): 3 tasks of a take 12 of 18 memory, and 2 tasks of b take 6 of 9 vcores.
         a = queue("a", guaranteed="50%", pending=task(6, 24))
         b = queue("b", guaranteed="50%", pending=task(18, 6))
-        ideal = judge_of(sub_cluster("east", task(9, 18), a, b)).dominant(True)
-        self.assertEqual(positive(ideal.totals), {"a": Fraction(2, 3), "b": Fraction(2, 3)})
+        judge = judge_of(sub_cluster("east", task(9, 18), a, b))
+        self.assertEqual(self.shares(judge), {"a": Fraction(2, 3), "b": Fraction(2, 3)})
 
-    def test_a_guarantee_of_memory_gives_no_right_to_vcores(self) -> None:
-        # Only a's running bundle, of size 1/10, is covered. Five times as much would touch its guarantee.
-        a = queue("a", guaranteed=50, used=10, pending=task(10, 10))
-        b = queue("b", guaranteed=task(10, 50))
-        ideal = judge_of(sub_cluster("east", task(10, 100), a, b)).dominant(True)
-        parameters = ideal.problem.parameters["root.a"]
-        self.assertEqual((parameters.guarantee, parameters.weight), (Fraction(1, 10), Fraction(1, 2)))
+    def test_a_rare_resource_is_cut_into_a_layer_of_its_own(self) -> None:
+        self.assertEqual(
+            list(layers({"vcores": 400, GPU: 1}, containers=400)), [{"vcores": 1, GPU: 1}, {"vcores": 399}]
+        )
+        self.assertEqual(list(layers({"vcores": 400, GPU: 1}, containers=0)), [{"vcores": 400, GPU: 1}])
+
+    def test_running_work_fits_first_and_each_bundle_stops_on_its_own(self) -> None:
+        # The running bundle takes 2 GPUs. The other 2 let the next rise to 1/4, beside which the last has
+        # taken 10 vcores. That leaves 30 - 4 - 2 - 10 = 14 for the last.
+        amounts = {"vcores": 4, GPU: 2}, {"vcores": 8, GPU: 8}, {"vcores": 40}
+        bundles = {n: Bundle("root.a", "east", n == 0, part, Fraction(1)) for n, part in enumerate(amounts)}
+        grants = fit(bundles, {"vcores": Fraction(30), GPU: Fraction(4)})
+        self.assertEqual(grants, {0: 1, 1: Fraction(1, 4), 2: Fraction(24, 40)})
+
+    def test_borrowed_gpus_cost_no_guarantee_of_vcores(self) -> None:
+        # a keeps all 8 GPUs, a share of 1, and gets the other 56 of its 60 vcores.
+        a = queue("a", guaranteed={"vcores": 60, GPU: 1}, used={"vcores": 4, GPU: 8}, pending={"vcores": 56})
+        b = queue("b", guaranteed={"vcores": 40, GPU: 7}, used={"vcores": 96})
+        judge = judge_of(sub_cluster("east", {"vcores": 100, GPU: 8}, a, b))
+        self.assertEqual(self.shares(judge), {"a": Fraction(156, 100), "b": Fraction(40, 100)})
+
+    def test_what_would_be_stranded_goes_by_priority_and_then_by_weight(self) -> None:
+        def judge_with(**of_etl: object) -> Judge:
+            train = queue("train", guaranteed={"vcores": 40, GPU: 4}, pending={"vcores": 80, GPU: 16})
+            etl = queue("etl", guaranteed={"vcores": 20}, pending={"vcores": 100}, **of_etl)
+            web = queue("web", guaranteed={"vcores": 40, GPU: 2}, pending={"vcores": 100})
+            return judge_of(sub_cluster("east", {"vcores": 100, GPU: 6}, train, etl, web))
+
+        # train gets all 6 GPUs, which run with 30 of its 40 vcores. The other 10 go to etl and web, whose
+        # weights are 1/5 and 2/5.
+        self.assertEqual(
+            self.shares(judge_with()), {"train": 1, "etl": Fraction(7, 30), "web": Fraction(14, 30)}
+        )
+        self.assertEqual(
+            self.shares(judge_with(priority=1)), {"train": 1, "etl": Fraction(3, 10), "web": Fraction(4, 10)}
+        )
 
 
 class ScenariosTest(unittest.TestCase):
     def test_a_seed_always_gives_the_same_scenario(self) -> None:
         self.assertEqual(awkward_scenario(7), awkward_scenario(7))
         self.assertNotEqual(awkward_scenario(7)["subClusters"], awkward_scenario(8)["subClusters"])
+
+    def test_the_seeds_that_every_test_run_takes_draw_every_rule(self) -> None:
+        text = json.dumps([awkward_scenario(seed)["subClusters"] for seed in range(40)])
+        for key in ("userLimit", "priority", "weight", "containers", "schedulesBy"):
+            self.assertIn(f'"{key}"', text)
 
     def test_an_unknown_key_is_refused(self) -> None:
         with self.assertRaisesRegex(ValueError, "colour"):

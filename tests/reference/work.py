@@ -1,10 +1,11 @@
 """The work that leaves ask for, and the limits that all that is granted must fit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from linear_program import LinearProgram
+from queue_tree import Tree
 from quotas import AllQuotas
 from scenario import Amounts, Scenario
 
@@ -13,10 +14,10 @@ from scenario import Amounts, Scenario
 class Bundle:
     """The used or the pending amounts of a leaf's cell. Any fraction of a bundle can be granted."""
 
-    leaf: str
+    leaf: str  # Of the tree in which the rounds run. Under `dominant` it is a kind of work.
     sub_cluster: str
     running: bool
-    amounts: Amounts  # All are positive.
+    amounts: Mapping[str, Fraction | int]  # All are positive.
     size: Fraction  # What the whole bundle adds to its leaf's total.
 
 
@@ -29,18 +30,18 @@ def cell_amounts(scenario: Scenario, leaf: str, sub_cluster: str, running: bool)
 class Work:
     """Variable i of its linear programs is the fraction of bundle i that is granted."""
 
-    def __init__(self, scenario: Scenario, quotas: AllQuotas, bundles: Sequence[Bundle]) -> None:
-        self.tree = scenario.tree
+    def __init__(self, tree: Tree, scenario: Scenario, quotas: AllQuotas, bundles: Sequence[Bundle]) -> None:
+        self.tree = tree
         self.bundles = bundles
         limits = []
-        for queue in self.tree.queues:
+        for queue in scenario.tree.queues:
             for resource in scenario.resources:
-                limits.append((self.amounts(queue, resource), quotas.globally[resource].max[queue]))
+                limits.append((self.amounts(queue, resource), quotas.limits[resource][queue]))
                 for sub_cluster in scenario.sub_clusters:
                     local_max = quotas.locally[sub_cluster, resource].max[queue]
                     limits.append((self.amounts(queue, resource, sub_cluster), local_max))
         # A limit that all the work together stays within would only cost time.
-        self._limits = [(terms, most) for terms, most in limits if sum(terms.values()) > most]
+        self.limits = [(terms, most) for terms, most in limits if sum(terms.values()) > most]
 
     def under(self, queue: str) -> dict[int, Bundle]:
         leaves = self.tree.leaves_under[queue]
@@ -53,7 +54,7 @@ class Work:
     def running_sizes(self, queue: str) -> dict[int, Fraction]:
         return {variable: bundle.size for variable, bundle in self.under(queue).items() if bundle.running}
 
-    def amounts(self, queue: str, resource: str, sub_cluster: str | None = None) -> dict[int, int]:
+    def amounts(self, queue: str, resource: str, sub_cluster: str | None = None) -> dict[int, Fraction | int]:
         """The terms of what the queue holds of a resource, in one sub-cluster or in all."""
         return {
             variable: bundle.amounts[resource]
@@ -64,6 +65,6 @@ class Work:
     def program(self, further_variables: int = 0) -> LinearProgram:
         """Its solutions are the feasible allocations."""
         program = LinearProgram(len(self.bundles) + further_variables)
-        for terms, most in self._limits:
+        for terms, most in self.limits:
             program.at_most(terms, most)
         return program
