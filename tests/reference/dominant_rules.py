@@ -70,7 +70,7 @@ def check_grants(scenario: Scenario, shares: Shares, result: Result) -> Iterator
 
 def _check_whole_grants(scenario: Scenario, shares: Shares, result: Result) -> Iterator[str]:
     for leaf in scenario.tree.leaves:
-        if shares.of(leaf) < sum(shares.work.sizes(leaf).values()):
+        if shares.of(leaf) < sum(shares.work.sizes(leaf).values(), Fraction(0)):
             continue
         for sub_cluster, resource in product(scenario.sub_clusters, scenario.resources):
             amount = result.cell("ideal", leaf, sub_cluster, resource)
