@@ -150,6 +150,10 @@ class SchedulersRulesTest(unittest.TestCase):
         ):
             self.assert_alone_and_ideal([queue("a", pending=100, **keys)], {"a": limit})
 
+    def test_what_a_user_limit_leaves_goes_to_the_others(self) -> None:
+        a = queue("a", guaranteed=20, userLimit=1.5, pending=100)
+        self.assert_alone_and_ideal([a, queue("b", guaranteed=20, pending=100)], {"a": 30, "b": 70})
+
     def test_the_largest_user_limit_of_the_cells_that_want_bounds_the_total(self) -> None:
         def total(**in_west: object) -> Fraction:
             east = sub_cluster("east", 100, queue("a", guaranteed=10, userLimit=1, pending=100))
@@ -214,21 +218,28 @@ class DominantTest(unittest.TestCase):
         judge = judge_of(sub_cluster("east", {"vcores": 100, GPU: 8}, a, b))
         self.assertEqual(self.shares(judge), {"a": Fraction(156, 100), "b": Fraction(40, 100)})
 
-    def test_what_would_be_stranded_goes_by_priority_and_then_by_weight(self) -> None:
-        def judge_with(**of_etl: object) -> Judge:
-            train = queue("train", guaranteed={"vcores": 40, GPU: 4}, pending={"vcores": 80, GPU: 16})
-            etl = queue("etl", guaranteed={"vcores": 20}, pending={"vcores": 100}, **of_etl)
-            web = queue("web", guaranteed={"vcores": 40, GPU: 2}, pending={"vcores": 100})
-            return judge_of(sub_cluster("east", {"vcores": 100, GPU: 6}, train, etl, web))
+    def train_etl_and_web(self, **of_etl: object) -> Judge:
+        """The example of docs/fairness.md."""
+        train = queue("train", guaranteed={"vcores": 80, GPU: 6}, pending={"vcores": 125, GPU: 25})
+        etl = queue("etl", guaranteed={"vcores": 40}, pending={"vcores": 200}, **of_etl)
+        web = queue("web", guaranteed={"vcores": 80, GPU: 4}, used={"vcores": 200})
+        return judge_of(sub_cluster("east", {"vcores": 200, GPU: 10}, train, etl, web))
 
-        # train gets all 6 GPUs, which run with 30 of its 40 vcores. The other 10 go to etl and web, whose
-        # weights are 1/5 and 2/5.
-        self.assertEqual(
-            self.shares(judge_with()), {"train": 1, "etl": Fraction(7, 30), "web": Fraction(14, 30)}
-        )
-        self.assertEqual(
-            self.shares(judge_with(priority=1)), {"train": 1, "etl": Fraction(3, 10), "web": Fraction(4, 10)}
-        )
+    def test_what_would_be_stranded_goes_by_weight(self) -> None:
+        # All 10 GPUs run with 50 of train's 80 vcores. The other 30 go 1 : 2.
+        shares = self.train_etl_and_web().dominant(True)
+        percentages = [
+            [
+                100 * shares.work.tree.total(f"root.{name}", finished.totals)
+                for name in ("train", "etl", "web")
+            ]
+            for finished in shares.rounds
+        ]
+        self.assertEqual(percentages, [[0, 0, 40], [60, 20, 40], [60, 20, 40], [100, 20, 40], [100, 25, 50]])
+
+    def test_priority_goes_before_weight(self) -> None:
+        expected = {"train": 1, "etl": Fraction(40 + 30, 200), "web": Fraction(80, 200)}
+        self.assertEqual(self.shares(self.train_etl_and_web(priority=1)), expected)
 
 
 class ScenariosTest(unittest.TestCase):
