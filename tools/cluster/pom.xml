@@ -8,7 +8,9 @@
 
   <properties>
     <hadoop.version>3.4.2</hadoop.version>
-    <maven.compiler.release>17</maven.compiler.release>
+    <!-- The folder of adapters/ that fits this version. Each is named for the first that it fits. -->
+    <adapter>2.10</adapter>
+    <maven.compiler.release>8</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 
@@ -23,34 +25,24 @@
       <artifactId>hadoop-yarn-server-resourcemanager</artifactId>
       <version>${hadoop.version}</version>
     </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-yarn-server-timelineservice</artifactId>
-      <version>${hadoop.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-yarn-client</artifactId>
-      <version>${hadoop.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-yarn-server-router</artifactId>
-      <version>${hadoop.version}</version>
-    </dependency>
   </dependencies>
 
   <build>
+    <directory>target/${hadoop.version}</directory>
     <sourceDirectory>java</sourceDirectory>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.13.0</version>
         <configuration>
+          <compileSourceRoots>
+            <root>${project.basedir}/java</root>
+            <root>${project.basedir}/adapters/${adapter}</root>
+          </compileSourceRoots>
           <failOnWarning>true</failOnWarning>
           <compilerArgs>
-            <!-- The two exceptions are about Hadoop's jars, which name files and annotations that they lack. -->
-            <arg>-Xlint:all,-path,-classfile</arg>
+            <!-- Hadoop's jars name files and annotations that they lack, and new JDKs warn of release 8. -->
+            <arg>-Xlint:all,-path,-classfile,-options</arg>
             <arg>-proc:none</arg>
           </compilerArgs>
         </configuration>
@@ -67,9 +59,109 @@
         <version>3.6.0</version>
         <configuration>
           <configLocation>google_checks.xml</configLocation>
+          <sourceDirectories>
+            <directory>java</directory>
+            <directory>adapters</directory>
+          </sourceDirectories>
           <violationSeverity>warning</violationSeverity>
         </configuration>
       </plugin>
     </plugins>
   </build>
+
+  <!-- testcluster/releases.py names the profiles of each version. -->
+  <profiles>
+    <!-- Every source file, with the Router and the NodeManager. -->
+    <profile>
+      <id>whole</id>
+      <activation>
+        <activeByDefault>true</activeByDefault>
+      </activation>
+      <properties>
+        <maven.compiler.release>17</maven.compiler.release>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-yarn-server-timelineservice</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-yarn-client</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-yarn-server-router</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-yarn-server-nodemanager</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-yarn-applications-distributedshell</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- Only what runs in a ResourceManager's JVM. These files are written in Java 8. -->
+    <profile>
+      <id>simulation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/Adapter.java</include>
+                <include>**/Fleet.java</include>
+                <include>**/Json.java</include>
+                <include>**/Main.java</include>
+                <include>**/Order.java</include>
+                <include>**/RoutedApplication.java</include>
+                <include>**/Simulat*.java</include>
+              </includes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Hadoop 2 does not bring the Jackson that the simulation reads its files with. -->
+    <profile>
+      <id>jackson</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.fasterxml.jackson.core</groupId>
+          <artifactId>jackson-databind</artifactId>
+          <version>2.12.7.1</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- Hadoop 2.7 ships this release. Its poms alone lead to an older one, on which the REST API fails. -->
+    <profile>
+      <id>httpclient</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.httpcomponents</groupId>
+          <artifactId>httpclient</artifactId>
+          <version>4.2.5</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- The ResourceManager loads these classes, and does not depend on them. -->
+    <profile>
+      <id>timeline</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-yarn-server-timelineservice</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from . import hadoop_files, java
-from .layout import SUB_CLUSTERS, Application, Node
+from .layout import Application, Node
 from .options import Options
 from .processes import ClusterError, Server, is_listening, require_free, run, wait_for
 from .router import Router
@@ -38,9 +38,10 @@ class Cluster:
 
     @property
     def router(self) -> Router:
+        self.options.release.require(self.options.release.has_router, "Router")
         if not self.options.router:
             raise ClusterError("this cluster was started without a Router")
-        return Router(self.folder, self.options.port)
+        return Router(self.folder, self.options.port, self.options.release)
 
     def url(self, rm: str) -> str:
         return f"{'https' if self.options.tls else 'http'}://localhost:{self.options.port_of(rm)}"
@@ -50,13 +51,16 @@ class Cluster:
 
     def start(self, options: Options) -> None:
         """Starts afresh, and returns when the first load has been submitted."""
+        options.check()
         self._clear_folder()
         write_json(self._options_file, asdict(options))
         self.options = options
         ports = [options.port, options.port + 1, *map(options.port_of, options.resource_managers)]
         for port in ports + ([self.router.port] if options.router else []):
             require_free(port)
+        # ZooKeeper is always the default release's.
         java.build()
+        java.build(options.release)
         try:
             self._start_servers()
         except BaseException:
@@ -77,6 +81,8 @@ class Cluster:
 
     def fail_over(self, name: str) -> None:
         """The active ResourceManager becomes the standby."""
+        release = self.options.release
+        release.require(release.can_step_down, "failover on request; kill the active ResourceManager")
         old = self.active(name)
         standbys = [rm for rm in self.sub_clusters[name] if self.state(rm) == "standby"]
         if not standbys:
@@ -106,7 +112,7 @@ class Cluster:
         with self._editing_fleet(name) as fleet:
             if application_name in fleet["applications"]:
                 raise ClusterError(f'{name} already has an application named "{application_name}"')
-            fleet["applications"][application_name] = asdict(application)
+            fleet["applications"][application_name] = asdict(self.options.as_submitted(name, application))
         try:
             self._await_application(name, application_name, application.managed)
         except ClusterError:
@@ -121,6 +127,8 @@ class Cluster:
 
     def add_node(self, name: str, node: Node) -> int:
         self._check_resources(name, node.size)
+        release = self.options.release
+        release.require(release.can_lend_labels or not node.lends, "non-exclusive labels")
         if node.label and self.options.properties_of(name).get("yarn.node-labels.enabled") != "true":
             raise ClusterError(f"{name} has no labels; start with --set {name}:yarn.node-labels.enabled=true")
         with self._editing_fleet(name) as fleet:
@@ -130,6 +138,8 @@ class Cluster:
 
     def remove_node(self, name: str, number: int, silently: bool = False) -> None:
         """The node signs off, or falls silent and is counted as lost some ten seconds later."""
+        release = self.options.release
+        release.require(silently or release.can_step_down, "node that signs off; use lose-node")
         with self._editing_fleet(name) as fleet:
             if str(number) not in fleet["nodes"]:
                 raise ClusterError(f"{name} has no node {number}")
@@ -144,6 +154,8 @@ class Cluster:
         if self.options.layout(name).fair:
             change_fair_queue(self.folder / self.sub_clusters[name][0], name, action, queue, settings)
             return
+        if self.options.store_of(name) == "file":
+            raise ClusterError(f"{name} keeps its queues in a file, which cannot be changed by REST")
         steps = [("update", {"state": "STOPPED"})] if action == "remove" else []
         for step, values in [*steps, (action, dict(settings))]:
             body = hadoop_files.queue_change(step, queue, values)
@@ -195,7 +207,7 @@ class Cluster:
         core_site = self.realm.core_site() if self.options.kerberos else {}
         security = {"core-site": core_site, "ssl-server": ssl_server}
         for name, rms in self.sub_clusters.items():
-            write_json(self._fleet_file(name), SUB_CLUSTERS[name].fleet(self.options.idle))
+            write_json(self._fleet_file(name), self.options.first_fleet(name))
             for rm in rms:
                 write_resource_manager(self.folder / rm, name, self.options, security)
         zookeeper.wait_until(lambda: is_listening(self.options.port))
@@ -228,7 +240,8 @@ class Cluster:
         name = next(name for name, rms in self.sub_clusters.items() if rm in rms)
         kerberos = f"-Djava.security.krb5.conf={self.realm.settings}"
         heap_mb = 384 + self.options.extra_queues // 2
-        command = java.command(server.folder, heap_mb, kerberos, "fedq.cluster.Main", self._fleet_file(name))
+        arguments = (kerberos, "fedq.cluster.Main", self._fleet_file(name))
+        command = java.command(server.folder, heap_mb, *arguments, release=self.options.release)
         server.start(command, {"KRB5RCACHEDIR": str(server.folder)})
 
     def _await_application(self, name: str, application_name: str, managed: bool) -> None:
@@ -248,8 +261,8 @@ class Cluster:
 
     def _check_resources(self, name: str, size: Mapping[str, int]) -> None:
         self._members(name)
-        for resource in size.keys() - SUB_CLUSTERS[name].nodes[0].size.keys():
-            raise ClusterError(f"{name} has no resource {resource}")
+        for resource in size.keys() - self.options.layout(name).nodes[0].size.keys():
+            raise ClusterError(f"{name} has no resource {resource} on Hadoop {self.options.release.version}")
 
     @contextmanager
     def _editing_fleet(self, name: str) -> Iterator[Any]:

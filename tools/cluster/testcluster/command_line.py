@@ -10,9 +10,10 @@ from pathlib import Path
 
 from .cluster import Cluster
 from .layout import SUB_CLUSTERS, Application, Node, amounts
-from .options import STORES, Options
+from .options import Options
 from .processes import ClusterError
 from .queue_modes import MODES
+from .releases import RELEASES, STORES, release_of
 from .router import USUAL_PARAMS
 
 _DEFAULT_FOLDER = Path(__file__).resolve().parents[3] / ".cache" / "cluster"
@@ -73,6 +74,8 @@ def _parser() -> argparse.ArgumentParser:
     everyone = Options().resource_managers
     port = os.environ.get("FEDQ_CLUSTER_PORT", Options.port)
     start.add_argument("--port", type=_port, default=port, help="the first of 100 (or $FEDQ_CLUSTER_PORT)")
+    about = f"a release of {', '.join(RELEASES)} (default {Options.hadoop})"
+    start.add_argument("--hadoop", default=Options.hadoop, metavar="VERSION", help=about)
     start.add_argument("--only", nargs="+", choices=everyone, default=everyone, help="these RMs only")
     start.add_argument("--idle", action="store_true", help="submit no applications")
     start.add_argument("--extra-queues", type=_count, default=0, metavar="N", help="leaves under root.extra")
@@ -88,7 +91,9 @@ def _parser() -> argparse.ArgumentParser:
         start.add_argument(option, type=parse, action="append", default=[], metavar=f"ID={word}", help=about)
     about = "these sub-clusters preempt"
     start.add_argument("--preemption", nargs="+", choices=SUB_CLUSTERS, default=[], metavar="ID", help=about)
-    start.add_argument("--no-router", action="store_true", help="as with --tls and --kerberos")
+    start.add_argument(
+        "--no-router", action="store_true", help="as with --tls, --kerberos and any Hadoop but 3.4"
+    )
     for routing in (start, command("restart-router", "start the Router again, with another policy")):
         policy = routing.add_mutually_exclusive_group()
         about = f"the params of fedq's policy (default {USUAL_PARAMS})"
@@ -111,6 +116,7 @@ def _parser() -> argparse.ArgumentParser:
     load.add_argument("--managed", action="store_true", help="the first container runs the master")
     command("remove-load", "kill an application", "sub_cluster", "name")
     node = command("add-node", "add a node like the others, and print its number", "sub_cluster")
+    node.add_argument("--non-exclusive", action="store_true", help="a new label lends its idle nodes")
     submit = command("submit", "submit applications through the Router, and print where they land", "queue")
     submit.set_defaults(managed=True)
     submit.add_argument("--count", type=_count, default=1, help="of applications (default 1)")
@@ -186,6 +192,9 @@ def _submit(cluster: Cluster, given: argparse.Namespace) -> None:
 def _execute(cluster: Cluster, given: argparse.Namespace) -> None:
     match given.command:
         case "start":
+            release = release_of(given.hadoop)
+            if given.fedq != USUAL_PARAMS:
+                release.require(release.has_router, "Router")
             cluster.start(
                 Options(
                     port=given.port,
@@ -200,8 +209,9 @@ def _execute(cluster: Cluster, given: argparse.Namespace) -> None:
                     queues=dict(given.queues),
                     stores=dict(given.store),
                     preemption=given.preemption,
-                    router=not (given.no_router or given.tls or given.kerberos),
+                    router=release.has_router and not (given.no_router or given.tls or given.kerberos),
                     policy_params=given.fedq,
+                    hadoop=release.version,
                 )
             )
             _print_status(cluster)
@@ -231,8 +241,8 @@ def _execute(cluster: Cluster, given: argparse.Namespace) -> None:
             cluster.remove_load(given.sub_cluster, given.name)
         case "add-node":
             cluster.active(given.sub_cluster)
-            size = SUB_CLUSTERS[given.sub_cluster].nodes[0].size
-            print(cluster.add_node(given.sub_cluster, Node(size, given.label)))
+            size = cluster.options.layout(given.sub_cluster).nodes[0].size
+            print(cluster.add_node(given.sub_cluster, Node(size, given.label, lends=given.non_exclusive)))
         case "remove-node" | "lose-node":
             cluster.remove_node(given.sub_cluster, given.number, silently=given.command == "lose-node")
         case _:

@@ -20,6 +20,13 @@ _QUICK_RETRIES: Properties = {
     "yarn.resourcemanager.connect.retry-interval.ms": 500,
 }
 
+# Only the user yarn may then read /jmx. The REST API stays open.
+CLOSED_JMX = {
+    "hadoop.security.authorization": "true",
+    "hadoop.security.instrumentation.requires.admin": "true",
+    "yarn.admin.acl": "yarn",
+}
+
 LOG_SETTINGS = """\
 log4j.rootLogger=WARN,out
 log4j.logger.fedq=INFO

@@ -1,25 +1,38 @@
 """Fetches Hadoop, builds the simulation and the Router's policy, and makes the command line of a JVM."""
 
 import fcntl
+import os
+import shutil
 import socket
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .processes import run
+from .processes import ClusterError, run
+from .releases import DEFAULT, Release
 
 _SIMULATION = Path(__file__).resolve().parent.parent
 _POLICY = _SIMULATION.parent.parent / "bindings" / "java"
 _TARGET = _SIMULATION / "target"
+_OWN_JAVA_8 = _SIMULATION.parent.parent / ".cache" / "jdk8"
 
 
-def build() -> None:
-    goals = ["dependency:build-classpath", "compiler:compile"]
-    _build(_SIMULATION, "Fetching Hadoop and compiling the simulation", goals)
+def build(release: Release = DEFAULT) -> None:
+    if release.needs_java_8:
+        _fetch_java_8(release)
+    choices = [f"-Dhadoop.version={release.version}", f"-Dadapter={release.adapter}", f"-P{release.profiles}"]
+    goals = [*choices, "dependency:build-classpath", "compiler:compile"]
+    notice = f"Fetching Hadoop {release.version} and compiling the simulation"
+    _build(_SIMULATION, _TARGET / release.version, notice, goals)
+
+
+def libraries(release: Release = DEFAULT) -> str:
+    """Hadoop's class path."""
+    return (_TARGET / release.version / "classpath").read_text()
 
 
 def policy_jar() -> Path:
-    _build(_POLICY, "Building the Router's policy", ["package", "-Dmaven.test.skip"])
+    _build(_POLICY, _POLICY / "target", "Building the Router's policy", ["package", "-Dmaven.test.skip"])
     return _POLICY / "target" / "fedq-router.jar"
 
 
@@ -37,10 +50,28 @@ def _maven(project: Path, goals: Sequence[str]) -> None:
     run("mvn", "--batch-mode", "--quiet", "--file", project, *goals, environment=quick)
 
 
-def _build(project: Path, notice: str, goals: Sequence[str]) -> None:
-    (project / "target").mkdir(exist_ok=True)
-    stamp = project / "target" / "built"
-    with (project / "target" / "lock").open("w") as lock:
+def _java_8() -> Path:
+    return Path(os.environ.get("FEDQ_JAVA8_HOME", _OWN_JAVA_8)).resolve() / "bin" / "java"
+
+
+def _fetch_java_8(release: Release) -> None:
+    if _java_8().exists():
+        return
+    if "FEDQ_JAVA8_HOME" in os.environ:
+        raise ClusterError(f"FEDQ_JAVA8_HOME is set, but there is no {_java_8()}")
+    if not shutil.which("micromamba"):
+        raise ClusterError(
+            f"Hadoop {release.version} needs Java 8; set FEDQ_JAVA8_HOME, or install micromamba to fetch it"
+        )
+    print("Fetching Java 8 from conda-forge", file=sys.stderr)
+    channel = ["--override-channels", "--channel", "conda-forge"]
+    run("micromamba", "create", "--yes", "--quiet", "--prefix", _OWN_JAVA_8, *channel, "openjdk=8")
+
+
+def _build(project: Path, target: Path, notice: str, goals: Sequence[str]) -> None:
+    target.mkdir(parents=True, exist_ok=True)
+    stamp = target / "built"
+    with (target / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         newest = max(path.stat().st_mtime for path in [project / "pom.xml", *project.glob("**/*.java")])
         if not stamp.exists() or stamp.stat().st_mtime < newest:
@@ -50,24 +81,32 @@ def _build(project: Path, notice: str, goals: Sequence[str]) -> None:
 
 
 def command(
-    folder: Path, heap_mb: int, *arguments: object, jars: Sequence[Path] = (), hadoop: str = ""
+    folder: Path,
+    heap_mb: int,
+    *arguments: object,
+    jars: Sequence[Path] = (),
+    hadoop: str = "",
+    release: Release = DEFAULT,
 ) -> list[str]:
     """A JVM that starts quickly, finds its configuration in `folder` and never asks a name server.
 
-    `hadoop` is a class path to take the place of the test cluster's Hadoop.
+    `hadoop` is a class path to take the place of the release's.
+    Java 8 has no hosts file of its own, and asks the system for this machine's name.
     """
     hosts = folder / "hosts"
     if not hosts.exists():
         hosts.write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
-    class_path = [folder, _TARGET / "classes", *jars, hadoop or (_TARGET / "classpath").read_text()]
+    class_path = [folder, _TARGET / release.version / "classes", *jars, hadoop or libraries(release)]
+    java = (
+        [str(_java_8())] if release.needs_java_8 else ["java", "--add-opens=java.base/java.lang=ALL-UNNAMED"]
+    )
     return [
-        "java",
+        *java,
         f"-Xmx{heap_mb}m",
         "-Xms128m",
         "-XX:+UseSerialGC",
         "-XX:TieredStopAtLevel=1",
         "-XX:-UsePerfData",
-        "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "-Djava.net.preferIPv4Stack=true",
         f"-Djava.io.tmpdir={folder}",
         f"-Djdk.net.hosts.file={hosts}",

@@ -1,6 +1,7 @@
 """The sub-clusters: their nodes, queues and first load."""
 
-from dataclasses import asdict, dataclass, field
+import re
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 GPU = "yarn.io/gpu"
@@ -23,6 +24,8 @@ class Node:
     size: Amounts
     label: str = ""
     silent: bool = False
+    lends: bool = False
+    """Whether its label, if that is new, is non-exclusive."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,27 @@ class SubCluster:
 
     def has_labels(self) -> bool:
         return any(node.label for node in self.nodes)
+
+    def without_custom_resources(self) -> "SubCluster":
+        """Its nodes and its load have only memory and vcores, and so have the Fair Scheduler's amounts."""
+
+        def plain(size: Amounts) -> Amounts:
+            return {name: amount for name, amount in size.items() if name not in UNITS}
+
+        def in_old_words(value: str) -> str:
+            return re.sub(r"memory-mb=(\d+), vcores=(\d+).*", r"\1 mb, \2 vcores", value)
+
+        return replace(
+            self,
+            nodes=[replace(node, size=plain(node.size)) for node in self.nodes],
+            queues={
+                path: {key: in_old_words(value) for key, value in own.items()}
+                for path, own in self.queues.items()
+            },
+            applications={
+                name: replace(one, size=plain(one.size)) for name, one in self.applications.items()
+            },
+        )
 
     def fleet(self, idle: bool) -> dict[str, Any]:
         return {

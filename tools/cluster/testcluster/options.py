@@ -1,12 +1,12 @@
 """What a test cluster is started with, and the ports and members that follow from it."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-from .layout import SUB_CLUSTERS, QueueSettings, SubCluster
-from .queue_modes import queues_in
+from .layout import SUB_CLUSTERS, Application, QueueSettings, SubCluster
+from .queue_modes import queues_in, with_label
+from .releases import DEFAULT, Release, release_of
 from .router import USUAL_PARAMS
-
-STORES = ("zk", "leveldb", "fs", "memory", "file")
 
 _ALL_RMS = [rm for sub_cluster in SUB_CLUSTERS.values() for rm in sub_cluster.resource_managers]
 
@@ -27,24 +27,65 @@ class Options:
     """The same by sub-cluster. They win."""
     queues: dict[str, str | QueueSettings] = field(default_factory=dict)
     """By sub-cluster, one of MODES or a whole tree. It then runs the Capacity Scheduler."""
+    fair_queues: QueueSettings | None = None
+    """A tree for the Fair Scheduler, in place of the usual one."""
     stores: dict[str, str] = field(default_factory=dict)
-    """By sub-cluster, one of STORES. The default is zk."""
+    """By sub-cluster, one of STORES. The default is zk, where the release has it."""
     preemption: list[str] = field(default_factory=list)
     """The sub-clusters that preempt, within seconds and with no dead zone."""
     router: bool = True
     policy_params: str | None = USUAL_PARAMS
     """None leaves the Router with Hadoop's default policy."""
+    hadoop: str = DEFAULT.version
+
+    @property
+    def release(self) -> Release:
+        return release_of(self.hadoop)
+
+    def check(self) -> None:
+        """Refuses what the release cannot do."""
+        release = self.release
+        release.require(release.has_router or not self.router, "Router; start with --no-router")
+        for store in self.stores.values():
+            choices = ", ".join(release.stores)
+            release.require(store in release.stores, f"{store} store; choose from {choices}")
+        for mode in self.queues.values():
+            choices = ", ".join(release.modes)
+            is_known = not isinstance(mode, str) or mode in release.modes
+            release.require(is_known, f"queues in {mode} mode; choose from {choices}")
 
     def port_of(self, rm: str) -> int:
         return self.port + 10 * (1 + _ALL_RMS.index(rm))
 
     def layout(self, name: str) -> SubCluster:
         usual = SUB_CLUSTERS[name]
-        if name not in self.queues:
+        if not self.release.has_custom_resources:
+            usual = usual.without_custom_resources()
+        if name in self.queues:
+            queues = self.queues[name]
+            tree = self._queues_in(queues, usual) if isinstance(queues, str) else queues
+            return replace(usual, queues=tree, fair=False)
+        if usual.fair:
+            return replace(usual, queues=self.fair_queues or usual.queues)
+        if "weight" in self.release.modes:
             return usual
-        queues = self.queues[name]
-        tree = queues_in(queues, usual.nodes) if isinstance(queues, str) else queues
-        return replace(usual, queues=tree, fair=False)
+        # The usual trees have weights, and ways to create queues that came with them.
+        if usual.has_labels():
+            return replace(usual, queues=with_label(self._queues_in("percentage", usual)))
+        return replace(usual, queues=self._queues_in(self.release.modes[-1], usual))
+
+    def as_submitted(self, name: str, application: Application) -> Application:
+        if self.release.takes_paths or self.layout(name).fair:
+            return application
+        return replace(application, queue=application.queue.rpartition(".")[2])
+
+    def first_fleet(self, name: str) -> dict[str, Any]:
+        layout = self.layout(name)
+        load = {key: self.as_submitted(name, one) for key, one in layout.applications.items()}
+        return replace(layout, applications=load).fleet(self.idle)
+
+    def store_of(self, name: str) -> str:
+        return self.stores.get(name, self.release.stores[0])
 
     def properties_of(self, name: str) -> dict[str, str]:
         """What this sub-cluster sets beyond the usual."""
@@ -62,3 +103,9 @@ class Options:
             for name, layout in SUB_CLUSTERS.items()
         }
         return {name: rms for name, rms in members.items() if rms}
+
+    def _queues_in(self, mode: str, sub_cluster: SubCluster) -> QueueSettings:
+        # Before weights came, an absolute capacity could name only memory and vcores.
+        if "weight" not in self.release.modes:
+            sub_cluster = sub_cluster.without_custom_resources()
+        return queues_in(mode, sub_cluster.nodes)

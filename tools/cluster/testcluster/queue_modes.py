@@ -1,6 +1,6 @@
 """The usual queues in each of the Capacity Scheduler's ways to state a capacity."""
 
-from .layout import UNITS, Node, QueueSettings
+from .layout import LABEL, UNITS, Node, QueueSettings
 
 MODES = ("percentage", "weight", "absolute", "non-legacy")
 
@@ -29,6 +29,16 @@ def queues_in(mode: str, nodes: list[Node]) -> QueueSettings:
         return {"capacity": capacity} | ({"maximum-capacity": str(most)} if most < 100 else {})
 
     return {"root": {}} | {path: settings(path, *shares) for path, shares in _SHARES.items()}
+
+
+def with_label(queues: QueueSettings) -> QueueSettings:
+    """Queues in percentages share the labelled partition as they share the default one."""
+    capacity = f"accessible-node-labels.{LABEL}.capacity"
+    return {
+        path: own
+        | ({"accessible-node-labels": LABEL, capacity: own["capacity"]} if own else {capacity: "100"})
+        for path, own in queues.items()
+    }
 
 
 def _vector(path: str, column: int, nodes: list[Node]) -> str:

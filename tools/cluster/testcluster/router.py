@@ -5,12 +5,14 @@ import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from . import hadoop_files, java
 from .layout import SUB_CLUSTERS, Application
 from .processes import ClusterError, Server, is_listening, run
+from .releases import Release
 
 FEDQ_MANAGER = "fedq.router.FedqPolicyManager"
 HADOOP_MANAGER = "org.apache.hadoop.yarn.server.federation.policies.manager.{}PolicyManager"
@@ -51,12 +53,13 @@ class Client:
 
 
 class Router:
-    def __init__(self, cluster_folder: Path, zookeeper_port: int) -> None:
+    def __init__(self, cluster_folder: Path, zookeeper_port: int, release: Release) -> None:
         self.server = Server(cluster_folder / "router")
         self.port = zookeeper_port + 50
         """That of the web page. The next two are for clients and for administrators."""
         self._client_folder = cluster_folder / "client"
         self._zookeeper_port = zookeeper_port
+        self._command = partial(java.command, release=release)
 
     def create_state_store(self) -> None:
         """Servers that start together on an empty store race to create it, and the losers exit."""
@@ -64,7 +67,7 @@ class Router:
         self.await_sub_clusters(0)
 
     def await_sub_clusters(self, count: int) -> None:
-        run(*java.command(self.server.folder, 256, "fedq.cluster.AwaitSubClusters", count))
+        run(*self._command(self.server.folder, 256, "fedq.cluster.AwaitSubClusters", count))
 
     def launch(self, params: str | None) -> None:
         """With fedq's jar and these params, or else with no jar and Hadoop's default policy."""
@@ -72,7 +75,7 @@ class Router:
         self._configure(params)
         jars = [] if params is None else [java.policy_jar()]
         self.server.log.unlink(missing_ok=True)
-        self.server.start(java.command(self.server.folder, 384, _ROUTER, jars=jars))
+        self.server.start(self._command(self.server.folder, 384, _ROUTER, jars=jars))
 
     def await_start(self) -> None:
         self.server.wait_until(lambda: all(map(is_listening, range(self.port, self.port + 3))))
@@ -83,17 +86,17 @@ class Router:
 
     def admin_command(self, *arguments: object) -> list[str]:
         """What `yarn routeradmin` runs."""
-        return java.command(self._client_folder, 256, _ADMIN, *arguments)
+        return self._command(self._client_folder, 256, _ADMIN, *arguments)
 
     def check_command(self) -> list[str]:
         """What `yarn fedq.router.Check` runs on the Router's machine."""
-        return java.command(self.server.folder, 256, "fedq.router.Check", jars=[java.policy_jar()])
+        return self._command(self.server.folder, 256, "fedq.router.Check", jars=[java.policy_jar()])
 
     @contextmanager
     def client(self) -> Iterator[Client]:
         if not self.server.is_running():
             raise ClusterError("the Router is not running")
-        command = java.command(self._client_folder, 256, "fedq.cluster.Submitter")
+        command = self._command(self._client_folder, 256, "fedq.cluster.Submitter")
         pipe = subprocess.PIPE
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, encoding="utf-8") as process:
             yield Client(process)

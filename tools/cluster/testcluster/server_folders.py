@@ -37,7 +37,7 @@ def write_resource_manager(
         _write_fair_queues(folder, queues, preempts)
     else:
         site |= hadoop_files.capacity_site(preempts)
-        site |= hadoop_files.store_site(options.stores.get(name, "zk"), name, folder)
+        site |= hadoop_files.store_site(options.store_of(name), name, folder)
         files["capacity-scheduler"] = hadoop_files.capacity_scheduler(queues)
     files["yarn-site"] = site
     for key, value in options.properties_of(name).items():

@@ -1,10 +1,11 @@
 package fedq.cluster;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
+import java.util.Collections;
 import java.util.Map;
 import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
 import org.apache.hadoop.ha.HAServiceProtocol.RequestSource;
@@ -26,9 +27,16 @@ public final class Main {
   private static final long TICK_MILLIS = 100;
   private static final int TICKS_PER_IDLE_HEARTBEAT = 10;
   private static final int BUSY_TICKS_AFTER_CHANGE = 10;
-  private static final ObjectMapper JSON = new ObjectMapper();
 
-  private record Status(boolean active, Map<String, String> applications) {}
+  private static final class Status extends Json {
+    final boolean active;
+    final Map<String, String> applications;
+
+    Status(boolean active, Map<String, String> applications) {
+      this.active = active;
+      this.applications = applications;
+    }
+  }
 
   private final ResourceManager resourceManager =
       new ResourceManager() {
@@ -48,7 +56,7 @@ public final class Main {
   /** Takes the path of fleet.json. Hadoop's configuration comes from the class path. */
   public static void main(String[] arguments) {
     try {
-      new Main().run(Path.of(arguments[0]));
+      new Main().run(Paths.get(arguments[0]));
     } catch (Throwable failure) {
       // Hadoop's threads would keep a broken process alive.
       LoggerFactory.getLogger(Main.class).error("The ResourceManager cannot go on", failure);
@@ -60,10 +68,10 @@ public final class Main {
     resourceManager.init(new YarnConfiguration());
     resourceManager.start();
     while (true) {
-      if (Files.deleteIfExists(Path.of("step-down"))) {
+      if (Files.deleteIfExists(Paths.get("step-down"))) {
         stepDown();
       }
-      Fleet wanted = JSON.readValue(fleetFile.toFile(), Fleet.class);
+      Fleet wanted = Json.MAPPER.readValue(fleetFile.toFile(), Fleet.class);
       Status status;
       // Changes between active and standby hold this lock.
       synchronized (resourceManager.getRMContext().getRMAdminService()) {
@@ -77,7 +85,7 @@ public final class Main {
   private Status tick(Fleet wanted) throws IOException, YarnException, InterruptedException {
     RMContext context = resourceManager.getRMContext();
     if (context.getHAServiceState() != HAServiceState.ACTIVE) {
-      return new Status(false, Map.of());
+      return new Status(false, Collections.emptyMap());
     }
     // Each term has a new scheduler, which knows no nodes and no applications.
     if (scheduler != context.getScheduler()) {
@@ -100,14 +108,14 @@ public final class Main {
     context
         .getRMAdminService()
         .transitionToStandby(new StateChangeRequestInfo(RequestSource.REQUEST_BY_USER_FORCED));
-    context.getLeaderElectorService().rejoinElection();
+    Adapter.rejoinElection(context);
   }
 
   private void report(Status status) throws IOException {
     if (!status.equals(reported)) {
-      Path draft = Path.of("status.json.new");
-      JSON.writeValue(draft.toFile(), status);
-      Files.move(draft, Path.of("status.json"), StandardCopyOption.ATOMIC_MOVE);
+      Path draft = Paths.get("status.json.new");
+      Json.MAPPER.writeValue(draft.toFile(), status);
+      Files.move(draft, Paths.get("status.json"), StandardCopyOption.ATOMIC_MOVE);
       reported = status;
     }
   }

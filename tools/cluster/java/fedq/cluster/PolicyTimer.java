@@ -2,7 +2,6 @@ package fedq.cluster;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -20,10 +19,11 @@ public final class PolicyTimer {
     var configuration = new YarnConfiguration();
     var store = FederationStateStoreFacade.getInstance(configuration);
     var policy = new RouterPolicyFacade(configuration, store, store.getSubClusterResolver(), null);
-    var size = Map.of("memory-mb", 1024L, "vcores", 1L, "scratch", 1L);
-    var submission =
-        new Fleet.Application(arguments[0], 1, size, "", true, null, "", Set.of())
-            .submission(ApplicationId.newInstance(1, 1), "timed");
+    var wish = new Fleet.Application();
+    wish.queue = arguments[0];
+    wish.size = Map.of("memory-mb", 1024L, "vcores", 1L, "scratch", 1L);
+    wish.managed = true;
+    var submission = wish.submission(ApplicationId.newInstance(1, 1), "timed");
     double seconds = 0;
     // The first round warms up, and lets the weights arrive.
     for (int round = 0; round < 2; round++) {

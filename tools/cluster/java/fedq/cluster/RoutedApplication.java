@@ -25,20 +25,20 @@ final class RoutedApplication {
 
   RoutedApplication(RMContext context, RMApp record) {
     this.record = record;
-    var order = Submitter.Order.of(record.getApplicationSubmissionContext());
-    workMillis = 1000L * order.seconds();
-    application = new SimulatedApplication(context, record.getApplicationId(), order.application());
+    Order order = Order.of(record.getApplicationSubmissionContext());
+    workMillis = 1000L * order.seconds;
+    application = new SimulatedApplication(context, record.getApplicationId(), order.application);
   }
 
   static boolean isAlive(RMApp record) {
-    return Submitter.APPLICATION_TYPE.equals(record.getApplicationType())
-        && !record.isAppInCompletedStates();
+    return Order.APPLICATION_TYPE.equals(record.getApplicationType())
+        && !SimulatedApplication.hasEnded(record);
   }
 
   void heartbeat(Consumer<Container> launch, Consumer<Container> exit)
       throws IOException, YarnException, InterruptedException {
     long now = System.currentTimeMillis();
-    for (var grant : Map.copyOf(grantTimes).entrySet()) {
+    for (Map.Entry<ContainerId, Long> grant : new HashMap<>(grantTimes).entrySet()) {
       if (now >= grant.getValue() + workMillis) {
         grantTimes.remove(grant.getKey());
         if (application.complete(grant.getKey())) {

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -11,7 +13,6 @@ import java.util.function.Consumer;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
-import org.apache.hadoop.yarn.api.protocolrecords.FailApplicationAttemptRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.KillApplicationRequest;
@@ -20,21 +21,34 @@ import org.apache.hadoop.yarn.api.protocolrecords.SubmitApplicationRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.api.records.PreemptionContainer;
 import org.apache.hadoop.yarn.api.records.PreemptionMessage;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.server.resourcemanager.ClientRMService;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerAppReport;
 
 /** Asks for its containers, holds them, gives up those that are preempted and asks again. */
 final class SimulatedApplication {
   private static final Set<RMAppAttemptState> ALIVE =
-      Set.of(RMAppAttemptState.LAUNCHED, RMAppAttemptState.RUNNING);
+      EnumSet.of(RMAppAttemptState.LAUNCHED, RMAppAttemptState.RUNNING);
+  private static final Set<RMAppState> ENDED =
+      EnumSet.of(
+          RMAppState.FINAL_SAVING,
+          RMAppState.FINISHING,
+          RMAppState.FINISHED,
+          RMAppState.FAILED,
+          RMAppState.KILLING,
+          RMAppState.KILLED);
 
   private final RMContext context;
   private final ApplicationId id;
@@ -57,12 +71,18 @@ final class SimulatedApplication {
 
   static SimulatedApplication submit(RMContext context, String name, Fleet.Application wish)
       throws IOException, YarnException, InterruptedException {
-    var clients = context.getClientRMService();
-    var id = clients.getNewApplication(GetNewApplicationRequest.newInstance()).getApplicationId();
-    var request = SubmitApplicationRequest.newInstance(wish.submission(id, name));
+    ClientRMService clients = context.getClientRMService();
+    ApplicationId id =
+        clients.getNewApplication(GetNewApplicationRequest.newInstance()).getApplicationId();
+    SubmitApplicationRequest request =
+        SubmitApplicationRequest.newInstance(wish.submission(id, name));
     PrivilegedExceptionAction<?> call = () -> clients.submitApplication(request);
     wish.submitter().doAs(call);
     return new SimulatedApplication(context, id, wish);
+  }
+
+  static boolean hasEnded(RMApp application) {
+    return ENDED.contains(application.getState());
   }
 
   Fleet.Application wish() {
@@ -78,7 +98,7 @@ final class SimulatedApplication {
   boolean heartbeat(Consumer<Container> launch)
       throws IOException, YarnException, InterruptedException {
     RMApp application = context.getRMApps().get(id);
-    if (application.isAppInCompletedStates()) {
+    if (hasEnded(application)) {
       throw new YarnException(application.getDiagnostics().toString());
     }
     RMAppAttempt attempt = application.getCurrentAppAttempt();
@@ -86,8 +106,7 @@ final class SimulatedApplication {
       return false;
     }
     if (hasMislaidItsMaster(attempt)) {
-      var request = FailApplicationAttemptRequest.newInstance(attempt.getAppAttemptId());
-      context.getClientRMService().failApplicationAttempt(request);
+      Adapter.fail(context, attempt.getAppAttemptId());
       return true;
     }
     try {
@@ -123,7 +142,7 @@ final class SimulatedApplication {
     if (!running || workers() > 0 || registered.getAppAttemptState() != RMAppAttemptState.RUNNING) {
       return;
     }
-    var request =
+    FinishApplicationMasterRequest request =
         FinishApplicationMasterRequest.newInstance(
             FinalApplicationStatus.SUCCEEDED, diagnostics, "");
     asMaster(() -> context.getApplicationMasterService().finishApplicationMaster(request));
@@ -142,7 +161,8 @@ final class SimulatedApplication {
     if (attempt.getAppAttemptState() != RMAppAttemptState.SCHEDULED) {
       return false;
     }
-    var report = context.getScheduler().getSchedulerAppInfo(attempt.getAppAttemptId());
+    SchedulerAppReport report =
+        context.getScheduler().getSchedulerAppInfo(attempt.getAppAttemptId());
     // A healthy attempt acquires the container and leaves this state in one step, under its lock.
     return report != null
         && report.getLiveContainers().stream()
@@ -154,9 +174,10 @@ final class SimulatedApplication {
       throws IOException, InterruptedException {
     master = UserGroupInformation.createRemoteUser(attempt.getAppAttemptId().toString());
     master.addTokenIdentifier(attempt.getAMRMToken().decodeIdentifier());
-    var request = RegisterApplicationMasterRequest.newInstance("localhost", 0, "");
+    RegisterApplicationMasterRequest request =
+        RegisterApplicationMasterRequest.newInstance("localhost", 0, "");
     asMaster(() -> context.getApplicationMasterService().registerApplicationMaster(request));
-    if (wish.managed()) {
+    if (wish.managed) {
       launch.accept(attempt.getMasterContainer());
     }
     registered = attempt;
@@ -168,18 +189,18 @@ final class SimulatedApplication {
 
   private boolean allocate(Consumer<Container> launch) throws IOException, InterruptedException {
     // An ask replaces the last one, so collect what was granted before saying what is missing.
-    boolean changed = exchange(List.of(), launch);
+    boolean changed = exchange(Collections.emptyList(), launch);
     if (mustAsk) {
       mustAsk = false;
       ResourceRequest missing =
           ResourceRequest.newInstance(
               Priority.newInstance(1),
               ResourceRequest.ANY,
-              Fleet.toResource(wish.size()),
+              Fleet.toResource(wish.size),
               workers() - held.size(),
               true,
               wish.labelExpression());
-      exchange(List.of(missing), launch);
+      exchange(Collections.singletonList(missing), launch);
       running = true;
       return true;
     }
@@ -188,7 +209,8 @@ final class SimulatedApplication {
 
   private boolean exchange(List<ResourceRequest> asks, Consumer<Container> launch)
       throws IOException, InterruptedException {
-    var request = AllocateRequest.newInstance(responseId, 0, asks, List.copyOf(toRelease), null);
+    AllocateRequest request =
+        AllocateRequest.newInstance(responseId, 0, asks, new ArrayList<>(toRelease), null);
     AllocateResponse response =
         asMaster(() -> context.getApplicationMasterService().allocate(request));
     responseId = response.getResponseId();
@@ -199,12 +221,12 @@ final class SimulatedApplication {
       launch.accept(container);
       changed |= held.add(container.getId());
     }
-    for (var status : response.getCompletedContainersStatuses()) {
+    for (ContainerStatus status : response.getCompletedContainersStatuses()) {
       changed |= held.remove(status.getContainerId());
     }
     PreemptionMessage preemption = response.getPreemptionMessage();
     if (preemption != null && preemption.getContract() != null) {
-      for (var container : preemption.getContract().getContainers()) {
+      for (PreemptionContainer container : preemption.getContract().getContainers()) {
         changed |= release(container.getId());
       }
     }
@@ -220,7 +242,7 @@ final class SimulatedApplication {
   }
 
   private int workers() {
-    return wish.containers() - (wish.managed() ? 1 : 0) - completed;
+    return wish.containers - (wish.managed ? 1 : 0) - completed;
   }
 
   private <T> T asMaster(PrivilegedExceptionAction<T> call)

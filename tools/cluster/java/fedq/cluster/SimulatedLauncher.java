@@ -1,8 +1,6 @@
 package fedq.cluster;
 
 import java.lang.reflect.Proxy;
-import java.util.List;
-import java.util.Map;
 import org.apache.hadoop.yarn.api.ContainerManagementProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainersResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.StopContainersResponse;
@@ -12,8 +10,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncher;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncherEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.ApplicationMasterLauncher;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
+import org.apache.hadoop.yarn.util.Records;
 
-/** Hadoop's launcher of application masters, with a node that agrees in place of a connection. */
+/** Hadoop's launcher of application masters, for which a simulated node agrees to everything. */
 final class SimulatedLauncher extends ApplicationMasterLauncher {
   private static final ContainerManagementProtocol AGREEING_NODE =
       (ContainerManagementProtocol)
@@ -31,16 +30,20 @@ final class SimulatedLauncher extends ApplicationMasterLauncher {
     return new AMLauncher(context, attempt, event, getConfig()) {
       @Override
       protected ContainerManagementProtocol getContainerMgrProxy(ContainerId container) {
-        return AGREEING_NODE;
+        boolean simulated = SimulatedNode.holds(attempt.getMasterContainer());
+        return simulated ? AGREEING_NODE : super.getContainerMgrProxy(container);
       }
     };
   }
 
   private static Object answer(String call) {
-    return switch (call) {
-      case "startContainers" -> StartContainersResponse.newInstance(Map.of(), List.of(), Map.of());
-      case "stopContainers" -> StopContainersResponse.newInstance(List.of(), Map.of());
-      default -> throw new UnsupportedOperationException(call);
-    };
+    switch (call) {
+      case "startContainers":
+        return Records.newRecord(StartContainersResponse.class);
+      case "stopContainers":
+        return Records.newRecord(StopContainersResponse.class);
+      default:
+        throw new UnsupportedOperationException(call);
+    }
   }
 }

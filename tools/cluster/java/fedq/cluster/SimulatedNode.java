@@ -2,26 +2,26 @@ package fedq.cluster;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.NodeId;
-import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NodeHeartbeatRequest;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NodeHeartbeatResponse;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RegisterNodeManagerRequest;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RegisterNodeManagerResponse;
-import org.apache.hadoop.yarn.server.api.protocolrecords.UnRegisterNodeManagerRequest;
 import org.apache.hadoop.yarn.server.api.records.MasterKey;
 import org.apache.hadoop.yarn.server.api.records.NodeAction;
 import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.util.Records;
 import org.apache.hadoop.yarn.util.YarnVersionInfo;
 
 /** Speaks a NodeManager's side of the protocol, and runs nothing. */
@@ -38,15 +38,15 @@ final class SimulatedNode {
   SimulatedNode(RMContext context, int number, Fleet.Node node) throws IOException, YarnException {
     this.context = context;
     id = NodeId.newInstance("localhost", number);
-    if (!node.label().isEmpty()) {
-      var labels = context.getNodeLabelManager();
-      labels.addToCluserNodeLabels(List.of(NodeLabel.newInstance(node.label())));
-      labels.replaceLabelsOnNode(Map.of(id, Set.of(node.label())));
+    if (!node.label.isEmpty()) {
+      Adapter.addLabel(context, node.label, !node.lends);
+      context
+          .getNodeLabelManager()
+          .replaceLabelsOnNode(Collections.singletonMap(id, Collections.singleton(node.label)));
     }
     RegisterNodeManagerRequest request =
         RegisterNodeManagerRequest.newInstance(
-            id, 0, Fleet.toResource(node.size()), YarnVersionInfo.getVersion(), null, null);
-    request.setNodeStatus(status());
+            id, 0, Fleet.toResource(node.size), YarnVersionInfo.getVersion(), null, null);
     RegisterNodeManagerResponse response =
         context.getResourceTrackerService().registerNodeManager(request);
     if (response.getNodeAction() != NodeAction.NORMAL) {
@@ -54,6 +54,11 @@ final class SimulatedNode {
     }
     containerKey = response.getContainerTokenMasterKey();
     nodeKey = response.getNMTokenMasterKey();
+  }
+
+  /** Only a real NodeManager has a web port. */
+  static boolean holds(Container container) {
+    return container.getNodeHttpAddress().endsWith(":0");
   }
 
   void launch(ContainerId container) {
@@ -68,10 +73,11 @@ final class SimulatedNode {
 
   /** Returns false if the ResourceManager no longer knows the node. */
   boolean heartbeat() throws IOException, YarnException {
-    NodeHeartbeatResponse response =
-        context
-            .getResourceTrackerService()
-            .nodeHeartbeat(NodeHeartbeatRequest.newInstance(status(), containerKey, nodeKey, null));
+    NodeHeartbeatRequest request = Records.newRecord(NodeHeartbeatRequest.class);
+    request.setNodeStatus(status());
+    request.setLastKnownContainerTokenMasterKey(containerKey);
+    request.setLastKnownNMTokenMasterKey(nodeKey);
+    NodeHeartbeatResponse response = context.getResourceTrackerService().nodeHeartbeat(request);
     responseId = response.getResponseId();
     stopped.clear();
     stopped.addAll(response.getContainersToCleanup());
@@ -80,9 +86,7 @@ final class SimulatedNode {
   }
 
   void unregister() throws IOException, YarnException {
-    context
-        .getResourceTrackerService()
-        .unRegisterNodeManager(UnRegisterNodeManagerRequest.newInstance(id));
+    Adapter.unregister(context, id);
   }
 
   private NodeStatus status() {
@@ -93,7 +97,12 @@ final class SimulatedNode {
     for (ContainerId container : stopped) {
       containers.add(ContainerStatus.newInstance(container, ContainerState.COMPLETE, "", 0));
     }
-    NodeHealthStatus health = NodeHealthStatus.newInstance(true, "", System.currentTimeMillis());
-    return NodeStatus.newInstance(id, responseId, containers, List.of(), health, null, null, null);
+    NodeStatus status = Records.newRecord(NodeStatus.class);
+    status.setNodeId(id);
+    status.setResponseId(responseId);
+    status.setContainersStatuses(containers);
+    status.setNodeHealthStatus(NodeHealthStatus.newInstance(true, "", System.currentTimeMillis()));
+    Adapter.addUtilization(status);
+    return status;
   }
 }

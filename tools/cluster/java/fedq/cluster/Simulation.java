@@ -2,8 +2,8 @@ package fedq.cluster;
 
 import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -28,7 +28,7 @@ final class Simulation {
   /** Sends one round of heartbeats, and returns whether anything changed. */
   boolean step(Fleet fleet) throws IOException, YarnException, InterruptedException {
     // Requests are checked against the largest node, so the scheduler must hear of nodes first.
-    return stepNodes(fleet.nodes()) || (stepApplications(fleet.applications()) | stepRouted());
+    return stepNodes(fleet.nodes) || (stepApplications(fleet.applications) | stepRouted());
   }
 
   /** Each application's state: "submitted", "running", or why it was refused. */
@@ -41,16 +41,16 @@ final class Simulation {
 
   private boolean stepNodes(Map<Integer, Fleet.Node> wanted) throws IOException, YarnException {
     boolean changed = false;
-    for (int number : List.copyOf(nodes.keySet())) {
+    for (int number : new ArrayList<>(nodes.keySet())) {
       if (!wanted.containsKey(number)) {
         nodes.remove(number).unregister();
         changed = true;
-      } else if (wanted.get(number).silent() || !nodes.get(number).heartbeat()) {
+      } else if (wanted.get(number).silent || !nodes.get(number).heartbeat()) {
         nodes.remove(number);
       }
     }
-    for (var node : wanted.entrySet()) {
-      if (!node.getValue().silent() && !nodes.containsKey(node.getKey())) {
+    for (Map.Entry<Integer, Fleet.Node> node : wanted.entrySet()) {
+      if (!node.getValue().silent && !nodes.containsKey(node.getKey())) {
         nodes.put(node.getKey(), new SimulatedNode(context, node.getKey(), node.getValue()));
         changed = true;
       }
@@ -62,13 +62,13 @@ final class Simulation {
       throws YarnException, InterruptedException {
     boolean changed = false;
     refusals.keySet().retainAll(wanted.keySet());
-    for (String name : List.copyOf(applications.keySet())) {
+    for (String name : new ArrayList<>(applications.keySet())) {
       if (!applications.get(name).wish().equals(wanted.get(name))) {
         applications.remove(name).kill();
         changed = true;
       }
     }
-    for (var entry : wanted.entrySet()) {
+    for (Map.Entry<String, Fleet.Application> entry : wanted.entrySet()) {
       if (!refusals.containsKey(entry.getKey())) {
         changed |= stepApplication(entry.getKey(), entry.getValue());
       }
@@ -102,7 +102,8 @@ final class Simulation {
         routed.remove(id);
         continue;
       }
-      var application = routed.computeIfAbsent(id, key -> new RoutedApplication(context, record));
+      RoutedApplication application =
+          routed.computeIfAbsent(id, key -> new RoutedApplication(context, record));
       try {
         application.heartbeat(this::launch, this::exit);
       } catch (IOException | YarnException | UndeclaredThrowableException refusal) {
