@@ -35,7 +35,7 @@ MORE_FOR_ANALYTICS = {
 def start_cluster(options: Options) -> Cluster:
     """It is stopped when the tests end. Its logs stay behind if it does not start."""
     cluster = Cluster(Path(tempfile.mkdtemp(prefix="fedq-cluster-")))
-    cluster.start(replace(options, port=_free_ports()))
+    cluster.start(replace(options, port=free_ports()))
     atexit.register(shutil.rmtree, cluster.folder)
     atexit.register(cluster.stop)
     return cluster
@@ -49,7 +49,7 @@ def start_idle_cluster(case: type[unittest.TestCase], options: Options) -> Clust
     return cluster
 
 
-def _free_ports() -> int:
+def free_ports() -> int:
     for port in range(20000, 22000, 100):
         try:
             require_free(port)

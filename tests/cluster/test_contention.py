@@ -1,4 +1,4 @@
-"""`solve --isolated` beside where each scheduler settles. docs/test-cluster.md explains the differences."""
+"""`solve --isolated` beside where preemption stops. docs/accuracy.md explains the differences."""
 
 import sys
 import time
@@ -10,21 +10,18 @@ from testcluster.layout import Application, amounts
 from testcluster.options import Options
 
 CONTAINER_MB = 2048
-WANTED = {"root.analytics.etl": 100, "root.analytics.adhoc": 100, "root.ml.train": 100, "root.ml.serve": 3}
+WANTED = {"root.analytics.etl": 99, "root.analytics.adhoc": 99, "root.ml.train": 99, "root.ml.serve": 3}
+# The stock user limit gives each user only the guarantee, so it takes several to contend for more.
+USERS = ("ada", "bob", "eve")
 ROOM = {"east": 100, "west": 80, "south": 50}
 SETTLED_AFTER_SECONDS = 6
 
 
 class ContentionTest(ClusterCase):
     def setUp(self) -> None:
-        # An isolated allocation is where queues settle if they can take back what is theirs, and if only
-        # their own limits bind. So all three preempt, and the one user here has no limit.
+        # No container ends here, so queues can take back what is theirs only by preemption.
         options = Options(
-            resource_managers=["east-1", "west", "south"],
-            idle=True,
-            router=False,
-            preemption=list(ROOM),
-            properties={"yarn.scheduler.capacity.user-limit-factor": "-1"},
+            resource_managers=["east-1", "west", "south"], idle=True, router=False, preemption=list(ROOM)
         )
         self.cluster = start_cluster(options)
         self.addCleanup(self.cluster.stop)
@@ -33,7 +30,9 @@ class ContentionTest(ClusterCase):
         self.cluster.remove_load("west", "first")
 
     def submit(self, name: str, queue: str) -> None:
-        self.cluster.add_load(name, queue, Application(queue, WANTED[queue], amounts(CONTAINER_MB, 2)))
+        for user in USERS:
+            part = Application(queue, WANTED[queue] // len(USERS), amounts(CONTAINER_MB, 2), user=user)
+            self.cluster.add_load(name, f"{queue}-{user}", part)
 
     def containers(self, name: str, quantity: str) -> list[float]:
         scenario = self.output_of("snapshot", self.rm_option(name))
@@ -107,7 +106,11 @@ class ContentionTest(ClusterCase):
                 )
         print(file=sys.stderr)
 
-        # Analytics and ml divide the room by their guarantees, etl has 3/4 of analytics, and serve wants 3.
-        for name, part in (("east", 4 / 9), ("west", 4 / 7), ("south", 4 / 9)):
-            analytics, ml = ROOM[name] * part, ROOM[name] * (1 - part)
-            self.assert_near(isolated[name], [analytics * 3 / 4, analytics / 4, ml - 3, 3], 0.01)
+        # Analytics and ml divide the room by their guarantees, and serve wants 3. Within analytics, etl has
+        # 3/4 of east's guarantee and its minimum of 15 in south. In west the two resources' guarantees
+        # disagree, so the largest decide: 1/2 of scratch for etl, and 3/16 of the vcores for adhoc.
+        parts = {"east": (4 / 9, 3 / 4), "west": (4 / 7, 8 / 11), "south": (4 / 9, 15 / (50 * 4 / 9))}
+        for name, (of_room, of_analytics) in parts.items():
+            analytics = ROOM[name] * of_room
+            etl = analytics * of_analytics
+            self.assert_near(isolated[name], [etl, analytics - etl, ROOM[name] - analytics - 3, 3], 0.01)

@@ -2,15 +2,14 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 from testcluster.processes import ClusterError
 
-from .configurations import KINDS, draw
-from .judging import Verdict, judge
+from .configurations import draw
+from .figures import judge_run, percent_within, report
 from .recording import recorder
-from .saved import PENDING, SETTLED, configurations_in
+from .saved import PENDING, SETTLED
 
 _PROJECT = Path(__file__).resolve().parents[3]
 
@@ -26,36 +25,12 @@ def _record(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _part(passes: Sequence[bool]) -> str:
-    return f"{sum(passes)}/{len(passes)} {sum(passes) / len(passes):6.1%}" if passes else "-"
-
-
-def _print_figures(verdicts: Sequence[Verdict]) -> None:
-    print(f"{'':20}{'all leaves':>18}{'contended':>18}{'all, by largest':>18}")
-    for kind in (*KINDS, "all"):
-        own = [one for one in verdicts if kind in (one.kind, "all")]
-        columns = (
-            [one.within_own for one in own],
-            [one.within_own for one in own if one.contended],
-            [one.within_largest for one in own],
-        )
-        print(f"{kind:20}" + "".join(f"{_part(column):>18}" for column in columns))
-
-
 def _judge(arguments: argparse.Namespace) -> int:
-    folders = configurations_in(arguments.run) if arguments.run.is_dir() else []
-    if not folders:
+    rows = judge_run(arguments.program, arguments.run, PENDING if arguments.pending else SETTLED)
+    if not rows:
         raise ClusterError(f"{arguments.run} holds no recorded configuration")
-    moment = PENDING if arguments.pending else SETTLED
-    verdicts = [one for folder in folders for one in judge(arguments.program, folder, moment)]
-    for one in verdicts:
-        if not one.within_own:
-            print(
-                f"seed {one.seed:<5}{one.kind:20}{one.leaf.path:16}"
-                f"wants {one.leaf.wanted:4}  holds {one.leaf.held:4}  fedq {one.containers:6.1f}"
-            )
-    _print_figures(verdicts)
-    return int(100 * sum(one.within_own for one in verdicts) < arguments.at_least * len(verdicts))
+    print(report(rows))
+    return int(percent_within(rows) < arguments.at_least)
 
 
 def main() -> None:

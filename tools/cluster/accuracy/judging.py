@@ -2,9 +2,10 @@
 
 import json
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from testcluster.layout import Amounts
 from testcluster.processes import run
 
 from .saved import Leaf, read_leaves
@@ -12,12 +13,10 @@ from .saved import Leaf, read_leaves
 
 @dataclass(frozen=True)
 class Verdict:
-    seed: int
-    kind: str
     leaf: Leaf
-    solved: dict[str, int]
+    solved: Amounts
     """The leaf's `ideal` under --isolated."""
-    largest_container: dict[str, int]
+    largest_container: Amounts
     """Per resource, among the configuration's leaves with a load."""
 
     @property
@@ -44,20 +43,30 @@ class Verdict:
         """Within one of the configuration's largest containers per level."""
         return self._is_within(self.largest_container)
 
-    def _is_within(self, unit: dict[str, int]) -> bool:
+    def afresh(self) -> "Verdict":
+        """With the ResourceManager's own second outcome in the place of fedq's."""
+        amounts = {name: self.leaf.held_afresh * size for name, size in self.leaf.container.items()}
+        return replace(self, solved=amounts)
+
+    def _is_within(self, unit: Amounts) -> bool:
         return all(
             abs(self.solved.get(name, 0) - self.leaf.held * size) <= self.level * unit[name]
             for name, size in self.leaf.container.items()
         )
 
 
-def judge(program: str, folder: Path, moment: str) -> list[Verdict]:
-    """`moment` says which replies fedq is shown. What the leaves hold is always that of the end."""
-    kind, leaves = read_leaves(folder)
+def solve_isolated(program: object, source: str) -> dict[str, Amounts]:
+    """`source` is an option of `fedq snapshot`."""
     with tempfile.TemporaryDirectory(prefix="fedq-judged-") as scratch:
         scenario = Path(scratch, "snapshot.json")
-        run(program, "snapshot", "--from", f"rm={folder / moment}", "--output", scenario)
+        run(program, "snapshot", source, "--output", scenario)
         result = json.loads(run(program, "solve", scenario, "--isolated", "--format=json", "--threads=1"))
-    solved = {row["path"]: row["ideal"] for row in result["queues"]}
+    return {row["path"]: row["ideal"] for row in result["queues"]}
+
+
+def judge(program: object, folder: Path, moment: str) -> list[Verdict]:
+    """`moment` says which replies fedq is shown. It is always held to where the scheduler settled."""
+    leaves = read_leaves(folder)
+    solved = solve_isolated(program, f"--from=rm={folder / moment}")
     largest = {name: max(one.container[name] for one in leaves if one.wanted) for name in leaves[0].container}
-    return [Verdict(int(folder.name), kind, leaf, solved[leaf.path], largest) for leaf in leaves]
+    return [Verdict(leaf, solved[leaf.path], largest) for leaf in leaves]

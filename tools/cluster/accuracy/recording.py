@@ -28,21 +28,25 @@ _REPLIES = {
 
 
 class Recorder:
-    """Its last ResourceManager stays up, at `url`, until the next is recorded."""
-
     def __init__(self, process: "subprocess.Popen[str]", folder: Path, port: int) -> None:
         self._process = process
         self._folder = folder
         self._port = port
-        self.url = f"http://127.0.0.1:{port}"
 
     def record(self, configuration: Configuration, target: Path) -> None:
+        with self.settled(configuration, target):
+            pass
+
+    @contextmanager
+    def settled(self, configuration: Configuration, target: Path) -> Iterator[str]:
+        """Like `record`, with a pause in which the settled ResourceManager answers at the given URL."""
         target.mkdir(parents=True)
         for file in self._configure(configuration):
             shutil.copy(file, target)
         first = self._order("start")
         settled = self._order("settle")
         self._save_replies(target / SETTLED)
+        yield f"http://127.0.0.1:{self._port}"
         if any(self._order("empty").values()):
             raise ClusterError("containers were granted without a node's heartbeat")
         self._save_replies(target / PENDING)
@@ -53,7 +57,7 @@ class Recorder:
             wanted = sum(one.containers for one in own.values())
             held = (sum(counts[name] for name in own) for counts in (first, settled, afresh))
             leaves.append(Leaf(path, size, wanted, *held))
-        write_leaves(target, configuration.kind, leaves)
+        write_leaves(target, leaves)
 
     def _configure(self, configuration: Configuration) -> list[Path]:
         """Returns the files that tell this configuration from the others."""

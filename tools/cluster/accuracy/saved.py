@@ -28,17 +28,14 @@ class Leaf:
     """When the emptied nodes have filled again, with all applications asking from the start."""
 
 
-def write_leaves(folder: Path, kind: str, leaves: list[Leaf]) -> None:
-    write_json(folder / _LEAVES, {"kind": kind, "leaves": [asdict(leaf) for leaf in leaves]})
+def write_leaves(folder: Path, leaves: list[Leaf]) -> None:
+    write_json(folder / _LEAVES, {"leaves": [asdict(leaf) for leaf in leaves]})
 
 
-def read_leaves(folder: Path) -> tuple[str, list[Leaf]]:
-    """With the configuration's kind."""
-    saved = json.loads((folder / _LEAVES).read_text())
-    return saved["kind"], [Leaf(**leaf) for leaf in saved["leaves"]]
+def read_leaves(folder: Path) -> list[Leaf]:
+    return [Leaf(**leaf) for leaf in json.loads((folder / _LEAVES).read_text())["leaves"]]
 
 
-def configurations_in(run: Path) -> list[Path]:
-    return sorted(
-        (folder for folder in run.iterdir() if folder.name.isdigit()), key=lambda one: int(one.name)
-    )
+def seeds_in(run: Path) -> list[int]:
+    """Those that were recorded to the end."""
+    return sorted(int(file.parent.name) for file in run.glob(f"[0-9]*/{_LEAVES}"))

@@ -1,0 +1,60 @@
+"""Says why a leaf is outside the tolerance.
+
+The way from fedq's number to the real one is taken in steps, each of which adds one trait of YARN to a fluid
+model. The cause is the step that goes furthest.
+"""
+
+from collections.abc import Sequence
+from enum import Enum
+
+from .configurations import Configuration
+from .fluid import allocate
+from .judging import Verdict
+
+
+class Cause(Enum):
+    """docs/accuracy.md describes each."""
+
+    ONE_RANK = "one rank for all resources"
+    UNEQUAL_USERS = "users with unequal wants"
+    ROOM_ON_NODES = "room left on nodes"
+    WHOLE_CONTAINERS = "whole containers"
+    RESERVATIONS = "reservations out of turn"
+    UNKNOWN = "unknown"
+
+
+def causes(configuration: Configuration, verdicts: Sequence[Verdict]) -> dict[str, Cause]:
+    """By path, for the leaves that are not within their own container per level."""
+    misses = [one for one in verdicts if not one.within_own]
+    if not misses:
+        return {}
+    granted = {
+        name: sum(one.leaf.held * one.leaf.container[name] for one in verdicts)
+        for name in verdicts[0].leaf.container
+    }
+    pooled = allocate(configuration, pool_users=True)
+    fluid = allocate(configuration)
+    packed = allocate(configuration, granted)
+    found = {}
+    for one in misses:
+        path, held = one.leaf.path, one.leaf.held
+        # A reply tells which users ask for no more, so fedq may be anywhere between the two models.
+        low, high = sorted((pooled[path], fluid[path]))
+        nearest = min(max(one.containers, low), high)
+        steps = [
+            (nearest - one.containers, _of_order(configuration)),
+            (fluid[path] - nearest, Cause.UNEQUAL_USERS),
+            (packed[path] - fluid[path], Cause.ROOM_ON_NODES),
+            (held - packed[path], _of_grain(configuration, one, packed[path])),
+        ]
+        found[path] = max(steps, key=lambda step: step[0] * (held - one.containers))[1]
+    return found
+
+
+def _of_order(configuration: Configuration) -> Cause:
+    """Where only memory counts, fedq has no reason to differ from the fluid model."""
+    return Cause.UNKNOWN if configuration.kind == "capacity, default" else Cause.ONE_RANK
+
+
+def _of_grain(configuration: Configuration, verdict: Verdict, packed: float) -> Cause:
+    return Cause.RESERVATIONS if configuration.kind.startswith("fair") else Cause.WHOLE_CONTAINERS
