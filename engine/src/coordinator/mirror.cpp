@@ -8,6 +8,7 @@
 
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/scheduler_rules.h"
 
 namespace fedq::detail {
 namespace {
@@ -119,7 +120,7 @@ void Mirror::check(std::size_t feed, const Poll& poll) const {
 }
 
 bool Mirror::changes_only_load(std::size_t feed, const Poll& poll) const {
-  if (poll.federation || !federation_ || !poll.change.changes_only_load_fields()) return false;
+  if (poll.federation || !federation_ || !changes_only_load_and_rules(poll.change)) return false;
   if (is_given_whole()) return true;
   const Remarks& before = reports_.remarks[feed];
   if (poll.fairness != before.fairness || poll.warnings != before.warnings) return false;

@@ -12,6 +12,7 @@
 #include "placement/demand.h"
 #include "placement/placement.h"
 #include "quota/capacities.h"
+#include "quota/scheduler_rules.h"
 #include "rounds/rounds.h"
 #include "rounds/trace.h"
 
@@ -67,11 +68,12 @@ class Divider {
         scale_(job.federation.capacity(job.resource), job.whole.size()),
         quotas_(resolve_quotas<N>(job, as_applied)),
         capacities_(quotas_->capacities),
+        rules_(resolve_scheduler_rules(job.federation, job.resource, capacities_)),
         demand_(gather_demand(job.whole, job.federation.load(job.resource), capacities_.local_max)),
         bottlenecks_(demand_) {}
 
   void isolate() {
-    isolated_ = isolated_cells(demand_, capacities_, scale_);
+    isolated_ = isolated_cells(job_.federation, demand_, capacities_, rules_, scale_);
     // Nothing else reads the local guarantees, and they are large.
     if (job_.warm_start == nullptr) capacities_.local_guarantee.resize(0, 0);
   }
@@ -81,7 +83,7 @@ class Divider {
     for (int queue = 0; trace != nullptr && queue < job_.whole.size(); ++queue) {
       trace->add_queue(job_.federation.tree().parents()[queue],
                        static_cast<double>(capacities_.guarantee[queue]),
-                       static_cast<double>(capacities_.weight[queue]), holder_facts(queue));
+                       static_cast<double>(rules_.weight[queue]), holder_facts(queue), traced_rules(queue));
     }
     const IsolatedBaseline<N> isolated = isolated_baseline();
     Cuts* const last_bottlenecks = job_.warm_start != nullptr ? &job_.warm_start->bottlenecks : nullptr;
@@ -106,15 +108,22 @@ class Divider {
     return division;
   }
 
-  std::pair<Division, ResourceInput> prepare() {
-    isolate();
+  /// In place of `finish`: the exact amounts so far.
+  std::pair<Division, ResourceInput> hand_over() const {
     ResourceInput input{.local_max = capacities_.local_max,
                         .max = capacities_.max,
+                        .ceiling = rules_.ceiling,
+                        .priority = rules_.priority,
                         .has_guaranteed_child = capacities_.has_guaranteed_child};
     input.isolated.setZero(input.local_max.rows(), input.local_max.cols());
     for (std::size_t id = 0; id < isolated_.size(); ++id)
       demand_.entry(input.isolated, id) = scale_.to_double(isolated_[id]);
     input.guarantee.assign(capacities_.guarantee.begin(), capacities_.guarantee.end());
+    if (shares_) {
+      input.kept = by_queue(shares_->kept);
+      input.owed = by_queue(shares_->owed);
+      input.total = by_queue(shares_->total);
+    }
     return {division_of(job_, *quotas_), std::move(input)};
   }
 
@@ -123,14 +132,29 @@ class Divider {
     return {job_.federation.policy(QueueId{queue}).pooled, capacities_.has_guaranteed_child[queue] != 0};
   }
 
+  Trace::Rules traced_rules(int queue) const {
+    const Amount ceiling = rules_.ceiling[queue];
+    return {rules_.priority[queue], rules_.from_zero[queue] != 0,
+            ceiling < capacities_.max[queue] ? std::optional(ceiling) : std::nullopt};
+  }
+
+  std::vector<double> by_queue(std::span<const Fixed> by_node) const {
+    std::vector<double> amounts(job_.whole.size());
+    for (int node = 0; node < demand_.tree.size(); ++node)
+      amounts[demand_.tree.queue(node)] = scale_.to_double(by_node[node]);
+    return amounts;
+  }
+
   std::vector<QueueParameters<N>> parameters() const {
     std::vector<QueueParameters<N>> parameters(demand_.tree.size());
     for (int node = 0; node < demand_.tree.size(); ++node) {
       const int queue = demand_.tree.queue(node);
       parameters[node] = {.guarantee = scale_.of_real(capacities_.guarantee[queue]),
-                          .max = scale_.of_whole(capacities_.max[queue]),
-                          .weight = capacities_.weight[queue],
-                          .holder_facts = holder_facts(queue)};
+                          .max = scale_.of_whole(rules_.ceiling[queue]),
+                          .weight = rules_.weight[queue],
+                          .holder_facts = holder_facts(queue),
+                          .from_zero = rules_.from_zero[queue] != 0,
+                          .priority = rules_.priority[queue]};
     }
     return parameters;
   }
@@ -167,6 +191,7 @@ class Divider {
   Scale<N> scale_;
   std::shared_ptr<ResolvedQuotas<N>> quotas_;
   Capacities<N>& capacities_;
+  SchedulerRules<N> rules_;
   Demand demand_;
   /// By cell of `demand_`.
   std::vector<Fixed> isolated_;
@@ -189,8 +214,21 @@ Steps division_steps(const ResourceJob& job, const SolveOptions& options, Trace*
 }
 
 std::pair<Division, ResourceInput> prepare_resource(const ResourceJob& job) {
-  return with_arithmetic(job.federation.capacity(job.resource), job.whole.size(),
-                         [&]<typename N>(N) { return Divider<N>(job, /*as_applied=*/false).prepare(); });
+  return with_arithmetic(job.federation.capacity(job.resource), job.whole.size(), [&]<typename N>(N) {
+    Divider<N> divider(job, /*as_applied=*/false);
+    divider.isolate();
+    return divider.hand_over();
+  });
+}
+
+std::pair<Division, ResourceInput> share_resource(const ResourceJob& job, const SolveOptions& options,
+                                                  Trace* trace) {
+  return with_arithmetic(job.federation.capacity(job.resource), job.whole.size(), [&]<typename N>(N) {
+    Divider<N> divider(job, options.isolated);
+    divider.isolate();
+    if (!options.isolated) divider.share(options.keep_running, trace);
+    return divider.hand_over();
+  });
 }
 
 Division capacities_only(const ResourceJob& job) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "fedq/model/scheduler_rules.h"
+
 #include "numeric/parallel.h"
 #include "numeric/rounding.h"
 #include "rounds/rounds.h"
@@ -18,21 +20,23 @@ struct LocalTree {
   std::vector<Detail> details;
 };
 
-/// Calls `work(tree, details)` for each sub-cluster that has a constraint; `tree.queue` gives a node's cell.
-/// The cells are read once and in order, by `describe`, since reading them sub-cluster by sub-cluster misses
-/// the cache at every step. The cells of the other sub-clusters go to `unconstrained`.
-template <typename Describe, typename Unconstrained, typename Work>
-void for_each_constrained_sub_cluster(const Demand& demand, Describe describe, Unconstrained unconstrained,
-                                      Work work) {
+/// Calls `work(tree, details)` for each sub-cluster that has a constraint, or a cell that `is_limited` to
+/// less than its reach; `tree.queue` gives a node's cell. The cells are read once and in order, by
+/// `describe`, since reading them sub-cluster by sub-cluster misses the cache at every step. The cells of the
+/// other sub-clusters go to `unconstrained`.
+template <typename IsLimited, typename Describe, typename Unconstrained, typename Work>
+void for_each_constrained_sub_cluster(const Demand& demand, IsLimited is_limited, Describe describe,
+                                      Unconstrained unconstrained, Work work) {
   using Local = LocalTree<decltype(describe(0))>;
   int sub_clusters = 0;
   for (const int cell : demand.cells_of(0))
     sub_clusters = std::max(sub_clusters, demand.cells[cell].sub_cluster + 1);
   std::vector<int> counts(sub_clusters);
   std::vector<int> constrained(sub_clusters);
-  for (const Demand::Cell& cell : demand.cells) {
+  for (int id = 0; id < std::ssize(demand.cells); ++id) {
+    const Demand::Cell& cell = demand.cells[id];
     ++counts[cell.sub_cluster];
-    constrained[cell.sub_cluster] += cell.constraint != Demand::kUnconstrained ? 1 : 0;
+    constrained[cell.sub_cluster] += cell.constraint != Demand::kUnconstrained || is_limited(id) ? 1 : 0;
   }
   std::vector<Local> locals(sub_clusters);
   for (int sub_cluster = 0; sub_cluster < sub_clusters; ++sub_cluster) {
@@ -60,28 +64,57 @@ void for_each_constrained_sub_cluster(const Demand& demand, Describe describe, U
   });
 }
 
+/// By cell: its reach, cut to its user limit. Empty if no cell states one.
+template <typename N>
+std::vector<Amount> user_limited_reach(const Federation& federation, const Demand& demand,
+                                       const Capacities<N>& capacities) {
+  std::vector<Amount> limited;
+  if (!stated_rules(federation).user_limit) return limited;
+  limited.reserve(demand.cells.size());
+  for (const Demand::Cell& cell : demand.cells) {
+    Amount& reach = limited.emplace_back(cell.reach);
+    if (cell.running == reach || !demand.tree.is_leaf(cell.node)) continue;
+    const int queue = demand.tree.queue(cell.node);
+    const auto factor = federation.settings(QueueId{queue}, SubClusterId{cell.sub_cluster}).user_limit;
+    const auto guarantee = capacities.local_guarantee(queue, cell.sub_cluster);
+    if (factor) reach = cut_to_user_limit<N>(reach, *factor, guarantee, guarantee, cell.running);
+  }
+  return limited;
+}
+
 }  // namespace
 
 template <typename N>
-std::vector<typename N::Fixed> isolated_cells(const Demand& demand, const Capacities<N>& capacities,
+std::vector<typename N::Fixed> isolated_cells(const Federation& federation, const Demand& demand,
+                                              const Capacities<N>& capacities, const SchedulerRules<N>& rules,
                                               const Scale<N>& scale) {
   using Fixed = typename N::Fixed;
   std::vector<Fixed> result(demand.cells.size());
+  const StatedRules stated = stated_rules(federation);
+  const std::vector<Amount> limited = user_limited_reach(federation, demand, capacities);
+  const auto is_limited = [&](int id) { return stated.user_limit && limited[id] < demand.cells[id].reach; };
   const auto describe = [&](int id) {
     const Demand::Cell& cell = demand.cells[id];
     const int queue = demand.tree.queue(cell.node);
     const auto guarantee = capacities.local_guarantee(queue, cell.sub_cluster);
-    return QueueParameters<N>{
+    QueueParameters<N> parameters{
         .guarantee = scale.of_real(guarantee),
-        .max = scale.of_whole(cell.reach),
+        .max = scale.of_whole(stated.user_limit ? limited[id] : cell.reach),
         .weight = guarantee,
         .holder_facts = {.has_guaranteed_child =
                              !demand.tree.is_leaf(cell.node) &&
                              capacities.has_locally_guaranteed_child(queue, cell.sub_cluster)}};
+    if (cell.node == 0 || !(stated.priority || stated.weight)) return parameters;
+    const CellSettings& settings = federation.settings(QueueId{queue}, SubClusterId{cell.sub_cluster});
+    const int parent = demand.tree.queue(demand.tree.parent(cell.node));
+    parameters.priority = settings.priority;
+    parameters.from_zero = stated.weight && rules.has_weighted_child(parent, cell.sub_cluster);
+    if (parameters.from_zero) parameters.weight = settings.weight.value_or(1);
+    return parameters;
   };
   const auto grant = [&](int id) { result[id] = scale.of_whole(demand.cells[id].reach); };
   for_each_constrained_sub_cluster(
-      demand, describe, grant, [&](const Hierarchy& tree, const auto& parameters) {
+      demand, is_limited, describe, grant, [&](const Hierarchy& tree, const auto& parameters) {
         std::vector<Fixed> reach(tree.size());
         std::ranges::transform(parameters, reach.begin(), &QueueParameters<N>::max);
         PoolOracle<N> pool(reach);
@@ -98,16 +131,20 @@ std::vector<Amount> round_isolated(const Demand& demand, std::span<const typenam
   std::vector<Amount> result(cells.size());
   const auto describe = [&](int id) { return cells[id]; };
   const auto grant = [&](int id) { result[id] = demand.cells[id].reach; };
-  for_each_constrained_sub_cluster(demand, describe, grant, [&](const Hierarchy& tree, const auto& exact) {
-    const auto rounded = round_tree(tree, scale, [&](int node) { return exact[node]; });
-    for (int node = 0; node < tree.size(); ++node) result[tree.queue(node)] = rounded[node];
-  });
+  const auto is_limited = [&](int id) { return cells[id] < scale.of_whole(demand.cells[id].reach); };
+  for_each_constrained_sub_cluster(
+      demand, is_limited, describe, grant, [&](const Hierarchy& tree, const auto& exact) {
+        const auto rounded = round_tree(tree, scale, [&](int node) { return exact[node]; });
+        for (int node = 0; node < tree.size(); ++node) result[tree.queue(node)] = rounded[node];
+      });
   return result;
 }
 
-template std::vector<Narrow::Fixed> isolated_cells(const Demand&, const Capacities<Narrow>&,
+template std::vector<Narrow::Fixed> isolated_cells(const Federation&, const Demand&,
+                                                   const Capacities<Narrow>&, const SchedulerRules<Narrow>&,
                                                    const Scale<Narrow>&);
-template std::vector<Wide::Fixed> isolated_cells(const Demand&, const Capacities<Wide>&, const Scale<Wide>&);
+template std::vector<Wide::Fixed> isolated_cells(const Federation&, const Demand&, const Capacities<Wide>&,
+                                                 const SchedulerRules<Wide>&, const Scale<Wide>&);
 template std::vector<Amount> round_isolated(const Demand&, std::span<const Narrow::Fixed>,
                                             const Scale<Narrow>&);
 template std::vector<Amount> round_isolated(const Demand&, std::span<const Wide::Fixed>, const Scale<Wide>&);

@@ -13,8 +13,15 @@ struct ResourceInput {
   AmountMatrix local_max;
   CellMatrix<double> isolated;
   std::vector<Amount> max;
+  /// The max, cut to the user limit.
+  std::vector<Amount> ceiling;
+  std::vector<std::int32_t> priority;
   std::vector<double> guarantee;
   std::vector<std::uint8_t> has_guaranteed_child;
+  /// The exact totals after the Keep round, after the Guarantee round and at the end. Empty if no rounds ran.
+  std::vector<double> kept;
+  std::vector<double> owed;
+  std::vector<double> total;
 };
 
 }  // namespace fedq::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <functional>
 
 namespace fedq::detail {
 
@@ -128,18 +129,51 @@ void Filling<N>::divide_among_children(int node, Fixed gain) {
     if (gain == 0) return;
     items_.clear();
     Fixed room = 0;
+    bool is_ranked = false;
     for (const int child : tree_.children(node)) {
       const QueueParameters<N>& parameters = parameters_[child];
       const Fixed own_room = ceiling_[child] - floor_[child];
       if (own_room == 0 || (parameters.weight > 0) != weighted) continue;
-      items_.push_back({child, own_room, static_cast<Real>(parameters.guarantee - floor_[child]),
-                        weighted ? parameters.weight : 1});
+      items_.push_back(
+          {child, own_room, static_cast<Real>(head_start(child)), weighted ? parameters.weight : 1});
+      is_ranked = is_ranked || parameters.priority != parameters_[items_.front().node].priority;
       // Beyond the gain the sum does not matter, and might overflow.
       room = std::min(room + own_room, gain + 1);
     }
-    if (room > gain) return water_fill<N>(items_, gain, rise_);
+    if (room > gain) return is_ranked ? fill_by_priority(gain) : water_fill<N>(items_, gain, rise_);
     for (const FillItem<N>& item : items_) rise_[item.node] = item.upper;
     gain -= room;
+  }
+}
+
+/// Sets the rise of each item. Precondition: they have more room than `gain`, and no rise yet.
+template <typename N>
+void Filling<N>::fill_by_priority(Fixed gain) {
+  short_items_.clear();
+  Fixed lacking = 0;
+  for (FillItem<N> item : items_) {
+    item.upper = std::min(item.upper, head_start(item.node));
+    if (item.upper <= 0) continue;
+    short_items_.push_back(item);
+    lacking += item.upper;
+  }
+  if (lacking > gain) return water_fill<N>(short_items_, gain, rise_);
+  for (const FillItem<N>& item : short_items_) rise_[item.node] = item.upper;
+  gain -= lacking;
+
+  const auto priority = [this](const FillItem<N>& item) { return parameters_[item.node].priority; };
+  std::ranges::stable_sort(items_, std::ranges::greater(), priority);
+  for (auto first = items_.begin(); gain > 0 && first != items_.end();) {
+    const std::span<FillItem<N>> peers(first, std::ranges::upper_bound(first, items_.end(), priority(*first),
+                                                                       std::ranges::greater(), priority));
+    // Their division starts again, with what they have just been given.
+    for (const FillItem<N>& item : peers) gain += rise_[item.node];
+    Fixed room = 0;
+    for (const FillItem<N>& item : peers) room = std::min(room + item.upper, gain + 1);
+    if (room > gain) return water_fill<N>(peers, gain, rise_);
+    for (const FillItem<N>& item : peers) rise_[item.node] = item.upper;
+    gain -= room;
+    first += std::ssize(peers);
   }
 }
 

@@ -3,13 +3,15 @@
 // A queue that the round names holds clamp(level × target, floor, ceiling). Its floor is its total so far.
 // Its ceiling is the least of its max, its reach and the sum of its children's ceilings. Where named
 // queues together exceed an ancestor's max, they stay at the level at which they met it. What a parent gains
-// is water-filled among its children by (total − guarantee) ÷ weight, those of weight 0 last.
+// is water-filled among its children by (total − guarantee) ÷ weight, those of weight 0 last. Once none of
+// them is short of its guarantee, it goes to one priority after the other, the highest first.
 //
 // Invariant: totals never fall as the level rises, and sums and maxima hold exactly.
 // Complexity: one level costs a few passes over the named queues, their ancestors, and the children of the
 // queues whose totals change.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -24,9 +26,13 @@ namespace fedq::detail {
 template <typename N>
 struct QueueParameters {
   typename N::Fixed guarantee;
+  /// Cut to the user limit.
   typename N::Fixed max;
   typename N::Real weight;
   HolderFacts holder_facts;
+  /// It is levelled by total ÷ weight, so it never counts as short. Siblings agree in this.
+  bool from_zero = false;
+  std::int32_t priority = 0;
 };
 
 /// A queue that a round names, and its total at level 1.
@@ -67,6 +73,11 @@ class Filling {
   Fixed sum_rises(int node);
   void give(int node, Fixed total);
   void divide_among_children(int node, Fixed gain);
+  void fill_by_priority(Fixed gain);
+  /// How far the queue is below the total from which its borrowing is counted. Negative if it is above.
+  Fixed head_start(int node) const {
+    return (parameters_[node].from_zero ? 0 : parameters_[node].guarantee) - floor_[node];
+  }
 
   const Hierarchy& tree_;
   std::span<const QueueParameters<N>> parameters_;
@@ -81,6 +92,7 @@ class Filling {
   /// The named queues' ancestors, children before parents.
   std::vector<int> ancestors_;
   std::vector<FillItem<N>> items_;
+  std::vector<FillItem<N>> short_items_;
   bool holds_gains_ = false;
 };
 

@@ -26,12 +26,8 @@ Rounds<N>::Rounds(const Hierarchy& tree, std::span<const QueueParameters<N>> par
 
 template <typename N>
 void Rounds<N>::keep(std::span<const Fixed> claim, std::span<const Fixed> safe) {
-  assert(std::ranges::all_of(totals(), [](Fixed total) { return total == 0; }));
   name_leaves(claim, safe);
-  oracle_.begin_keep_round();
   run(Round::kKeep);
-  oracle_.end_keep_round(totals());
-  filling_.limit(oracle_.reach());
 }
 
 template <typename N>
@@ -63,6 +59,12 @@ void Rounds<N>::guarantee_and_borrow_unhindered() {
 }
 
 template <typename N>
+void Rounds<N>::raise(Round round, std::span<const Target<N>> targets) {
+  targets_.assign(targets.begin(), targets.end());
+  run(round);
+}
+
+template <typename N>
 void Rounds<N>::name_leaves(std::span<const Fixed> claim, std::span<const Fixed> isolated) {
   targets_.clear();
   for (int node = 1; node < tree_.size(); ++node) {
@@ -80,6 +82,10 @@ void Rounds<N>::name(HolderRole role, IdRange<int> nodes) {
 
 template <typename N>
 void Rounds<N>::run(Round round) {
+  if (round == Round::kKeep) {
+    assert(std::ranges::all_of(totals(), [](Fixed total) { return total == 0; }));
+    oracle_.begin_keep_round();
+  }
   Real reached = 0;
   while (filling_.aim(targets_)) {
     Real level = 1;
@@ -99,6 +105,10 @@ void Rounds<N>::run(Round round) {
     reached = level;
   }
   if (observer_) observer_(round, targets_, totals());
+  if (round == Round::kKeep) {
+    oracle_.end_keep_round(totals());
+    filling_.limit(oracle_.reach());
+  }
 }
 
 /// One Newton step: moves the totals to the level between `low` and `high` at which the cut is tight. The
@@ -154,6 +164,7 @@ Shares<N> run_rounds(const Hierarchy& tree, std::span<const QueueParameters<N>> 
   shares.kept = rounds.totals();
   rounds.baseline(shares.claim, isolated.today);
   rounds.guarantee();
+  shares.owed = rounds.totals();
   rounds.borrow();
   shares.total = rounds.totals();
   return shares;

@@ -49,6 +49,10 @@ class Rounds {
   /// Both, under an oracle that refuses nothing. Each parent is divided once, not once per round.
   void guarantee_and_borrow_unhindered();
 
+  /// One round on the caller's own targets, none below another. `round` is what the observer is told, and a
+  /// Keep round is placed on running work, with the precondition of `keep`.
+  void raise(Round round, std::span<const Target<N>> targets);
+
   const std::vector<Fixed>& totals() const { return filling_.totals(); }
 
  private:
@@ -69,9 +73,11 @@ class Rounds {
 /// By node.
 template <typename N>
 struct Shares {
-  /// The totals after a Guarantee round without sub-clusters, after the Keep round, and at the end.
+  /// The totals after a Guarantee round without sub-clusters, after the Keep round, after the Guarantee
+  /// round, and at the end.
   std::vector<typename N::Fixed> claim;
   std::vector<typename N::Fixed> kept;
+  std::vector<typename N::Fixed> owed;
   std::vector<typename N::Fixed> total;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,16 +19,28 @@ struct Trace {
     std::vector<double> total;
   };
 
+  /// What the schedulers' own rules say of a queue.
+  struct Rules {
+    std::int32_t priority;
+    /// Its weight comes from the sub-clusters' own, and its siblings are levelled by total ÷ weight.
+    bool from_zero;
+    /// The most that a leaf's users may hold, if that is below its max.
+    std::optional<Amount> user_limit;
+  };
+
   /// Queues are added in the order of their ids, which puts a parent before its children.
-  void add_queue(int parent, double its_guarantee, double its_weight, HolderFacts facts) {
+  void add_queue(int parent, double its_guarantee, double its_weight, HolderFacts facts,
+                 Rules its_rules = {}) {
     role.push_back(role.empty() ? HolderRole::kAbove : holder_role(role[parent], facts));
     guarantee.push_back(its_guarantee);
     weight.push_back(its_weight);
+    rules.push_back(its_rules);
   }
 
   std::vector<double> guarantee;
   std::vector<double> weight;
   std::vector<HolderRole> role;
+  std::vector<Rules> rules;
   /// These four are set for leaves.
   std::vector<double> reach;
   std::vector<double> claim;

@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <string_view>
 
@@ -14,6 +12,7 @@
 
 #include "fedq/json/document.h"
 #include "fedq/json/output.h"
+#include "fedq/model/scheduler_rules.h"
 #include "fedq/model/settings.h"
 
 namespace fedq::scenario {
@@ -21,11 +20,8 @@ namespace fedq::scenario {
 inline void read_setting(json::Value value, bool& setting) { setting = value.boolean(); }
 inline void read_setting(json::Value value, std::optional<double>& setting) { setting = value.number(); }
 inline void read_setting(json::Value value, std::int32_t& setting) {
-  using Limits = std::numeric_limits<std::int32_t>;
   const double number = value.number();
-  if (number != std::floor(number) || number < Limits::min() || number > Limits::max())
-    value.refuse(fmt::format("expected a whole number from {} to {}", Limits::min(), Limits::max()));
-  setting = static_cast<std::int32_t>(number);
+  setting = value.blame([&] { return priority_of(number); });
 }
 inline void read_setting(json::Value value, std::optional<std::int32_t>& setting) {
   read_setting(value, setting.emplace());

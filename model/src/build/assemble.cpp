@@ -13,6 +13,7 @@
 
 #include "build/load_update.h"
 #include "build/odd_names.h"
+#include "build/odd_rules.h"
 #include "build/skeleton.h"
 #include "build/tidy.h"
 
@@ -56,7 +57,9 @@ class Assembly {
     warn_of_odd_names(structure_, unknown_, skeleton_);
 
     statements_.seal();
+    warn_of_odd_rules(statements_, skeleton_);
     Federation::Parts parts{std::move(statements_), share(skeleton_)};
+    parts.self_settings = self_settings(*parts.skeleton, parts.statements);
     for (Quotas& quotas : quotas_) {
       if ((quotas.applied == kUnstatedWord).all()) quotas.applied.resize(0, 0);
       parts.quotas.push_back(share(quotas));

@@ -1,11 +1,16 @@
 // The editors of a `FederationBuilder`. They check each value, and turn it into a statement.
+#include <cmath>
+#include <limits>
+
 #include <fmt/core.h>
 
 #include "fedq/model/error.h"
 #include "fedq/model/federation_builder.h"
 #include "fedq/model/limits.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/scheduler_rules.h"
 
+#include "build/odd_rules.h"
 #include "build/statements.h"
 
 namespace fedq {
@@ -43,6 +48,15 @@ void check_weight(std::optional<double> weight) {
   }
 }
 
+void check_user_limit(std::optional<double> factor) {
+  if (factor && *factor < 0) {
+    throw InputError(
+        fmt::format("a user limit of {} cannot be negative; leave it out for no limit", *factor));
+  }
+  if (factor && !std::isfinite(*factor))
+    throw InputError("a user limit is a finite number; leave it out for no limit");
+}
+
 /// `resource` is empty for every resource.
 Statement make_statement(const Statements& statements, int node, Number number, Quota value,
                          std::optional<ResourceKey> resource) {
@@ -66,6 +80,13 @@ std::vector<ResourceKey> checked(const Statements& statements, std::span<const R
 }
 
 }  // namespace
+
+std::int32_t priority_of(double number) {
+  using Range = std::numeric_limits<std::int32_t>;
+  if (number != std::floor(number) || number < Range::min() || number > Range::max())
+    throw InputError(fmt::format("a priority is a whole number from {} to {}", Range::min(), Range::max()));
+  return static_cast<std::int32_t>(number);
+}
 
 CellEditor CellEditor::add_queue(std::string_view name) const {
   return {statements_, slot_, statements_->edit().add_cell(slot_, node_, name)};
@@ -123,12 +144,25 @@ CellEditor CellEditor::clear_applied() const { return state(Number::kApplied, Qu
 CellEditor CellEditor::clear_used() const { return state(Number::kUsed, Quota()); }
 CellEditor CellEditor::clear_pending() const { return state(Number::kPending, Quota()); }
 
-CellSettings CellEditor::settings() const { return statements_->structure().cell(slot_, node_).settings; }
+CellSettings CellEditor::settings() const {
+  statements_->structure().cell(slot_, node_);
+  return statements_->settings(slot_).at(node_);
+}
 
 CellEditor CellEditor::settings(const CellSettings& settings) const {
   if (node_ == QueuePaths::kRootNode && settings.frozen)
     throw InputError("freeze the sub-cluster in place of its root queue");
-  statements_->edit().set_settings(slot_, node_, settings);
+  if (node_ == QueuePaths::kRootNode &&
+      settings != CellSettings{.closed = settings.closed, .auto_create = settings.auto_create}) {
+    throw InputError("the root queue takes no rules; state them on the queues below it");
+  }
+  check_user_limit(settings.user_limit);
+  check_weight(settings.weight);
+  const CellSettings before = this->settings();
+  // An edit of the structure asks for a whole assembly, which alone works out warnings.
+  if (model::bears_on_warnings(before, settings, statements_->structure().cell(slot_, node_).has_children))
+    statements_->edit();
+  statements_->settings(slot_).set(node_, settings);
   return *this;
 }
 

@@ -2,6 +2,7 @@
 
 #include "fedq/model/limits.h"
 
+#include "build/skeleton.h"
 #include "federation/parts.h"
 
 namespace fedq::model {
@@ -40,6 +41,7 @@ class LoadUpdate {
     auto parts = std::make_shared<Federation::Parts>(base_.parts());
     parts->statements = statements;
     parts->statements.seal();
+    parts->self_settings = self_settings(skeleton_, statements);
     for (std::size_t resource = 0; resource < loads_.size(); ++resource) {
       if (loads_[resource]) parts->loads[resource] = std::move(loads_[resource]);
     }

@@ -1,4 +1,5 @@
-// The common change, which only states the load of known leaves, without assembling the federation again.
+// The common change, which only states the load of known leaves and the settings of known cells, without
+// assembling the federation again.
 #pragma once
 
 #include <optional>
@@ -11,7 +12,7 @@
 namespace fedq::model {
 
 /// What `assemble(statements)` would give, sharing all that is unchanged with `base`. It is empty if more
-/// than the load of leaves has changed, or if the change calls for a warning or a refusal. Precondition:
+/// than those has changed, or if the change calls for a warning or a refusal. Precondition:
 /// `statements` are those of `base`, with more stated since.
 std::optional<Federation> update_load(const Federation& base, const Statements& statements);
 

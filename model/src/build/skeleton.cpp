@@ -11,7 +11,7 @@ void sort_once_each(std::vector<Item>& items) {
   items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
-/// A `(self)` leaf has the settings of the cell that it stands in for.
+/// A `(self)` leaf exists where its parent has no children.
 std::vector<StatedCell> cell_table(const Structure& structure, const Layout& layout) {
   const std::size_t width = structure.sub_clusters().size();
   std::vector<StatedCell> table(layout.tree.size() * width);
@@ -24,6 +24,18 @@ std::vector<StatedCell> cell_table(const Structure& structure, const Layout& lay
     }
   }
   return table;
+}
+
+std::vector<SettingsRow> settings_rows(const Structure& structure, const Layout& layout) {
+  std::vector<SettingsRow> rows(layout.tree.size());
+  for (int node = 0; node < structure.paths().size(); ++node) {
+    if (layout.queues[node] != kNowhere) rows[layout.queues[node]].node = node;
+  }
+  for (int selves = 0; const QueueId queue : layout.tree.queues()) {
+    if (layout.tree.name(queue) == QueueTree::kSelf)
+      rows[index(queue)] = {rows[index(layout.tree.parent(queue))].node, selves++};
+  }
+  return rows;
 }
 
 /// Parts each list into the ids that the federation has, and the names that it lacks.
@@ -63,12 +75,28 @@ GlobalPolicy resolve_policy(const StatedPolicy& stated, const Structure& structu
 Skeleton make_skeleton(const Structure& structure, Layout layout) {
   Skeleton skeleton{std::move(layout)};
   skeleton.cells = cell_table(structure, skeleton.layout);
+  skeleton.settings_rows = settings_rows(structure, skeleton.layout);
   skeleton.policies.resize(skeleton.layout.tree.size());
   for (const auto& [node, stated] : structure.policies)
     skeleton.policies[skeleton.layout.queues[node]] = resolve_policy(stated, structure, skeleton.layout);
   for (const auto& [path, allowed] : structure.absent_queues)
     skeleton.absent_queues.push_back({path, allowed});
   return skeleton;
+}
+
+std::vector<CellSettings> self_settings(const Skeleton& skeleton, const Statements& statements) {
+  const std::size_t width = statements.structure().sub_clusters().size();
+  std::vector<CellSettings> table;
+  for (std::size_t queue = 0; queue < skeleton.settings_rows.size(); ++queue) {
+    const SettingsRow row = skeleton.settings_rows[queue];
+    for (int slot = 0; row.self != kNowhere && slot < static_cast<int>(width); ++slot) {
+      CellSettings& own = table.emplace_back();
+      if (skeleton.cells[cell_index(queue, slot, width)].exists) own = statements.settings(slot).at(row.node);
+      own.priority = 0;
+      own.weight.reset();
+    }
+  }
+  return table;
 }
 
 }  // namespace fedq::model

@@ -8,12 +8,14 @@ namespace fedq::model {
 int Statements::add_sub_cluster(std::string_view id) {
   const int slot = edit().add_sub_cluster(id);
   logs_.resize(slot + 1);
+  settings_.resize(slot + 1);
   return slot;
 }
 
 void Statements::remove_sub_cluster(int slot) {
   edit().remove_sub_cluster(slot);
   logs_[slot] = {};
+  settings_[slot] = {};
 }
 
 void Statements::remove_cell(int slot, int node) {
@@ -21,22 +23,31 @@ void Statements::remove_cell(int slot, int node) {
   const std::vector<StatedCell>& cells = structure().sub_clusters()[slot].cells;
   for (StatementLog& log : logs_[slot])
     log.renumber([&](int stated) { return cells[stated].exists ? stated : kNowhere; });
+  for (int below = node; below < std::ssize(cells); ++below) {
+    if (!cells[below].exists) settings_[slot].set(below, {});
+  }
 }
 
 void Statements::clear_cells(int slot) {
   edit().clear_cells(slot);
   logs_[slot] = {};
+  settings_[slot] = {};
 }
 
 void Statements::renumber(std::span<const int> nodes, std::span<const int> slots) {
   const std::vector<int> new_nodes = edit().renumber(nodes, slots);
   std::vector<Logs> old_logs = std::exchange(logs_, {});
-  for (const int slot : slots) logs_.push_back(std::move(old_logs[slot]));
-  // If no node has moved, the logs stay shared with the federation that they came from.
+  std::vector<SettingsTable> old_settings = std::exchange(settings_, {});
+  for (const int slot : slots) {
+    logs_.push_back(std::move(old_logs[slot]));
+    settings_.push_back(std::move(old_settings[slot]));
+  }
+  // If no node has moved, both stay shared with the federation that they came from.
   if (std::ranges::all_of(nodes, [&](int node) { return new_nodes[node] == node; })) return;
   for (Logs& logs : logs_) {
     for (StatementLog& log : logs) log.renumber([&](int node) { return new_nodes[node]; });
   }
+  for (SettingsTable& table : settings_) table.renumber(nodes);
 }
 
 bool Statements::adds_only_load() const {
@@ -59,6 +70,7 @@ void Statements::seal() {
   for (Logs& logs : logs_) {
     for (StatementLog& log : logs) log.seal();
   }
+  for (SettingsTable& table : settings_) table.seal();
 }
 
 }  // namespace fedq::model

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "build/settings_table.h"
 #include "build/structure.h"
 
 namespace fedq::model {
@@ -39,14 +40,17 @@ class Statements {
   const StatementLog& log(int slot, Number number) const { return logs_[slot][static_cast<int>(number)]; }
   StatementLog& log(int slot, Number number) { return logs_[slot][static_cast<int>(number)]; }
 
-  /// As the `Structure`'s functions of these names, with the logs kept in step.
+  const SettingsTable& settings(int slot) const { return settings_[slot]; }
+  SettingsTable& settings(int slot) { return settings_[slot]; }
+
+  /// As the `Structure`'s functions of these names, with the logs and settings kept in step.
   int add_sub_cluster(std::string_view id);
   void remove_sub_cluster(int slot);
   void remove_cell(int slot, int node);
   void clear_cells(int slot);
   void renumber(std::span<const int> nodes, std::span<const int> slots);
 
-  /// Whether nothing but load and `fairness` has been stated since the last `seal`.
+  /// Whether nothing but load, cells' settings and `fairness` has been stated since the last `seal`.
   bool adds_only_load() const;
   void seal();
 
@@ -55,7 +59,9 @@ class Statements {
 
   std::shared_ptr<const Structure> sealed_;
   std::optional<Structure> edited_{std::in_place};
-  std::vector<Logs> logs_;  ///< By slot.
+  /// By slot.
+  std::vector<Logs> logs_;
+  std::vector<SettingsTable> settings_;
 };
 
 }  // namespace fedq::model

@@ -140,11 +140,6 @@ void Structure::refuse_removed_cell(int slot, int node) const {
   throw InputError(fmt::format("{} was removed from {}", printable(paths_.path(node)), printable(id)));
 }
 
-void Structure::set_settings(int slot, int node, const CellSettings& settings) {
-  cell(slot, node);
-  sub_clusters_[slot].cells[node].settings = settings;
-}
-
 int Structure::add_cell(int slot, int parent, std::string_view queue_name) {
   cell(slot, parent);
   StatedSubCluster& target = sub_clusters_[slot];

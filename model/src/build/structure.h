@@ -1,4 +1,4 @@
-// All that was stated about a federation, apart from the numbers in its cells. It keeps the rules and limits
+// All that was stated about a federation, apart from what its cells hold. It keeps the rules and limits
 // on names and sizes: a call that would break one throws an `InputError` and changes nothing.
 //
 // A sub-cluster is known here by its *slot*. Slots and nodes stay when what they stand for is removed, so
@@ -24,7 +24,6 @@ inline constexpr int kNowhere = -1;
 struct StatedCell {
   bool exists = false;
   bool has_children = false;
-  CellSettings settings;
 };
 
 struct StatedSubCluster {
@@ -98,12 +97,11 @@ class Structure {
     if (!sub_clusters_[slot].cell(node).exists) refuse_removed_cell(slot, node);
     return sub_clusters_[slot].cells[node];
   }
-  void set_settings(int slot, int node, const CellSettings& settings);
   /// Returns the node.
   int add_cell(int slot, int parent, std::string_view queue_name);
   /// With all below it.
   void remove_cell(int slot, int node);
-  /// Leaves only the root, with no settings.
+  /// Leaves only the root.
   void clear_cells(int slot);
 
   /// Keeps only `nodes` and `slots`, and numbers them by their positions there. Returns each old node's new

@@ -9,6 +9,7 @@
 #include "fedq/model/error.h"
 #include "fedq/model/federation_builder.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/scheduler_rules.h"
 
 #include "build/structure.h"
 
@@ -94,12 +95,22 @@ Federation build_after(FederationBuilder builder, const Delta& delta) {
 }  // namespace
 
 bool SubClusterChange::changes_only_load_fields() const {
+  return changes_only_load_and_rules(*this) && std::ranges::none_of(cells, [](const CellChange& cell) {
+           CellSettings settings;
+           return lay_settings_over(settings, cell);
+         });
+}
+
+bool changes_only_load_and_rules(const SubClusterChange& change) {
   SubClusterSettings own_settings;
-  if (whole || capacity || auto_create || closed || !removed_queues.empty()) return false;
-  return !lay_settings_over(own_settings, *this) && std::ranges::none_of(cells, [](const CellChange& cell) {
-    CellSettings settings;
-    return cell.guaranteed || cell.max || cell.applied || lay_settings_over(settings, cell);
-  });
+  if (change.whole || change.capacity || change.auto_create || change.closed ||
+      !change.removed_queues.empty())
+    return false;
+  return !lay_settings_over(own_settings, change) &&
+         std::ranges::none_of(change.cells, [](const CellChange& cell) {
+           return cell.guaranteed || cell.max || cell.applied || cell.frozen || cell.auto_create ||
+                  cell.closed;
+         });
 }
 
 void apply_change(FederationBuilder& builder, const SubClusterChange& change) {

@@ -8,6 +8,7 @@
 #include "fedq/model/error.h"
 #include "fedq/model/matrices.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/scheduler_rules.h"
 
 #include "federation/parts.h"
 
@@ -105,7 +106,18 @@ bool Federation::exists(QueueId queue, SubClusterId sub_cluster) const {
 }
 
 const CellSettings& Federation::settings(QueueId queue, SubClusterId sub_cluster) const {
-  return parts_->skeleton->cells[cell_of(*this, queue, sub_cluster)].settings;
+  const model::SettingsRow row = parts_->skeleton->settings_rows[index(queue)];
+  if (row.self == model::kNowhere) return parts_->statements.settings(index(sub_cluster)).at(row.node);
+  return parts_->self_settings[model::cell_index(row.self, index(sub_cluster), sub_clusters().size())];
+}
+
+StatedRules stated_rules(const Federation& federation) {
+  StatedRules any;
+  for (const SubClusterId sub_cluster : federation.sub_clusters()) {
+    const StatedRules own = federation.parts().statements.settings(index(sub_cluster)).rules();
+    any = {any.user_limit || own.user_limit, any.priority || own.priority, any.weight || own.weight};
+  }
+  return any;
 }
 
 bool Federation::creates_children(QueueId queue) const {
