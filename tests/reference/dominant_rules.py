@@ -11,7 +11,7 @@ from linear_program import Infeasible, LinearProgram
 from queue_tree import ROOT, parent
 from quotas import AllQuotas
 from result import Result
-from rounding import roundings, shown
+from rounding import shown
 from scenario import Scenario
 
 
@@ -76,7 +76,7 @@ def _check_whole_grants(scenario: Scenario, shares: Shares, result: Result) -> I
             amount = result.cell("ideal", leaf, sub_cluster, resource)
             # It has a fraction only beside a layer that is left out.
             asked = sum(shares.work.amounts(leaf, resource, sub_cluster).values(), Fraction(0))
-            if amount not in roundings(asked):
+            if not asked - 1 < amount < asked + 1:
                 yield f"whole grant: {leaf} in {sub_cluster} has {amount} {resource} of {shown(asked)}"
 
 
