@@ -40,13 +40,26 @@ auto follows(Row scores) {
   return is_near(scores);
 }
 
+/// The queues of a sub-cluster of 100, and the prospect there of the leaf that is named `a`.
+struct ProspectCase {
+  std::string rule;
+  std::string queues;
+  double prospect;
+};
+
+/// Beside an idle sub-cluster of 100, in which the prospect is 110.
+void expect_prospects(const std::vector<ProspectCase>& cases) {
+  for (const ProspectCase& each : cases) {
+    const bool is_nested = each.queues.starts_with("{name: p");
+    const Federation federation = small_scenario(
+        {{100, each.queues}, {100, is_nested ? "{name: p, children: [{name: a}]}" : "{name: a}"}});
+    EXPECT_THAT(row(federation, is_nested ? "root.p.a" : "root.a"), follows({each.prospect, 110}))
+        << each.rule;
+  }
+}
+
 TEST(RouterWeights, FollowRoomAndTurnoverAgainstBacklog) {
-  struct Case {
-    std::string rule;
-    std::string queues;
-    double prospect;
-  };
-  const std::vector<Case> cases{
+  expect_prospects({
       {"free room", "{name: a, used: 20}, {name: b, used: 40}", 40 + 60 / 10.0},
       {"others' waiting work takes room first", "{name: a}, {name: b, used: 40, pending: 40}",
        20 + 20 / 10.0},
@@ -60,12 +73,100 @@ TEST(RouterWeights, FollowRoomAndTurnoverAgainstBacklog) {
       {"a crowd slows reclaiming", "{name: a, guaranteed: 40}, {name: b, used: 100}, {name: c, pending: 5}",
        44 / 2.0},
       {"no prospect keeps a small weight", "{name: a}, {name: b, used: 100}", 0},
+  });
+}
+
+TEST(RouterWeights, RoomThatItsUsersMayNotTakeIsNoRoom) {
+  expect_prospects({
+      {"a multiple of the guarantee", "{name: a, guaranteed: 20, userLimit: 2, used: 10}", 30 + 4},
+      {"of the one in force", "{name: a, guaranteed: 20, applied: 5, userLimit: 2}", 10 + 1},
+      {"it can be below the guarantee", "{name: a, guaranteed: 40, userLimit: 0.5}", 20 + 2},
+      {"what waits at the limit is backlog", "{name: a, guaranteed: 20, userLimit: 1, used: 30, pending: 6}",
+       3.0 * 3 / (3 + 6)},
+      {"no guarantee, no limit", "{name: a, userLimit: 1}", 110},
+      {"others' limits leave room, and make no crowd",
+       "{name: a}, {name: b, guaranteed: 30, userLimit: 1, used: 30, pending: 500}", 70 + 7},
+  });
+}
+
+TEST(RouterWeights, RoomThatNeedsPreemptionThatIsOffOnlyTurnsOver) {
+  expect_prospects({
+      {"only what is free", "{name: a, guaranteed: 40}, {name: b, used: 90, preemptable: false}", 10 + 4},
+      {"its own setting does not matter",
+       "{name: a, guaranteed: 40, preemptable: false}, {name: b, used: 100}", 40 + 4},
+      {"it covers the queues below",
+       "{name: a, guaranteed: 40}, {name: b, preemptable: false, children: [{name: c, used: 100}]}", 4},
+      {"another gives only what it borrows",
+       "{name: a, guaranteed: 40}, {name: b, used: 60, preemptable: false}, {name: c, guaranteed: 25, used: "
+       "40}",
+       15 + 4},
+      {"or what its parent borrows",
+       "{name: a, guaranteed: 40}, {name: b, used: 60, preemptable: false}, "
+       "{name: c, guaranteed: 35, children: [{name: d, used: 40}]}",
+       5 + 4},
+      {"a sibling gives what the parent holds",
+       "{name: p, guaranteed: 50, children: [{name: a, guaranteed: 40}, {name: c, guaranteed: 10, used: "
+       "30}]}, "
+       "{name: b, used: 70, preemptable: false}",
+       20 + 4},
+      {"what waits for it is backlog",
+       "{name: a, guaranteed: 40, used: 10, pending: 5}, {name: b, used: 90, preemptable: false}",
+       4.0 * 4 / (4 + 5) / 2},
+      {"use above a max stays", "{name: a}, {name: b, max: 40, used: 70, preemptable: false}", 30 + 6},
+  });
+}
+
+TEST(RouterWeights, PriorityAndFairWeightsGoAheadOfOthersBorrowing) {
+  expect_prospects({
+      {"a lower priority keeps its guarantee",
+       "{name: a, guaranteed: 10, priority: 1}, {name: b, guaranteed: 30, used: 100}", 70 + 7},
+      {"a higher one keeps all",
+       "{name: a, guaranteed: 10}, {name: b, guaranteed: 30, priority: 1, used: 100}", 10 + 1},
+      {"and so does an equal one",
+       "{name: a, guaranteed: 10, priority: 1}, {name: b, guaranteed: 10, priority: 1, used: 40}, "
+       "{name: c, guaranteed: 10, used: 60}",
+       50 + 5},
+      {"without a guarantee it is last", "{name: a, priority: 1}, {name: b, guaranteed: 30, used: 100}", 0},
+      {"a parent's priority is handed down",
+       "{name: p, guaranteed: 10, priority: 1, children: [{name: a}, {name: c, used: 20}]}, "
+       "{name: b, guaranteed: 30, used: 80}",
+       50 + 5},
+      {"a fair share among the active", "{name: a, weight: 3}, {name: b, used: 100}, {name: c, weight: 9}",
+       75 + 7.5},
+      {"but not of another's minimum", "{name: a, weight: 3}, {name: b, guaranteed: 60, used: 100}", 40 + 4},
+      {"weight 0 is last", "{name: a, weight: 0}, {name: b, used: 80}", 20 + 2},
+      {"it is no room without preemption", "{name: a, weight: 3}, {name: b, used: 100, preemptable: false}",
+       7.5},
+  });
+}
+
+TEST(RouterWeights, AQueueWhoseApplicationsAreHeldBackHasNoRoom) {
+  expect_prospects({
+      {"as much waits as runs", "{name: a, used: 50, atAmLimit: true}", 5.0 * 5 / (5 + 50)},
+      {"or more", "{name: a, used: 20, pending: 30, atApplicationLimit: true}", 2.0 * 2 / (2 + 30)},
+      {"a parent's limit", "{name: p, atApplicationLimit: true, children: [{name: a}]}", 0},
+      {"not another's", "{name: a}, {name: b, used: 50, atAmLimit: true}", 50 + 5},
+  });
+}
+
+TEST(RouterWeights, VcoresLimitNothingWhereMemoryAloneIsScheduled) {
+  const auto weights = [](std::string_view schedules_by, std::string_view of_a) {
+    return row(parse_scenario(fmt::format(R"({{"version": 1, "subClusters": [
+      {{"id": "old", "schedulesBy": "{}", "capacity": {{"memory": 100, "vcores": 10}},
+        "queues": [{{"name": "a", {}}}, {{"name": "b", "used": {{"memory": 40, "vcores": 40}}}}]}},
+      {{"id": "new", "capacity": {{"memory": 100, "vcores": 10}}, "queues": [{{"name": "a"}}]}}]}})",
+                                          schedules_by, of_a)),
+               "root.a");
   };
-  for (const Case& each : cases) {
-    EXPECT_THAT(row(small_scenario({{100, each.queues}, {100, "{name: a}"}}), "root.a"),
-                follows({each.prospect, 110}))
-        << each.rule;
-  }
+  EXPECT_THAT(weights("all", ""), follows({0, 110}));
+  EXPECT_THAT(weights("memory", ""), follows({66, 110}));
+  EXPECT_THAT(weights("all", R"("max": {"vcores": 0})"), follows({-1, 110}));
+  EXPECT_THAT(weights("memory", R"("max": {"vcores": 0})"), follows({66, 110}));
+  EXPECT_THAT(weights("memory", R"("max": {"memory": 0})"), follows({-1, 110}));
+  // A request of 10 memory and 5 vcores fits 56 / 10 times in old, and 11 / 5 times in new.
+  EXPECT_THAT(weights("memory", R"("used": {"memory": 10, "vcores": 5})"), follows({5.6, 2.2}));
+  // Without memory of its own, 5 of the 20 vcores count as 50 of the 200 memory.
+  EXPECT_THAT(weights("memory", R"("used": {"vcores": 5})"), follows({66.0 / 50, 2.2}));
 }
 
 TEST(RouterWeights, AParentsMaxBoundsRoomAndAQueueMayBeCreated) {

@@ -19,15 +19,20 @@ std::vector<Capacities<Narrow>> resolve_all_capacities(const Federation& federat
 }
 
 Admission::Admission(const Federation& federation, std::span<const Capacities<Narrow>> capacities)
-    : federation_(federation), standard_(standard_resources(federation)), always_asked_(standard_) {
+    : federation_(federation),
+      rules_(federation),
+      standard_(standard_resources(federation)),
+      always_asked_(standard_) {
+  const std::optional<ResourceId> memory = federation.find_resource(kMemoryResource);
   for (const SubClusterId sub_cluster : federation.sub_clusters()) {
+    const bool by_memory = memory && federation.details(sub_cluster).schedules_by == SchedulesBy::kMemory;
+    unchecked_.push_back(by_memory ? standard_ & ~only(*memory) : 0);
     ResourceSet& present = present_.emplace_back();
     for (const ResourceId resource : federation.resources()) {
       if (federation.capacity(sub_cluster, resource) > 0) present |= only(resource);
     }
     if (present != 0) common_ &= present;
   }
-  const std::optional<ResourceId> memory = federation.find_resource(kMemoryResource);
   if (memory && federation.fairness() == Fairness::kMemory) always_asked_ = only(*memory);
   needs_ = infer_needs(federation, capacities, common_);
 
@@ -69,7 +74,7 @@ std::optional<Obstacle> Admission::obstacle(QueueId leaf, SubClusterId sub_clust
 }
 
 std::optional<Obstacle> Admission::why_cannot_run(QueueId queue, SubClusterId sub_cluster) const {
-  if (federation_.is_closed(queue, sub_cluster)) return Obstacle::kClosed;
+  if (is_closed(queue, sub_cluster)) return Obstacle::kClosed;
   if (lacks_need(queue, sub_cluster)) return Obstacle::kNoResource;
   if (starves(denied(queue, sub_cluster), sub_cluster, needs(queue))) return Obstacle::kMaxOfZero;
   return std::nullopt;
@@ -82,7 +87,7 @@ Hindrances Admission::hindrances(QueueId queue, SubClusterId sub_cluster, Subjec
   if (federation_.details(sub_cluster).draining) found |= hindrance::kDraining;
   if (!federation_.allows(queue, sub_cluster)) found |= hindrance::kNotAllowed;
   if (!exists) found |= hindrance::kNoSuchQueue;
-  if (federation_.is_closed(queue, sub_cluster)) found |= hindrance::kClosed;
+  if (is_closed(queue, sub_cluster)) found |= hindrance::kClosed;
   // A sub-cluster without nodes does not show which resources it will have.
   if (present(sub_cluster) == 0) return found | hindrance::kNoNodes;
 
@@ -100,11 +105,15 @@ Hindrances Admission::hindrances(QueueId queue, SubClusterId sub_cluster, Subjec
 ResourceSet Admission::denied(QueueId queue, SubClusterId sub_cluster) const {
   // A queue that is yet to be created will be within its parent's max.
   while (!federation_.exists(queue, sub_cluster)) queue = federation_.tree().parent(queue);
-  return denied_(index(queue), index(sub_cluster)) & present(sub_cluster);
+  return denied_(index(queue), index(sub_cluster)) & present(sub_cluster) & ~unchecked_[index(sub_cluster)];
+}
+
+ResourceSet Admission::missing(QueueId queue, SubClusterId sub_cluster) const {
+  return needs(queue) & ~present(sub_cluster) & ~unchecked_[index(sub_cluster)];
 }
 
 bool Admission::lacks_need(QueueId queue, SubClusterId sub_cluster) const {
-  return (needs(queue) & ~present(sub_cluster)) != 0 || absent_need(queue);
+  return missing(queue, sub_cluster) != 0 || absent_need(queue);
 }
 
 bool Admission::starves(ResourceSet denied, SubClusterId sub_cluster, ResourceSet needed) const {
@@ -121,7 +130,6 @@ bool Admission::admits_new_child(QueueId parent, SubClusterId sub_cluster) const
 std::string why_unroutable(const Federation& federation, QueueId leaf) {
   using detail::Obstacle;
   const detail::Admission admission(federation);
-  const detail::ResourceSet needed = admission.needs(leaf);
   const auto describe = [&](Obstacle obstacle, SubClusterId sub_cluster) -> std::string {
     if (obstacle == Obstacle::kDown) return "no capacity";
     if (obstacle == Obstacle::kDraining) return "draining";
@@ -131,7 +139,7 @@ std::string why_unroutable(const Federation& federation, QueueId leaf) {
     if (obstacle == Obstacle::kMaxOfZero) return "a max of 0";
     if (const auto absent = admission.absent_need(leaf)) return "no " + printable(*absent);
     return "no " +
-           printable(federation.name(ResourceId{std::countr_zero(needed & ~admission.present(sub_cluster))}));
+           printable(federation.name(ResourceId{std::countr_zero(admission.missing(leaf, sub_cluster))}));
   };
   std::map<std::string, std::vector<std::string>> sub_clusters_by_cause;
   for (const SubClusterId sub_cluster : federation.sub_clusters()) {

@@ -9,6 +9,7 @@
 
 #include "fedq/model/routing_rules.h"
 
+#include "weights/cell_rules.h"
 #include "weights/needs.h"
 
 namespace fedq::detail {
@@ -54,15 +55,24 @@ class Admission {
   /// The resources that the sub-cluster has, and of which the queue's max there is 0.
   ResourceSet denied(QueueId queue, SubClusterId sub_cluster) const;
   ResourceSet custom() const { return ~standard_; }
+  /// The needs of the queue that the sub-cluster cannot meet.
+  ResourceSet missing(QueueId queue, SubClusterId sub_cluster) const;
+  const CellRules& rules() const { return rules_; }
 
  private:
+  bool is_closed(QueueId queue, SubClusterId sub_cluster) const {
+    return rules_.has(CellRules::kClosed, index(queue), index(sub_cluster));
+  }
   bool lacks_need(QueueId queue, SubClusterId sub_cluster) const;
   /// Whether `denied` lets no container run, if containers ask for the resources `needed`.
   bool starves(ResourceSet denied, SubClusterId sub_cluster, ResourceSet needed) const;
   bool has_or_creates(QueueId leaf, SubClusterId sub_cluster) const;
 
   const Federation& federation_;
+  CellRules rules_;
   std::vector<ResourceSet> present_;
+  /// By sub-cluster: vcores, if it schedules by memory.
+  std::vector<ResourceSet> unchecked_;
   ResourceSet common_ = ~ResourceSet{0};
   ResourceSet standard_;
   /// What the schedulers check for every container.

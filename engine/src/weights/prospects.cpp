@@ -1,6 +1,11 @@
 #include "weights/prospects.h"
 
 #include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "quota/scheduler_rules.h"
+#include "weights/precedence.h"
 
 namespace fedq::detail {
 namespace {
@@ -10,58 +15,189 @@ constexpr double kTurnover = 0.1;
 /// The backlog of a whole sub-cluster, as a part of its capacity, that halves every prospect there.
 constexpr double kHalvingBacklog = 0.05;
 
-double prospect(double hold, double want) {
+double prospect(double hold, double at_hand, double want) {
   const double turnover = kTurnover * hold;
-  if (want <= hold) return hold - want + turnover;
-  return turnover * turnover / (turnover + want - hold);
+  if (want <= at_hand) return at_hand - want + turnover;
+  return turnover * turnover / (turnover + want - at_hand);
 }
 
-}  // namespace
-
-CellMatrix<double> prospects(const Federation& federation, ResourceId resource,
-                             Capacities<Narrow> capacities) {
-  put_applied_in_force(federation, resource, capacities);
-  const QueueTree& tree = federation.tree();
-  const Load& load = federation.load(resource);
-  const AmountMatrix& max = capacities.local_max;
-  // What a queue's children can take together, or what a leaf wants.
-  AmountMatrix want = AmountMatrix::Zero(max.rows(), max.cols());
-  for (int row = tree.size() - 1; row > 0; --row) {
-    if (tree.is_leaf(QueueId{row})) want.row(row) = load.used.row(row) + load.pending.row(row);
-    want.row(tree.parents()[row]) += want.row(row).min(max.row(row));
+class Prospects {
+ public:
+  /// `capacities` have the guarantees in force.
+  Prospects(const Federation& federation, ResourceId resource, const CellRules& rules,
+            Capacities<Narrow> capacities)
+      : federation_(federation),
+        tree_(federation.tree()),
+        rules_(rules),
+        load_(federation.load(resource)),
+        guarantee_(std::move(capacities.local_guarantee)),
+        limit_(std::move(capacities.local_max)),
+        columns_(static_cast<int>(limit_.cols())) {
+    if (rules.user_limits().size() > 0) cut_to_user_limits();
+    sum_wants();
   }
 
-  const Eigen::Array<double, 1, Eigen::Dynamic> crowding =
-      1 +
-      (want.row(0) - max.row(0)).max(0).cast<double>() / (kHalvingBacklog * max.row(0).max(1).cast<double>());
+  CellMatrix<double> of_all_cells() const {
+    const Eigen::Array<double, 1, Eigen::Dynamic> crowding =
+        1 + (want_.row(0) - limit_.row(0)).max(0).cast<double>() /
+                (kHalvingBacklog * limit_.row(0).max(1).cast<double>());
+    const CellMatrix<double> obtainable =
+        rules_.any(CellRules::kUnpreemptable) ? obtainable_now() : CellMatrix<double>();
 
-  // A parent's row holds what is left for it.
-  CellMatrix<double> result(max.rows(), max.cols());
-  result.row(0) = max.row(0).cast<double>();
-  for (int row = 1; row < tree.size(); ++row) {
-    const int parent = tree.parents()[row];
-    const bool is_leaf = tree.is_leaf(QueueId{row});
-    for (int sub_cluster = 0; sub_cluster < max.cols(); ++sub_cluster) {
-      const Amount limit = max(row, sub_cluster);
-      const Amount others = want(parent, sub_cluster) - std::min(want(row, sub_cluster), limit);
-      double left = result(parent, sub_cluster) - static_cast<double>(others);
-      if (federation.exists(QueueId{row}, SubClusterId{sub_cluster}))
-        left = std::min(left, static_cast<double>(limit));
-      if (is_leaf) {
-        const double hold = std::max({left, capacities.local_guarantee(row, sub_cluster),
-                                      static_cast<double>(std::min(load.used(row, sub_cluster), limit))});
-        result(row, sub_cluster) =
-            prospect(hold, static_cast<double>(want(row, sub_cluster))) / crowding(sub_cluster);
-      } else {
-        result(row, sub_cluster) = left;
+    CellMatrix<double> result = left_by_others();
+    for (int row = 1; row < tree_.size(); ++row) {
+      if (!tree_.is_leaf(QueueId{row})) continue;
+      for (int column = 0; column < columns_; ++column)
+        result(row, column) = of_leaf(row, column, result(row, column), obtainable) / crowding(column);
+    }
+    for (int column = 0; column < columns_; ++column) {
+      const double capacity = result(0, column);
+      result(0, column) = prospect(capacity, capacity, want(0, column)) / crowding(column);
+    }
+    return result;
+  }
+
+ private:
+  double want(int row, int column) const { return static_cast<double>(want_(row, column)); }
+  double limit(int row, int column) const { return static_cast<double>(limit_(row, column)); }
+  double used(int row, int column) const { return static_cast<double>(load_.used(row, column)); }
+
+  /// A queue that is yet to be created has only its parent's limit.
+  double within_limit(double amount, int row, int column) const {
+    const bool is_limited = limit_(row, column) > 0 || federation_.exists(QueueId{row}, SubClusterId{column});
+    return is_limited ? std::min(amount, limit(row, column)) : amount;
+  }
+
+  void cut_to_user_limits() {
+    for (int row = 1; row < tree_.size(); ++row) {
+      if (!tree_.is_leaf(QueueId{row})) continue;
+      for (int column = 0; column < columns_; ++column) {
+        const double factor = rules_.user_limits()(row, column);
+        if (factor == CellRules::kUnstated) continue;
+        const double guarantee = guarantee_(row, column);
+        limit_(row, column) = cut_to_user_limit<Narrow>(limit_(row, column), factor, guarantee, guarantee,
+                                                        load_.used(row, column));
       }
     }
   }
-  for (int sub_cluster = 0; sub_cluster < max.cols(); ++sub_cluster) {
-    result(0, sub_cluster) =
-        prospect(result(0, sub_cluster), static_cast<double>(want(0, sub_cluster))) / crowding(sub_cluster);
+
+  void sum_wants() {
+    want_.setZero(tree_.size(), columns_);
+    for (int row = tree_.size() - 1; row > 0; --row) {
+      if (tree_.is_leaf(QueueId{row})) want_.row(row) = load_.used.row(row) + load_.pending.row(row);
+      want_.row(tree_.parents()[row]) += want_.row(row).min(limit_.row(row));
+    }
   }
-  return result;
+
+  CellMatrix<double> left_by_others() const {
+    const bool has_precedence = rules_.priorities().size() > 0 || rules_.weights().size() > 0;
+    CellMatrix<double> left(tree_.size(), columns_);
+    left.row(0) = limit_.row(0).cast<double>();
+    std::vector<Contender> siblings;
+    for (int parent = 0; parent < tree_.size(); ++parent) {
+      if (tree_.is_leaf(QueueId{parent})) continue;
+      for (const QueueId child : tree_.children(QueueId{parent})) {
+        const int row = index(child);
+        for (int column = 0; column < columns_; ++column) {
+          const Amount others = want_(parent, column) - std::min(want_(row, column), limit_(row, column));
+          left(row, column) = within_limit(left(parent, column) - static_cast<double>(others), row, column);
+        }
+      }
+      for (int column = 0; has_precedence && column < columns_; ++column)
+        raise_by_precedence(parent, column, siblings, left);
+    }
+    return left;
+  }
+
+  /// `siblings` is scratch space.
+  void raise_by_precedence(int parent, int column, std::vector<Contender>& siblings,
+                           CellMatrix<double>& left) const {
+    const auto priority = [&](int row) {
+      return rules_.priorities().size() > 0 ? rules_.priorities()(row, column) : 0;
+    };
+    const auto weight = [&](int row) {
+      return rules_.weights().size() > 0 ? rules_.weights()(row, column) : CellRules::kUnstated;
+    };
+    const std::span<const QueueId> children = tree_.children(QueueId{parent});
+    const bool is_fair = std::ranges::any_of(
+        children, [&](QueueId child) { return weight(index(child)) != CellRules::kUnstated; });
+    if (!is_fair && std::ranges::all_of(children, [&](QueueId child) {
+          return priority(index(child)) == priority(index(children.front()));
+        }))
+      return;
+
+    siblings.clear();
+    for (const QueueId child : children) {
+      const int row = index(child);
+      const double wanted = std::min(want(row, column), limit(row, column));
+      const double fair_weight = weight(row) == CellRules::kUnstated ? 1 : weight(row);
+      siblings.push_back({.queue = row,
+                          .priority = priority(row),
+                          .weight = is_fair ? fair_weight : guarantee_(row, column),
+                          .want = wanted,
+                          .floor = std::min(wanted, guarantee_(row, column))});
+    }
+    divide_by_precedence(siblings, std::max(left(parent, column), guarantee_(parent, column)), is_fair);
+    for (const Contender& sibling : siblings) {
+      double& own = left(sibling.queue, column);
+      own = std::max(own, within_limit(sibling.due, sibling.queue, column));
+    }
+  }
+
+  /// The most that each queue could hold before any container ends by itself. Preemption takes nothing from a
+  /// queue that has it switched off, and from the others only what they use beyond their guarantees.
+  CellMatrix<double> obtainable_now() const {
+    CellMatrix<double> firm(tree_.size(), columns_);
+    CellMatrix<double> firm_below = CellMatrix<double>::Zero(tree_.size(), columns_);
+    for (int row = tree_.size() - 1; row > 0; --row) {
+      for (int column = 0; column < columns_; ++column) {
+        const double guaranteed = std::min({used(row, column), want(row, column), guarantee_(row, column)});
+        firm(row, column) = rules_.has(CellRules::kUnpreemptable, row, column)
+                                ? used(row, column)
+                                : std::max(guaranteed, firm_below(row, column));
+      }
+      firm_below.row(tree_.parents()[row]) += firm.row(row);
+    }
+
+    CellMatrix<double> obtainable(tree_.size(), columns_);
+    obtainable.row(0) = limit_.row(0).cast<double>();
+    for (int row = 1; row < tree_.size(); ++row) {
+      const int parent = tree_.parents()[row];
+      for (int column = 0; column < columns_; ++column) {
+        const double others = firm_below(parent, column) - firm(row, column);
+        obtainable(row, column) = within_limit(obtainable(parent, column) - others, row, column);
+      }
+    }
+    return obtainable;
+  }
+
+  /// `obtainable` is empty if every queue can be preempted.
+  double of_leaf(int row, int column, double left, const CellMatrix<double>& obtainable) const {
+    const double running = std::min(used(row, column), limit(row, column));
+    if (rules_.has(CellRules::kHeldBack, row, column))
+      return prospect(running, running, std::max(want(row, column), 2 * running));
+    const double hold = std::max({left, std::min(guarantee_(row, column), limit(row, column)), running});
+    const double at_hand = obtainable.size() > 0 ? std::clamp(obtainable(row, column), running, hold) : hold;
+    return prospect(hold, at_hand, want(row, column));
+  }
+
+  const Federation& federation_;
+  const QueueTree& tree_;
+  const CellRules& rules_;
+  const Load& load_;
+  CellMatrix<double> guarantee_;
+  AmountMatrix limit_;
+  int columns_;
+  /// What a queue's children can take together, or what a leaf wants.
+  AmountMatrix want_;
+};
+
+}  // namespace
+
+CellMatrix<double> prospects(const Federation& federation, ResourceId resource, const CellRules& rules,
+                             Capacities<Narrow> capacities) {
+  put_applied_in_force(federation, resource, capacities);
+  return Prospects(federation, resource, rules, std::move(capacities)).of_all_cells();
 }
 
 }  // namespace fedq::detail

@@ -15,8 +15,9 @@ using detail::only;
 using detail::ResourceSet;
 
 /// A row per queue and a column per resource: the proportions in which its next application is taken to ask.
-/// A resource that does not hold it up has 0.
-CellMatrix<double> typical_requests(const Federation& federation, const Admission& admission) {
+/// A resource that does not hold it up has 0. That depends on how a sub-cluster schedules.
+CellMatrix<double> typical_requests(const Federation& federation, const Admission& admission,
+                                    SchedulesBy schedules_by) {
   const int resources = federation.resources().size();
   Eigen::Array<double, 1, Eigen::Dynamic> capacity(resources);
   CellMatrix<double> requests(federation.queues().size(), resources);
@@ -29,7 +30,9 @@ CellMatrix<double> typical_requests(const Federation& federation, const Admissio
   requests.row(0) = 0;
 
   const std::optional<ResourceId> memory = federation.find_resource(kMemoryResource);
-  const bool memory_alone = memory && federation.fairness() == Fairness::kMemory;
+  // Memory stands in for the other resources there, so that its scores compare with those elsewhere.
+  const ResourceSet stand_in = memory && schedules_by == SchedulesBy::kMemory ? only(*memory) : 0;
+  const bool memory_alone = stand_in != 0 || (memory && federation.fairness() == Fairness::kMemory);
   const ResourceSet standard = detail::standard_resources(federation);
   for (const QueueId queue : federation.queues()) {
     auto request = requests.row(index(queue));
@@ -43,7 +46,7 @@ CellMatrix<double> typical_requests(const Federation& federation, const Admissio
       if ((counted & only(resource)) == 0) request(index(resource)) = 0;
     }
     const double share = (request / capacity.max(1)).maxCoeff();
-    const ResourceSet assumed = needed | (share == 0 ? admission.common() : 0);
+    const ResourceSet assumed = needed | stand_in | (share == 0 ? admission.common() : 0);
     for (const ResourceId resource : federation.resources()) {
       double& amount = request(index(resource));
       if (amount == 0 && (assumed & only(resource)) != 0) {
@@ -61,19 +64,33 @@ constexpr double kNoScore = std::numeric_limits<double>::infinity();
 /// How many typical requests each cell can expect soon, by its scarcest resource.
 std::vector<double> scores(const Federation& federation, const Admission& admission,
                            std::vector<detail::Capacities<detail::Narrow>> capacities) {
-  const CellMatrix<double> requests = typical_requests(federation, admission);
+  const CellMatrix<double> requests = typical_requests(federation, admission, SchedulesBy::kAll);
+  std::vector<int> by_memory;
+  for (const SubClusterId sub_cluster : federation.sub_clusters()) {
+    if (federation.details(sub_cluster).schedules_by == SchedulesBy::kMemory)
+      by_memory.push_back(index(sub_cluster));
+  }
+  const CellMatrix<double> memory_requests =
+      by_memory.empty() ? requests : typical_requests(federation, admission, SchedulesBy::kMemory);
+
   const Eigen::Index sub_clusters = federation.sub_clusters().size();
   std::vector<double> result(requests.rows() * sub_clusters, kNoScore);
   Eigen::Map<CellMatrix<double>> least(result.data(), requests.rows(), sub_clusters);
+  CellMatrix<double> least_by_memory =
+      CellMatrix<double>::Constant(requests.rows(), std::ssize(by_memory), kNoScore);
   for (const ResourceId resource : federation.resources()) {
-    if ((requests.col(index(resource)) == 0).all()) continue;
+    const int column = index(resource);
+    if ((requests.col(column) + memory_requests.col(column) == 0).all()) continue;
     const CellMatrix<double> prospects =
-        detail::prospects(federation, resource, std::move(capacities[index(resource)]));
+        detail::prospects(federation, resource, admission.rules(), std::move(capacities[column]));
     for (Eigen::Index row = 0; row < requests.rows(); ++row) {
-      const double request = requests(row, index(resource));
-      if (request > 0) least.row(row) = least.row(row).min(prospects.row(row) / request);
+      if (const double request = requests(row, column); request > 0)
+        least.row(row) = least.row(row).min(prospects.row(row) / request);
+      if (const double request = memory_requests(row, column); request > 0 && !by_memory.empty())
+        least_by_memory.row(row) = least_by_memory.row(row).min(prospects(row, by_memory) / request);
     }
   }
+  least(Eigen::all, by_memory) = least_by_memory;
   return result;
 }
 
