@@ -42,6 +42,7 @@ BAD_CONFIGS: dict[str, dict[str, object]] = {
     "an unknown unit": {"connection": {"timeout": "3 weeks"}},
     "no URL": {"subClusters": [{"id": "east", "urls": []}]},
     "a password": {"subClusters": [{"id": "east", "urls": ["http://ann:word@rm"]}]},
+    "half a path": {"subClusters": [{"id": "a", "urls": ["http://rm"], "autoCreate": ["users"]}]},
     "a second keytab": {"subClusters": [{"id": "a", "urls": ["http://rm"], "connection": {"keytab": "k"}}]},
     "a bare number for a guarantee": {"global": {"queues": [{"name": "a", "guaranteed": 40}]}},
 }

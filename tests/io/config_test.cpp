@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "fedq/engine/weights.h"
 #include "fedq/io/scenario.h"
 
 #include "refusal.h"
@@ -85,6 +86,9 @@ TEST(Config, NamesThePlaceAndTheRuleOfAFault) {
            {R"({"subClusters": [{"id": "east", "capacity": {}}]})", "a scenario's sub-cluster"},
            {R"({"subClusters": ["east"]})", "expected an object"},
            {east + R"(}, {"id": "east", "urls": "http://b"}]})", "is repeated"},
+           {east + R"(, "autoCreate": ["users"]}]})",
+            "autoCreate[0] is \"users\": expected a queue's whole path"},
+           {east + R"(, "autoCreate": "root..a"}]})", "expected a queue's whole path"},
            {east + R"(, "connection": {"keytab": "k"}}]})", "one keytab serves all"},
            {east + R"(}], "global": {"queues": [{"name": "a", "allowed": ["esat"]}]}})",
             "did you mean \"east\""},
@@ -126,6 +130,26 @@ TEST(Config, AddsItsGlobalSectionToWhateverIsThere) {
   EXPECT_EQ(text_of(finished), text_of(parse_scenario(east + R"(, "frozen": true}], "global": {"queues": [
     {"name": "ml", "guaranteed": {"memory-mb": 1024}, "weight": 2, "allowed": ["east"]}]}})")));
   EXPECT_THAT(finished.warnings(), ::testing::Contains(HasSubstr("root.gone exists in no sub-cluster")));
+}
+
+TEST(Config, SendsANewUsersQueueWhereItsParentCreatesIt) {
+  const Config config = parse_config(R"({"subClusters": [
+    {"id": "east", "urls": "http://a"},
+    {"id": "west", "urls": "http://b", "autoCreate": ["root.users", "root.user"]},
+    {"id": "down", "urls": "http://c", "autoCreate": "root"}]})");
+  FederationBuilder builder(parse_scenario(R"({"subClusters": [
+    {"id": "east", "capacity": {"vcores": 10}, "queues": [
+      {"name": "users", "children": [{"name": "ann", "used": {"vcores": 10}, "pending": {"vcores": 10}}]}]},
+    {"id": "west", "capacity": {"vcores": 10}, "queues": [{"name": "users", "children": [{"name": "bob"}]}]}]})"));
+  const auto in_west = [](const Federation& federation) {
+    return router_weights(federation).of(federation.queue("root.users.ann"))[1];
+  };
+  EXPECT_EQ(in_west(builder.build()), 0);
+  config.finish(builder);
+  const Federation finished = builder.build();
+  EXPECT_GT(in_west(finished), 0.5);
+  EXPECT_THAT(finished.warnings(),
+              ElementsAre(R"(west: autoCreate lists "root.user", which is no queue there now)"));
 }
 
 }  // namespace

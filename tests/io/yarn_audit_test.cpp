@@ -50,6 +50,14 @@ TEST_F(YarnAudit, FindsNothingInAHealthyClusterAndReadsItOnce) {
   EXPECT_EQ(labelled.count(Severity::kError) + labelled.count(Severity::kWarning), 0);
 }
 
+TEST_F(YarnAudit, AChildOfAParentThatTheConfigSaysCreatesThemIsOnlyANote) {
+  south_->edit(Topic::kScheduler, "", R"("queueName":"root.ml.serve")", R"("queueName":"root.ml.ann")");
+  const std::string about_ann = ": root.ml.ann ";
+  EXPECT_THAT(findings(), testing::Contains(testing::StartsWith("warning trees-differ " + about_ann)));
+  EXPECT_THAT(findings({.jmx_cache = {}, .auto_create = {{"south", {"root.ml"}}}}),
+              testing::Contains(testing::StartsWith("note trees-differ " + about_ann)));
+}
+
 TEST_F(YarnAudit, FindsAParentThatIsNotTheSumOfItsChildren) {
   west_->edit_bean("q0=root", R"("PendingResource.scratch":50)", R"("PendingResource.scratch":70)");
   EXPECT_THAT(

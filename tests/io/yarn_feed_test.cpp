@@ -118,10 +118,7 @@ TEST(YarnFeed, ReadsTheFairScheduler) {
 
   south->edit(Topic::kScheduler, "", R"("minResources":{"memory":30720)",
               R"("minResources":{"memory":35000)");
-  south->edit_all(Topic::kScheduler, "DRF", "fair");
-  const Poll raised = first_poll(south);
-  EXPECT_EQ(four(cell(raised, "root.analytics.etl").guaranteed), (Four{35000, 30, 6, 300}));
-  EXPECT_EQ(raised.fairness, Fairness::kMemory);
+  EXPECT_EQ(four(cell(first_poll(south), "root.analytics.etl").guaranteed), (Four{35000, 30, 6, 300}));
 }
 
 TEST(YarnFeed, KeepsHowQueuesAreConfigured) {

@@ -129,6 +129,40 @@ TEST_F(RuntimeCluster, ReadsAndAuditsWhatItHasRecorded) {
               ThrowsMessage<InputError>(HasSubstr(R"(of the partition "", not of "gpu")")));
 }
 
+TEST_F(RuntimeCluster, ReadsTheTreeAloneWhereJmxIsClosedButNotWhereItFails) {
+  const auto jmx_answers = [](int status) {
+    return [status](const test::Exchange& exchange) {
+      exchange.asks_for("/jmx") ? exchange.answer(status, "") : test::answer_soundly(exchange);
+    };
+  };
+  test::MockServer server(jmx_answers(403));
+  const Cluster live = open({.overrides = {.live = {{"east", {server.url()}}}}});
+  const auto used = [](const Federation& federation) {
+    return federation.used(federation.queue("root.a"), SubClusterId{0}, federation.resource("memory-mb"));
+  };
+  const Federation federation = live.snapshot({.record_folder = folder / "replies"});
+  EXPECT_EQ(used(federation), 1024);
+  EXPECT_THAT(federation.warnings(), testing::Contains(HasSubstr("east: /jmx is closed to this user")));
+  EXPECT_EQ(used(open({.overrides = {.saved = {RecordingFolder{folder / "replies"}}}}).snapshot()), 1024);
+  EXPECT_THAT(live.audit().findings,
+              ElementsAre(AllOf(Field(&yarn::Finding::severity, yarn::Severity::kWarning),
+                                Field(&yarn::Finding::message, HasSubstr("/jmx is closed")))));
+  for (const int status : {401, 404, 500}) {
+    server.answer_with(jmx_answers(status));
+    EXPECT_THROW(live.snapshot(), SnapshotError) << status;
+  }
+}
+
+TEST_F(RuntimeCluster, RecordsThatFairPreemptionIsOffAndNoOtherSetting) {
+  open({.overrides = {.live = {{"east", {gpu_server.url()}}}}})
+      .snapshot({.record_folder = folder / "replies"});
+  const Federation saved = open({.overrides = {.saved = {RecordingFolder{folder / "replies"}}}}).snapshot();
+  EXPECT_FALSE(saved.settings(saved.queue("root.a"), SubClusterId{0}).preemptable);
+  std::string settings;
+  std::getline(std::ifstream(folder / "replies/east/settings.json"), settings);
+  EXPECT_EQ(settings, R"({"properties":{"key":"yarn.scheduler.fair.preemption","value":"false"}})");
+}
+
 TEST_F(RuntimeCluster, KeepsASolutionCurrent) {
   const auto coordinator = open({.overrides = {.live = {east}}}).start_coordinator();
   auto latest = coordinator->latest();

@@ -15,9 +15,12 @@ inline std::string info_reply(std::string_view state = "ACTIVE") {
 
 inline const std::string kMetricsReply = R"({"clusterMetrics":{"totalMB":8192,"totalVirtualCores":8}})";
 
+inline const std::string kSettingsReply = R"({"properties":[{"key":"yarn.acl.enable","value":"false"}]})";
+
 inline const std::string kSchedulerReply = R"({"scheduler":{"schedulerInfo":{"type":"capacityScheduler",
 "capacity":100,"maxCapacity":100,"queueName":"root","queues":{"queue":[{"queueName":"a","capacity":100,
-"maxCapacity":100,"absoluteCapacity":100,"absoluteMaxCapacity":100,"resourcesUsed":{"memory":1024,"vCores":1}}]}}}})";
+"maxCapacity":100,"absoluteCapacity":100,"absoluteMaxCapacity":100,
+"resources":{"resourceUsagesByPartition":[{"partitionName":"","used":{"memory":1024,"vCores":1}}]}}]}}}})";
 
 inline std::string bean_reply(std::string_view below_root, std::string_view used_mb) {
   return fmt::format(
@@ -34,6 +37,7 @@ inline std::string beans_reply(std::string_view used_mb = "1024") {
 inline void answer_soundly(const Exchange& exchange) {
   if (exchange.asks_for("/info")) return exchange.answer(200, info_reply());
   if (exchange.asks_for("/metrics")) return exchange.answer(200, kMetricsReply);
+  if (exchange.asks_for("/conf?format=json")) return exchange.answer(200, kSettingsReply);
   if (exchange.asks_for("/scheduler-conf")) return exchange.answer(400, "not mutable");
   if (exchange.asks_for("/scheduler")) return exchange.answer(200, kSchedulerReply);
   exchange.answer(200, exchange.asks_for("QueueMetrics") ? beans_reply() : R"({"beans":[]})");

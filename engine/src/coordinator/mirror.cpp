@@ -164,6 +164,11 @@ std::optional<Federation> Mirror::build(const Reports& reports) const {
     if (remarks.fairness) modes.insert(*remarks.fairness);
   }
   state_fairness(builder, settings_.fairness ? std::set{*settings_.fairness} : modes);
+  // One fairness cannot suit them all, so each that looks at memory alone says so itself.
+  for (std::size_t feed = 0; feed < ids_.size() && modes.size() > 1; ++feed) {
+    if (reports.remarks[feed].fairness == Fairness::kMemory)
+      builder.sub_cluster(ids_[feed]).schedules_by(SchedulesBy::kMemory);
+  }
   state_needs(builder, needs_, reports.is_complete());
   if (settings_.finish) settings_.finish(builder);
   return std::move(builder).build();

@@ -146,7 +146,8 @@ Reply ResourceManagers::get_json_from(HttpClient& client, std::string_view targe
   if (response.status != 200) {
     const std::string message =
         fmt::format("{}: HTTP {}{}", origin, response.status, explain_status(response, connection_));
-    if (response.status == 401 || response.status == 403) throw AccessDenied(message);
+    if (response.status == 401) throw AccessDenied(message);
+    if (response.status == 403) throw Forbidden(message);
     // A store that cannot be read answers 400 too, in other words.
     if (response.status == 400 && response.body.find("MutableConfScheduler") != std::string::npos &&
         response.body.find("only support") != std::string::npos) {

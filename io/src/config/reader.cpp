@@ -91,12 +91,57 @@ std::vector<Authority> read_allowed_hosts(Value list) {
   return hosts;
 }
 
+/// The cell at a path that begins with `root`.
+std::optional<CellEditor> find_cell(SubClusterEditor sub_cluster, std::string_view path) {
+  std::optional<CellEditor> cell = sub_cluster.root();
+  for (std::size_t dot = path.find('.'); cell && dot != std::string_view::npos; dot = path.find('.')) {
+    path.remove_prefix(dot + 1);
+    cell = cell->find_queue(path.substr(0, path.find('.')));
+  }
+  return cell;
+}
+
+std::vector<std::string> read_queue_paths(Value list) {
+  std::vector<std::string> paths;
+  const auto add = [&](Value value) {
+    const std::string& path = paths.emplace_back(read_text(value));
+    if ((path != "root" && !path.starts_with("root.")) || path.ends_with('.') ||
+        path.find("..") != std::string::npos)
+      value.refuse("expected a queue's whole path, such as \"root.users\"");
+  };
+  if (!list.is_array()) {
+    add(list);
+  } else {
+    for (const Value path : list.elements()) add(path);
+  }
+  return paths;
+}
+
+void state_auto_create(FederationBuilder& builder, const std::string& id,
+                       const std::vector<std::string>& paths) {
+  const std::optional<SubClusterEditor> sub_cluster = builder.find_sub_cluster(id);
+  if (!sub_cluster) return;
+  CappedWarnings missing(fmt::format("queues in the autoCreate of {} that it does not have", printable(id)));
+  for (const std::string& path : paths) {
+    if (const std::optional<CellEditor> cell = find_cell(*sub_cluster, path)) {
+      cell->auto_create(true);
+    } else {
+      missing.add([&] {
+        return fmt::format("{}: autoCreate lists {}, which is no queue there now", printable(id),
+                           in_quotes(path));
+      });
+    }
+  }
+  for (std::string& warning : missing.sentences()) builder.warn(std::move(warning));
+}
+
 /// What the config adds to a federation. It keeps the document, since the `global` section is read anew
 /// against whichever queues the feeds have.
 struct ConfigAdditions {
   std::shared_ptr<const json::Document> document;
   Value global;
   std::vector<SubCluster> marked;
+  std::map<std::string, std::vector<std::string>> auto_create;
 
   void operator()(FederationBuilder& builder) const {
     for (const SubCluster& marks : marked) {
@@ -104,6 +149,7 @@ struct ConfigAdditions {
         editor->frozen(marks.frozen).draining(marks.draining);
       }
     }
+    for (const auto& [id, paths] : auto_create) state_auto_create(builder, id, paths);
     CappedWarnings missing("global queues that no sub-cluster has now");
     const auto find_queue = [&](GlobalEditor parent, Value name) -> std::optional<GlobalEditor> {
       try {
@@ -146,7 +192,8 @@ class ConfigReader {
     config_.allowed_hosts = read_allowed_hosts(service.fields({"allowedHosts"})[0]);
     for (const Value entry : sub_clusters.elements()) read_sub_cluster(json::object(entry));
     check_global(global);
-    if (global || !marked_.empty()) config_.finish = ConfigAdditions{document_, global, std::move(marked_)};
+    if (global || !marked_.empty() || !config_.auto_create.empty())
+      config_.finish = ConfigAdditions{document_, global, std::move(marked_), config_.auto_create};
     return std::move(config_);
   }
 
@@ -187,8 +234,8 @@ class ConfigReader {
 
   void read_sub_cluster(Value entry) {
     if (entry.find("capacity")) entry.refuse("this is a scenario's sub-cluster; a config's has \"urls\"");
-    const auto [id, urls, connection, frozen, draining] =
-        entry.fields({"id", "urls", "connection", "frozen", "draining"});
+    const auto [id, urls, connection, frozen, draining, auto_create] =
+        entry.fields({"id", "urls", "connection", "frozen", "draining", "autoCreate"});
     const std::string name(entry.require(id, "id").text());
     entry.find("id").blame([&] { trial_.add_sub_cluster(name); });
     if (const Value keytab = connection.find("keytab")) {
@@ -200,6 +247,7 @@ class ConfigReader {
                            name};
     config_.sub_clusters.back().frozen = marks.frozen;
     if (marks.frozen || marks.draining) marked_.push_back(marks);
+    if (auto_create) config_.auto_create[name] = read_queue_paths(auto_create);
   }
 
   /// `refuse_secrets` has checked every string here.

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -61,8 +62,10 @@ struct Config {
   /// The names under which `serve` is reached, beside those of its own machine.
   std::vector<Authority> allowed_hosts;
   std::vector<SubCluster> sub_clusters;
-  /// Adds the `global` section and the `frozen` and `draining` marks to what the feeds have read: this is
-  /// `FederationSettings::finish`. It is empty if there is nothing to add.
+  /// By sub-cluster, the paths that its `autoCreate` lists.
+  std::map<std::string, std::vector<std::string>> auto_create;
+  /// Adds the `global` section, `autoCreate` and the `frozen` and `draining` marks to what the feeds have
+  /// read: this is `FederationSettings::finish`. It is empty if there is nothing to add.
   std::function<void(FederationBuilder&)> finish;
 };
 

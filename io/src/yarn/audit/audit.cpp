@@ -28,8 +28,8 @@ struct AuditPass {
 };
 
 AuditPass run_pass(Source& source, const std::string& partition, const std::stop_token& stop) {
-  read_epoch(source, stop);
-  const std::optional<QueueBeans> beans = read_queue_beans(source, partition, stop);
+  const RmEpoch epoch = read_epoch(source, stop);
+  const auto [beans, refusal] = read_queue_beans(source, partition, stop);
   AuditPass pass{read_scheduler(source, partition, stop)};
   const auto not_checked = [&](std::string message) {
     pass.candidates.push_back({{.kind = FindingKind::kNotChecked, .message = std::move(message)}, false});
@@ -37,10 +37,15 @@ AuditPass run_pass(Source& source, const std::string& partition, const std::stop
   if (!pass.scheduler.has_partition) {
     not_checked(fmt::format("It has no partition {}{}.", in_quotes(partition),
                             did_you_mean(partition, pass.scheduler.partitions)));
+  } else if (beans && mixes_partitions(*beans, pass.scheduler, epoch.release)) {
+    not_checked(
+        "Its metrics were not checked: they do not tell the partitions apart, so fedq does not use them.");
   } else if (beans) {
     pass.candidates = check_sub_cluster(pass.scheduler, *beans, /*beans_are_lazy=*/!partition.empty());
   } else {
-    not_checked("Its metrics were not checked, since there is no reply of /jmx.");
+    not_checked(
+        refusal ? fmt::format("Its metrics were not checked, since /jmx is closed: {}.", escaped(*refusal))
+                : "Its metrics were not checked, since there is no reply of /jmx.");
     pass.candidates.back().finding.severity = Severity::kWarning;
   }
   return pass;
@@ -83,6 +88,11 @@ AuditPass examine(Source& source, const AuditOptions& options, const std::stop_t
   return second;
 }
 
+void mark_created_children(Scheduler& scheduler, std::span<const std::string> parents) {
+  for (SchedulerQueue& queue : std::span(scheduler.queues).subspan(1))
+    queue.dynamic |= std::ranges::count(parents, scheduler.queues[queue.parent].path) > 0;
+}
+
 }  // namespace
 
 std::int64_t Audit::count(Severity severity) const {
@@ -109,6 +119,8 @@ Audit audit(std::span<const SubClusterSource> sources, const AuditOptions& optio
         result.findings.emplace_back(std::move(candidate.finding)).sub_cluster = id;
       }
       result.queues += std::ssize(pass.scheduler.queues);
+      if (const auto stated = options.auto_create.find(id); stated != options.auto_create.end())
+        mark_created_children(pass.scheduler, stated->second);
       read.push_back({id, std::move(pass.scheduler)});
     } catch (const Error& error) {
       result.findings.push_back({.kind = FindingKind::kUnreadable,

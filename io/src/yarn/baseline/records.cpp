@@ -134,6 +134,9 @@ std::string baseline_reply(const Properties& properties) {
          name == property_name("", kLegacyModeKey))) {
       kept[name] = value;
     }
+    if (name.starts_with(kPropertyPrefix) &&
+        (name.ends_with(".priority") || name.ends_with(".ordering-policy")))
+      kept[name] = value;
   }
   for (const std::string& name :
        {property_name("", "maximum-applications"), property_name("root", "state")}) {

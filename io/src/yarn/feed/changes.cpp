@@ -48,6 +48,13 @@ std::optional<std::size_t> position_before(const Reading& before, const Reading&
   return found == positions.end() ? std::nullopt : std::optional(found->second);
 }
 
+void note_settings(const CellSettings& before, const CellSettings& after, CellChange& change) {
+  const auto note = [](std::string_view /*key*/, const auto& now, const auto& old, auto& changed) {
+    if (now != old) changed.emplace(now);
+  };
+  for_each_setting(after, note, before, change);
+}
+
 }  // namespace
 
 SubClusterChange change_between(const Reading* before, const Reading& after) {
@@ -62,13 +69,12 @@ SubClusterChange change_between(const Reading* before, const Reading& after) {
   }
   if (before != nullptr && !same_tree)
     change.removed_queues = removed_queues(before->tree->scheduler, scheduler);
-  if (const bool now = scheduler.queues[0].auto_create;
-      now != (before != nullptr && before->tree->scheduler.queues[0].auto_create)) {
-    change.auto_create = now;
-  }
   if (before == nullptr || scheduler.is_tied != before->tree->scheduler.is_tied)
     change.tied = scheduler.is_tied;
-  if (after.closed[0] != (before != nullptr && before->closed[0])) change.closed = after.closed[0];
+  CellChange root;
+  note_settings(before != nullptr ? before->settings[0] : CellSettings(), after.settings[0], root);
+  change.auto_create = root.auto_create;
+  change.closed = root.closed;
 
   const Amounts nothing(scheduler.resources.size());
   // The root has no cell: its quotas are the capacity, and nothing runs in it.
@@ -85,7 +91,6 @@ SubClusterChange change_between(const Reading* before, const Reading& after) {
       if (applied != (old ? applied_map(*before->tree, *old) : AmountMap()))
         cell.applied = std::move(applied);
       if (!was || was->max != queue.max) cell.max = quota_map(tree, queue.max);
-      if (queue.auto_create != (was && was->auto_create)) cell.auto_create = queue.auto_create;
     }
     if (!std::ranges::equal(after.load.used(position), old ? before->load.used(*old) : nothing)) {
       cell.used = load_map(tree, after.load.used(position));
@@ -95,7 +100,7 @@ SubClusterChange change_between(const Reading* before, const Reading& after) {
     }
     if (after.load.containers(position) != (old ? before->load.containers(*old) : Containers()))
       cell.containers = after.load.containers(position);
-    if (after.closed[position] != (old && before->closed[*old])) cell.closed = after.closed[position];
+    note_settings(old ? before->settings[*old] : CellSettings(), after.settings[position], cell);
     if (cell != CellChange()) {
       cell.queue = queue.path;
       change.cells.push_back(std::move(cell));

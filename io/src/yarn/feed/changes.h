@@ -23,6 +23,8 @@ struct Tree {
   std::vector<Amounts> baseline;
   /// What the beans said just before it was read.
   ActivityByQueue activity;
+  /// Whether the load is the tree's although there are beans.
+  bool overrules_beans = false;
   /// The scheduler's own `maximum-applications`, if its configuration states it.
   std::optional<std::int64_t> system_limit;
 
@@ -36,7 +38,7 @@ struct Reading {
   std::shared_ptr<const Tree> tree;
   LeafLoad load;
   /// By position.
-  std::vector<bool> closed;
+  std::vector<CellSettings> settings;
 };
 
 /// Holds only the fields that differ. It is `whole` if `before` is null or has other resources.

@@ -11,8 +11,8 @@ constexpr Amount kSmallestMasterMb = 1024;
 
 bool is_reached(std::optional<std::int64_t> limit, std::int64_t count) { return limit && count >= *limit; }
 
-/// No reply states the Fair Scheduler's `maxAMShare`. One that is too small for any master shows once a
-/// master waits in an empty queue, though the cluster has room for it.
+}  // namespace
+
 bool starts_no_master(const Activity& leaf, const Activity& root) {
   if (leaf.waiting <= leaf.waiting_unmanaged || leaf.containers.used > 0 || leaf.containers.pending <= 0)
     return false;
@@ -21,8 +21,6 @@ bool starts_no_master(const Activity& leaf, const Activity& root) {
   return leaf.fair_share_mb > 0 && leaf.master_share_mb < std::min(master_mb, kSmallestMasterMb) &&
          root.available_mb >= master_mb && root.available_vcores >= master_vcores;
 }
-
-}  // namespace
 
 ActivityByQueue activity_by_queue(const Scheduler& scheduler, const std::optional<QueueBeans>& beans) {
   ActivityByQueue activity(scheduler.queues.size());
@@ -45,13 +43,15 @@ std::vector<Applications> count_applications(const Scheduler& scheduler, const A
       const std::optional<Activity>& bean = now[position];
       const std::optional<Activity>& before = at_tree[position];
       const bool has_moved = bean && (!before || bean->submitted != before->submitted ||
-                                      bean->applications() != before->applications());
+                                      bean->waiting != before->waiting || bean->running != before->running);
       count = has_moved && bean->running >= 0 && bean->waiting >= 0
-                  ? Applications{bean->applications(), bean->applications()}
+                  ? Applications{bean->applications(), bean->applications(), bean->waiting}
                   : queue.admission.applications;
     }
     // What a queue's own limit holds back does not count towards its ancestors' limits.
-    count.runnable = std::min(count.runnable, queue.admission.most_runnable.value_or(count.runnable));
+    if (const std::optional<std::int64_t>& most = queue.admission.most_runnable)
+      count.held_back = count.runnable - std::clamp<std::int64_t>(*most, 0, count.runnable);
+    count.runnable -= count.held_back;
     if (position == 0) break;
     counts[queue.parent].accepted += count.accepted;
     counts[queue.parent].runnable += count.runnable;

@@ -19,6 +19,10 @@ using ActivityByQueue = std::vector<std::optional<Activity>>;
 
 ActivityByQueue activity_by_queue(const Scheduler& scheduler, const std::optional<QueueBeans>& beans);
 
+/// No reply states the Fair Scheduler's `maxAMShare`. One that is too small for any master shows once a
+/// master waits in an empty queue, though the cluster has room for it.
+bool starts_no_master(const Activity& leaf, const Activity& root);
+
 /// Each queue's applications, its descendants' included. `at_tree` was read just before the scheduler, so the
 /// scheduler's counts are the fresher ones until a bean moves.
 std::vector<Applications> count_applications(const Scheduler& scheduler, const ActivityByQueue& at_tree,

@@ -14,8 +14,10 @@
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 
+#include "yarn/feed/cell_rules.h"
 #include "yarn/feed/changes.h"
 #include "yarn/feed/configuration_watch.h"
+#include "yarn/feed/fair_weights.h"
 #include "yarn/feed/system_limit.h"
 #include "yarn/replies/cluster_replies.h"
 
@@ -75,6 +77,13 @@ void lift_ignored_maxima(Scheduler& scheduler, Fairness fairness) {
   }
 }
 
+HealthReading health_without_jmx(const std::string& refusal) {
+  return {.warnings = {fmt::format(
+              "/jmx is closed to this user, so the load is read from the queue tree at every poll, and its "
+              "launch delays and event backlog are unknown ({})",
+              refusal)}};
+}
+
 class ResourceManagerFeed final : public Feed {
  public:
   ResourceManagerFeed(SubClusterSource source, FeedOptions options, std::shared_ptr<FeedPeers> peers,
@@ -107,16 +116,18 @@ class ResourceManagerFeed final : public Feed {
 
   Poll read(const std::stop_token& stop) {
     const RmEpoch epoch = read_epoch(*source_, stop);
-    const std::optional<QueueBeans> beans = read_queue_beans(*source_, options_.partition, stop);
-    HealthReading status = read_health(*source_, stop);
+    const BeansReading jmx = read_queue_beans(*source_, options_.partition, stop);
+    const std::optional<QueueBeans>& beans = jmx.beans;
+    HealthReading status = jmx.refusal ? health_without_jmx(*jmx.refusal) : read_health(*source_, stop);
     if (std::exchange(epoch_, epoch) != epoch) {
       configuration_ = {};
       system_limit_ = {};
+      fair_preemption_.reset();
     }
     TreeFingerprint fingerprint{epoch, sum_of_shapes(beans), std::move(status.change_counters),
                                 configuration_.fingerprint(*source_, status, stop)};
     State state = next_state(std::move(fingerprint), beans, stop);
-    state.reading.closed = find_closed(*state.reading.tree, beans, status, stop);
+    state.reading.settings = find_rules(*state.reading.tree, beans, status, stop);
 
     const Tree& tree = *state.reading.tree;
     Poll poll{.change = change_between(reported_ ? &reported_->reading : nullptr, state.reading),
@@ -133,6 +144,7 @@ class ResourceManagerFeed final : public Feed {
       for (const std::string& each : warnings)
         poll.warnings.push_back(fmt::format("{}: {}", printable(id_), each));
     };
+    warn(tree.scheduler.warnings);
     warn(tree.warnings);
     warn(state.reading.load.warnings());
     warn(status.warnings);
@@ -163,21 +175,23 @@ class ResourceManagerFeed final : public Feed {
   }
 
   Reading reading_of(const std::shared_ptr<const Tree>& tree, const std::optional<QueueBeans>& beans) const {
+    if (tree->overrules_beans)
+      return {tree, LeafLoad(tree->scheduler, std::nullopt, /*beans_are_lazy=*/false)};
     return {tree, LeafLoad(tree->scheduler, beans, /*beans_are_lazy=*/!options_.partition.empty())};
   }
 
-  std::vector<bool> find_closed(const Tree& tree, const std::optional<QueueBeans>& beans,
-                                HealthReading& status, const std::stop_token& stop) {
+  std::vector<CellSettings> find_rules(const Tree& tree, const std::optional<QueueBeans>& beans,
+                                       HealthReading& status, const std::stop_token& stop) {
     const Scheduler& scheduler = tree.scheduler;
     const ActivityByQueue activity = activity_by_queue(scheduler, beans);
     const std::vector<Applications> applications = count_applications(scheduler, tree.activity, activity);
-    const auto closed_under = [&](std::optional<std::int64_t> system_limit) {
-      std::vector<bool> closed = closed_queues(scheduler, applications, activity, system_limit);
+    const auto rules_under = [&](std::optional<std::int64_t> system_limit) {
+      const std::vector<bool> closed = closed_queues(scheduler, applications, activity, system_limit);
       status.health.application_room = application_room(scheduler, applications, closed, system_limit);
-      return closed;
+      return cell_rules(scheduler, applications, closed, tree.activity, activity);
     };
     if (scheduler.kind == SchedulerKind::kFair || tree.system_limit || scheduler.has_stock_limit)
-      return closed_under(tree.system_limit);
+      return rules_under(tree.system_limit);
     try {
       system_limit_.look(*source_, applications[0].accepted, status.rejections, stop);
     } catch (const ClusterError& error) {
@@ -185,7 +199,7 @@ class ResourceManagerFeed final : public Feed {
       status.warnings.push_back(
           fmt::format("whether it is at its own maximum-applications is unknown: {}", error.what()));
     }
-    return closed_under(system_limit_.limit());
+    return rules_under(system_limit_.limit());
   }
 
   /// A tree from before an `apply` and a baseline from after it do not belong together.
@@ -200,11 +214,30 @@ class ResourceManagerFeed final : public Feed {
       if (configuration_.has_changed(*source_, stop)) continue;
       lift_ignored_maxima(scheduler, fairness_of(scheduler, beans));
       tree->activity = activity_by_queue(scheduler, beans);
+      tree->overrules_beans = beans && mixes_partitions(*beans, scheduler, epoch_.release);
+      if (scheduler.kind == SchedulerKind::kFair) take_fair_rules(*tree, stop);
       take_settings(*tree, stored.properties);
+      if (!scheduler.states_priorities && !stored.properties.empty())
+        take_priorities(scheduler, stored.properties);
       take_baseline(*tree, stored);
       return tree;
     }
     throw ClusterError(fmt::format("its configuration changed during each of {} reads", kMostTreeReads));
+  }
+
+  /// The Fair Scheduler's tree has no weights, and calls a queue preemptable even while preemption is off.
+  void take_fair_rules(Tree& tree, const std::stop_token& stop) {
+    for (std::string& guess :
+         infer_fair_weights(tree.scheduler, reported_ ? &reported_->reading.tree->scheduler : nullptr))
+      tree.warnings.push_back(std::move(guess));
+    try {
+      if (!fair_preemption_) fair_preemption_ = read_fair_preemption(*source_, stop);
+    } catch (const ClusterError& error) {
+      if (stop.stop_requested()) throw;
+      tree.warnings.push_back(fmt::format("whether preemption is on is unknown: {}", error.what()));
+    }
+    for (SchedulerQueue& queue : tree.scheduler.queues)
+      queue.sharing.preemptable &= fair_preemption_.value_or(true);
   }
 
   /// The tree leaves out two settings: the scheduler's own limit on applications, and the root's state.
@@ -212,6 +245,23 @@ class ResourceManagerFeed final : public Feed {
     tree.system_limit = json::to_integer(json::trimmed(setting(properties, "", "maximum-applications")));
     tree.scheduler.queues[0].admission.is_stopped |=
         equal_ignoring_case(json::trimmed(setting(properties, "root", "state")), "STOPPED");
+  }
+
+  /// A parent that states no ordering has its own parent's.
+  static void take_priorities(Scheduler& scheduler, const Properties& properties) {
+    std::vector<bool> by_priority(scheduler.queues.size());
+    for (std::size_t position = 0; position < by_priority.size(); ++position) {
+      SchedulerQueue& queue = scheduler.queues[position];
+      const auto stated = [&](std::string_view key) {
+        return std::string(json::trimmed(setting(properties, queue.path, key)));
+      };
+      if (by_priority[queue.parent]) {
+        queue.sharing.priority = static_cast<std::int32_t>(
+            std::clamp<std::int64_t>(json::to_integer(stated("priority")).value_or(0), INT32_MIN, INT32_MAX));
+      }
+      const std::string ordering = stated("ordering-policy");
+      by_priority[position] = ordering.empty() ? by_priority[queue.parent] : ordering == kPriorityOrdering;
+    }
   }
 
   void take_baseline(Tree& tree, const StoredConfiguration& stored) {
@@ -285,6 +335,8 @@ class ResourceManagerFeed final : public Feed {
   RmEpoch epoch_;
   ConfigurationWatch configuration_;
   SystemLimitWatch system_limit_;
+  /// Only a restart changes it.
+  std::optional<bool> fair_preemption_;
   /// It is kept when the ResourceManager restarts, since the store is too.
   bool has_seen_baseline_ = false;
 };

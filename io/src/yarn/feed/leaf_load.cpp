@@ -15,6 +15,13 @@ Amount count_of(std::span<const Amount> bundle, Amount in_bean, Amount in_tree) 
   return in_bean > 0 ? in_bean : std::clamp<Amount>(in_tree, 0, INT32_MAX);
 }
 
+/// The tree may hide a reservation's queue, but then its parent stands as a leaf and has the load.
+bool is_lost(const QueueBean& bean, const Scheduler& scheduler) {
+  if (bean.get(Gauge::kAllocated, kMemory).value_or(0) <= 0 || scheduler.find(bean.path)) return false;
+  const SchedulerQueue* const parent = scheduler.find(bean.path.substr(0, bean.path.rfind('.')));
+  return parent != nullptr && (parent->has_children || parent == scheduler.queues.data());
+}
+
 }  // namespace
 
 LeafLoad::LeafLoad(const Scheduler& scheduler, const std::optional<QueueBeans>& beans, bool beans_are_lazy)
@@ -77,7 +84,17 @@ LeafLoad::LeafLoad(const Scheduler& scheduler, const std::optional<QueueBeans>& 
       });
     }
   }
-  for (const CappedWarnings* const kind : {&negative, &missing, &understated}) kind->append_to(warnings_);
+  CappedWarnings strays("queues that hold containers but are not in the tree");
+  for (const QueueBean& bean : known.beans) {
+    if (!scheduler.has_partition || !is_lost(bean, scheduler)) continue;
+    strays.add([&] {
+      return fmt::format(
+          "{} holds containers by its bean, but is not in the queue tree, so they are left out",
+          printable(bean.path));
+    });
+  }
+  for (const CappedWarnings* const kind : {&negative, &missing, &understated, &strays})
+    kind->append_to(warnings_);
 }
 
 }  // namespace fedq::yarn

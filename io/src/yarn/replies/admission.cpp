@@ -47,11 +47,31 @@ bool creates_closed_children(const QueueFields& fields, bool limits_follow_capac
   return limits_follow_capacity && !has_capacity;
 }
 
+/// The reply does not say how large a waiting master is, so it is taken to be like those that run. The share
+/// is 0 where it is switched off, and in vcores while the cluster has none free.
+bool fills_share_for_masters(const QueueFields& fields) {
+  const Amounts& used = fields.own.am_used;
+  const Amounts& share = fields.own.am_limit;
+  if (used.empty() || share.empty()) return false;
+  const std::int64_t masters = std::max<std::int64_t>(count_of(fields.active_applications), 1);
+  const auto is_full = [&](std::size_t resource) {
+    return share[resource] > 0 && used[resource] > 0 &&
+           std::max<Amount>(used[resource] / masters, 1) > share[resource] - used[resource];
+  };
+  return is_full(kMemory) || is_full(kVcores);
+}
+
 Admission admission_of(const QueueFields& fields, SchedulerKind kind) {
   Admission admission{.is_stopped = is_stopped(fields.state), .most_runnable = fields.max_runnable};
   const std::int64_t runnable = count_of(fields.active_applications) + count_of(fields.pending_applications);
   const std::int64_t accepted = std::max(runnable, count_of(fields.applications));
-  admission.applications = {accepted, fields.active_applications ? runnable : accepted};
+  admission.applications = {accepted, fields.active_applications ? runnable : accepted,
+                            fields.active_applications ? accepted - count_of(fields.active_applications) : 0};
+  // The Capacity Scheduler calls an application pending only while the AM limit, the queue's or its user's,
+  // holds it back. The Fair Scheduler calls every one pending that has no container yet.
+  admission.is_at_am_limit = count_of(fields.pending_applications) > 0 &&
+                             (kind == SchedulerKind::kFair ? fills_share_for_masters(fields)
+                                                           : count_of(fields.active_applications) > 0);
   // Since Hadoop 3.4, which names the kind, the older kind of auto-created leaf has no application limit.
   if (kind == SchedulerKind::kCapacity && !fields.is_legacy_child)
     admission.most_accepted = fields.max_applications_per_user == 0 ? 0 : fields.max_applications;

@@ -151,21 +151,6 @@ RmEpoch read_epoch(Source& source, const std::stop_token& stop) {
   return epoch;
 }
 
-Amounts read_cluster_size(Source& source, std::span<const ResourceType> resources,
-                          const std::stop_token& stop) {
-  Reply reply = source.get(Topic::kClusterMetrics, "/ws/v1/cluster/metrics", stop);
-  const FlatObject metrics = only_object_under(reply, "clusterMetrics");
-  const std::optional<Amount> memory = metrics.integer("totalMB");
-  const std::optional<Amount> vcores = metrics.integer("totalVirtualCores");
-  if (!memory || !vcores) refuse(reply, "totalMB and totalVirtualCores should both be whole numbers");
-  if (resources.size() > kFirstCustom) {
-    throw InputError(
-        fmt::format("{}: the cluster's amount of {} is missing: this ResourceManager does not report it",
-                    escaped(reply.origin), printable(resources[kFirstCustom].name)));
-  }
-  return {*memory, *vcores};
-}
-
 HealthReading read_health(Source& source, const std::stop_token& stop) {
   HealthReading reading;
   const auto read = [&](Topic topic, std::string_view target,

@@ -2,19 +2,13 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <stop_token>
 #include <string>
 
-#include "fedq/io/yarn/scheduler.h"
 #include "fedq/io/yarn/source.h"
 #include "fedq/io/yarn/status.h"
 
 namespace fedq::yarn {
-
-/// The default partition's size, from /ws/v1/cluster/metrics.
-Amounts read_cluster_size(Source& source, std::span<const ResourceType> resources,
-                          const std::stop_token& stop);
 
 /// It differs after each `rmadmin -refreshQueues`. Empty if those cannot be counted.
 std::optional<std::string> read_refreshes(Source& source, const std::stop_token& stop);

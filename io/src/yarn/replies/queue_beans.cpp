@@ -74,6 +74,7 @@ class BeanVisitor final : public ReplyVisitor {
     switch (key.front()) {
       case 'A':
         if (key == "AllocatedContainers") return keep_count(activity.containers.used, key, text);
+        if (key == "ActiveUsers") return keep_count(activity.asking_users, key, text);
         if (key == "AppsSubmitted") return keep_count(activity.submitted, key, text);
         if (key == "AppsPending") return keep_count(activity.waiting, key, text);
         if (key == "AppsRunning") return keep_count(activity.running, key, text);
@@ -127,6 +128,7 @@ class BeanVisitor final : public ReplyVisitor {
   void keep_identity(std::string_view key, std::string_view text) {
     if (key == "name") {
       seen_.has_name = true;
+      result_.has_partition_beans |= text.starts_with(kPartitionBean);
       seen_.is_of_partition = !partition_.empty() && text.starts_with(kPartitionBean);
       seen_.unwanted = !seen_.is_of_partition && !text.starts_with(kQueueBean);
     }
@@ -221,15 +223,26 @@ std::string_view to_string(Gauge gauge) {
   return kNames[static_cast<std::size_t>(gauge)];
 }
 
-std::optional<QueueBeans> read_queue_beans(Source& source, std::string_view partition,
-                                           const std::stop_token& stop) {
-  if (!source.has(Topic::kQueueBeans)) return std::nullopt;
+BeansReading read_queue_beans(Source& source, std::string_view partition, const std::stop_token& stop) try {
+  if (!source.has(Topic::kQueueBeans)) return {};
   const std::string target = fmt::format("/jmx?qry=Hadoop:service=ResourceManager,name={}QueueMetrics,*",
                                          partition.empty() ? "" : "*");
   Reply reply = source.get(Topic::kQueueBeans, target, stop);
   BeanVisitor visitor(reply, partition);
   visit(reply, visitor);
-  return visitor.finish();
+  return {visitor.finish()};
+} catch (const Forbidden& error) {
+  return {.refusal = error.what()};
+}
+
+bool mixes_partitions(const QueueBeans& beans, const Scheduler& scheduler,
+                      const std::optional<Release>& release) {
+  if (scheduler.partitions.empty() || beans.has_partition_beans) return false;
+  if (!release) return true;
+  constexpr std::array<Release, 3> kFirstInTheirLines{{{2, 10, 1}, {3, 1, 5}, {3, 2, 2}}};
+  return *release < Release{3, 3, 1} && std::ranges::none_of(kFirstInTheirLines, [&](const Release& first) {
+    return *release >= first && *release < Release{first[0], first[1] + 1, 0};
+  });
 }
 
 }  // namespace fedq::yarn

@@ -12,6 +12,7 @@
 
 #include "fedq/io/yarn/scheduler.h"
 #include "fedq/io/yarn/source.h"
+#include "fedq/io/yarn/status.h"
 
 namespace fedq::yarn {
 
@@ -27,6 +28,7 @@ struct Activity {
   std::int64_t waiting = 0;
   std::int64_t running = 0;
   std::int64_t waiting_unmanaged = 0;
+  std::int64_t asking_users = 0;
   /// A reserved container is among the pending ones.
   Containers containers;
   Amount pending_mb = 0;
@@ -63,6 +65,9 @@ struct QueueBeans {
   /// partitions.
   std::optional<std::vector<QueueBean>> default_beans;
 
+  /// Whether the reply had a bean of any partition. Only a query for a named partition asks for those.
+  bool has_partition_beans = false;
+
   const std::vector<QueueBean>& of_default_partition() const {
     return default_beans ? *default_beans : beans;
   }
@@ -73,8 +78,19 @@ struct QueueBeans {
   std::vector<const QueueBean*> by_queue(const Scheduler& scheduler) const;
 };
 
-/// Empty for saved replies that hold no beans.
-std::optional<QueueBeans> read_queue_beans(Source& source, std::string_view partition,
-                                           const std::stop_token& stop);
+struct BeansReading {
+  /// Empty for saved replies that hold none, and where /jmx is closed.
+  std::optional<QueueBeans> beans;
+  /// Set if /jmx is closed to this user: what it answered.
+  std::optional<std::string> refusal;
+};
+
+/// Throws a `ClusterError` on any other failure.
+BeansReading read_queue_beans(Source& source, std::string_view partition, const std::stop_token& stop);
+
+/// Whether the beans' load may be of another partition than it seems. It may in a cluster with labels whose
+/// Hadoop predates the partitions' own beans (YARN-6492).
+bool mixes_partitions(const QueueBeans& beans, const Scheduler& scheduler,
+                      const std::optional<Release>& release);
 
 }  // namespace fedq::yarn

@@ -10,9 +10,10 @@
 #include "fedq/model/messages.h"
 
 #include "yarn/replies/admission.h"
-#include "yarn/replies/cluster_replies.h"
+#include "yarn/replies/partition_size.h"
 #include "yarn/replies/reply_parser.h"
 #include "yarn/replies/scheduler_reply.h"
+#include "yarn/replies/user_limit.h"
 
 namespace fedq::yarn {
 namespace {
@@ -47,6 +48,17 @@ bool has_amounts_apart(const QueueFields& fields) {
            std::ranges::any_of(fields.capacities->configured_min, [](Amount amount) { return amount > 0; })));
 }
 
+/// The default calculator rounds every limit that it computes to one vcore.
+bool has_limit_in_vcores(const QueueFields& fields) {
+  const auto has_vcores = [](const Amounts& limit) { return !limit.empty() && limit[kVcores] > 1; };
+  return (fields.usage && has_vcores(fields.usage->am_limit)) ||
+         std::ranges::any_of(fields.users, has_vcores, &UserFields::limit);
+}
+
+bool has_none_pending(const QueueFields& fields) {
+  return fields.pending_containers && *fields.pending_containers <= 0;
+}
+
 /// Turns the fields of one reply into a `Scheduler`.
 class SchedulerInterpreter {
  public:
@@ -68,14 +80,16 @@ class SchedulerInterpreter {
         partition_.empty() || std::ranges::find(sent_.partitions, partition_) != sent_.partitions.end();
     if (!scheduler_.has_partition) sent_.queues.resize(1);
     scheduler_.capacity = at_least_zero(filled(scheduler_.has_partition ? size(source, stop) : Amounts()));
-    // The Capacity Scheduler does not start with custom resources and the default calculator.
-    scheduler_.weighs_all_resources = is_fair() ? equal_ignoring_case(sent_.queues[0].policy, "drf")
-                                                : sent_.resources.size() > kFirstCustom;
+    // The Fair Scheduler checks every resource under every policy. The Capacity Scheduler does not start with
+    // custom resources and the default calculator.
+    scheduler_.weighs_all_resources = is_fair() || sent_.resources.size() > kFirstCustom ||
+                                      std::ranges::any_of(sent_.queues, has_limit_in_vcores);
     scheduler_.queues.reserve(sent_.queues.size());
     for (const QueueFields& fields : sent_.queues) {
       SchedulerQueue& queue = add_queue(fields);
       if (scheduler_.has_partition) is_fair() ? read_fair(fields, queue) : read_capacity(fields, queue);
     }
+    scheduler_.states_priorities = !sent_.queues[0].ordering.empty();
     read_admission(sent_, scheduler_);
     scheduler_.is_tied =
         !is_fair() && std::none_of(sent_.queues.begin() + 1, sent_.queues.end(), has_amounts_apart);
@@ -102,21 +116,11 @@ class SchedulerInterpreter {
                     in_quotes(sent_.type)));
   }
 
-  Amounts size(Source& source, const std::stop_token& stop) const {
+  Amounts size(Source& source, const std::stop_token& stop) {
     const QueueFields& root = sent_.queues[0];
     if (!root.own.cluster.empty()) return root.own.cluster;
     if (root.capacities && !root.capacities->effective_max.empty()) return root.capacities->effective_max;
-    if (!partition_.empty()) {
-      says_too_little(
-          fmt::format("the size of partition {} is missing: this ResourceManager does not report it",
-                      in_quotes(partition_)));
-    }
-    if (!source.has(Topic::kClusterMetrics)) {
-      says_too_little(
-          "the cluster's size is missing: this reply gives only percentages; the reply of "
-          "/ws/v1/cluster/metrics has the size, so add that");
-    }
-    return read_cluster_size(source, sent_.resources, stop);
+    return read_partition_size(source, sent_, partition_, scheduler_.warnings, stop);
   }
 
   SchedulerQueue& add_queue(const QueueFields& fields) {
@@ -132,6 +136,10 @@ class SchedulerInterpreter {
         found != fields.child_settings.end())
       queue.promise = found->second;
     queue.auto_create = fields.auto_create;
+    queue.sharing.preemptable = fields.preemptable;
+    if (!scheduler_.queues.empty() && sent_.queues[fields.parent].ordering == kPriorityOrdering)
+      queue.sharing.priority = static_cast<std::int32_t>(
+          std::clamp<std::int64_t>(fields.priority.value_or(0), INT32_MIN, INT32_MAX));
     queue.configured.min = queue.configured.max = none;
     queue.guaranteed = queue.max = queue.used = queue.pending = none;
     if (!scheduler_.queues.empty()) {
@@ -157,16 +165,36 @@ class SchedulerInterpreter {
                         .min = at_least_zero(filled(own.configured_min)),
                         .max = at_least_zero(filled(own.configured_max))};
     queue.max = queue.configured.max;
-    queue.guaranteed = filled(own.steady_share);
+    queue.sharing.divides_all_resources = equal_ignoring_case(fields.policy, "drf");
+    queue.sharing.steady_share = at_least_zero(filled(own.steady_share));
+    queue.sharing.instantaneous_share = at_least_zero(filled(own.instantaneous_share));
+    queue.guaranteed = fair_guarantee(queue);
     queue.used = filled(own.used);
     const Amounts demand = filled(own.demand);
     queue.pending = minus(demand, queue.used);
     bool capped = own.demand.empty();
     for (std::size_t resource = 0; resource < demand.size(); ++resource) {
-      queue.guaranteed[resource] = std::max(queue.guaranteed[resource], queue.configured.min[resource]);
       capped |= demand[resource] > 0 && demand[resource] >= queue.max[resource];
     }
-    queue.pending_is_exact = !capped || fields.pending_containers <= 0;
+    queue.pending_is_exact = !capped || has_none_pending(fields);
+  }
+
+  /// Every policy but DRF divides memory alone, and a container brings its other resources along. So a queue
+  /// is as sure of its part of those as of its part of the parent's memory.
+  Amounts fair_guarantee(const SchedulerQueue& queue) const {
+    if (&queue == scheduler_.queues.data()) return scheduler_.capacity;
+    const SchedulerQueue& parent = scheduler_.queues[queue.parent];
+    Amounts amounts = queue.sharing.steady_share;
+    for (std::size_t resource = 0; resource < amounts.size(); ++resource) {
+      if (resource == kMemory || parent.sharing.divides_all_resources) {
+        amounts[resource] = std::max(amounts[resource], queue.configured.min[resource]);
+      } else if (parent.guaranteed[kMemory] > 0) {
+        const long double part = static_cast<long double>(parent.guaranteed[resource]) * amounts[kMemory] /
+                                 parent.guaranteed[kMemory];
+        amounts[resource] = static_cast<Amount>(std::min<long double>(part, queue.max[resource]));
+      }
+    }
+    return amounts;
   }
 
   void read_capacity(const QueueFields& fields, SchedulerQueue& queue) {
@@ -175,9 +203,7 @@ class SchedulerInterpreter {
     if (const PartitionFields* const usage = fields.usage ? &*fields.usage : direct) {
       queue.used = minus(filled(usage->used), filled(usage->reserved));
       queue.pending = filled(usage->pending);
-      queue.pending_is_exact = !usage->pending.empty() || fields.pending_containers <= 0;
-      // The default calculator rounds every limit that it computes to one vcore.
-      scheduler_.weighs_all_resources |= filled(usage->am_limit)[kVcores] > 1;
+      queue.pending_is_exact = !usage->pending.empty() || has_none_pending(fields);
     }
     queue.configured.mode = mode_of(fields);
     const PartitionFields* const shares = fields.capacities ? &*fields.capacities : direct;
@@ -192,6 +218,7 @@ class SchedulerInterpreter {
     } else if (may_use_partition(fields)) {
       queue.guaranteed = effective(shares->effective_min, shares->absolute_capacity, queue);
       queue.max = effective(shares->effective_max, shares->absolute_max_capacity, queue);
+      queue.sharing.user_limit = read_user_limit(fields, queue, scheduler_);
       // The reply gives a `maxCapacity` of 0 as 100.
       if (shares->absolute_max_capacity == 0 && scheduler_.queues[queue.parent].max[kMemory] > 0 &&
           queue.configured.max_percent == 100 && queue.max[kMemory] == 0) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <map>
 
 #include <fmt/core.h>
@@ -22,7 +23,7 @@ struct Field {
   Type PartitionFields::*member;
 };
 
-constexpr std::array<Field<Amounts>, 15> kResourceFields{{
+constexpr std::array<Field<Amounts>, 18> kResourceFields{{
     {"configuredMinResource", &PartitionFields::configured_min},
     {"configuredMaxResource", &PartitionFields::configured_max},
     {"effectiveMinResource", &PartitionFields::effective_min},
@@ -37,6 +38,9 @@ constexpr std::array<Field<Amounts>, 15> kResourceFields{{
     {"usedResources", &PartitionFields::used},
     {"demandResources", &PartitionFields::demand},
     {"steadyFairResources", &PartitionFields::steady_share},
+    {"fairResources", &PartitionFields::instantaneous_share},
+    {"amUsedResources", &PartitionFields::am_used},
+    {"amMaxResources", &PartitionFields::am_limit},
     {"clusterResources", &PartitionFields::cluster},
 }};
 
@@ -48,7 +52,7 @@ constexpr std::array<Field<std::optional<double>>, 5> kNumberFields{{
     {"weight", &PartitionFields::weight},
 }};
 
-constexpr std::array<std::pair<std::string_view, std::optional<std::int64_t> QueueFields::*>, 11>
+constexpr std::array<std::pair<std::string_view, std::optional<std::int64_t> QueueFields::*>, 12>
     kCountFields{{
         {"allocatedContainers", &QueueFields::used_containers},
         {"pendingContainers", &QueueFields::pending_containers},
@@ -61,15 +65,40 @@ constexpr std::array<std::pair<std::string_view, std::optional<std::int64_t> Que
         {"maxApplicationsPerUser", &QueueFields::max_applications_per_user},
         {"maxParallelApps", &QueueFields::max_runnable},
         {"maxApps", &QueueFields::max_runnable},
+        {"queuePriority", &QueueFields::priority},
     }};
+
+/// How often the key `queueName` occurs, wherever it is.
+std::size_t count_queue_names(std::string_view body) {
+  constexpr std::string_view kKey = R"("queueName")";
+  std::size_t count = 0;
+  // `find` would stop at every quotation mark.
+  while (const void* const found = ::memmem(body.data(), body.size(), kKey.data(), kKey.size())) {
+    body.remove_prefix(static_cast<const char*>(found) - body.data() + kKey.size());
+    const std::size_t next = body.find_first_not_of(" \t\r\n");
+    if (next != std::string_view::npos && body[next] == ':') ++count;
+  }
+  return count;
+}
 
 class SchedulerVisitor final : public ReplyVisitor {
  public:
-  SchedulerVisitor(const Reply& reply, std::string_view partition) : reply_(reply), partition_(partition) {}
+  SchedulerVisitor(const Reply& reply, std::string_view partition)
+      : reply_(reply), partition_(partition), names_sent_(count_queue_names(reply.body)) {}
 
   SchedulerReply finish() {
     if (result_.queues.empty()) {
       refuse(reply_, "the reply has no scheduler.schedulerInfo, so it is not from /ws/v1/cluster/scheduler");
+    }
+    const auto predates_partitions = [](const QueueFields& fields) {
+      return fields.own.absolute_capacity && !fields.has_partitions;
+    };
+    if (result_.type == "capacityScheduler" && std::ranges::any_of(result_.queues, predates_partitions))
+      refuse_as_too_old("has no pending resources and miscounts labelled nodes");
+    if (names_sent_ > result_.queues.size()) {
+      refuse(reply_, fmt::format("the reply names {} queues, but only {} are where the Hadoop versions that "
+                                 "fedq reads put them",
+                                 names_sent_, result_.queues.size()));
     }
     for (const auto& [name, is_empty] : partitions_) {
       result_.partitions.emplace_back(name);
@@ -90,6 +119,7 @@ class SchedulerVisitor final : public ReplyVisitor {
     if (scope == Scope::kQueue) current_ = queue().parent;
     if (scope == Scope::kCapacityEntry) keep_entry(queue().capacities);
     if (scope == Scope::kUsageEntry) keep_entry(queue().usage);
+    if (scope == Scope::kUserEntry && entry_.name == partition_) user().used = std::move(entry_.used);
     if (scope == Scope::kResource && !has_memory_) {
       refuse(reply_, fmt::format("{} has no memory", where(resource_key_)));
     }
@@ -101,8 +131,16 @@ class SchedulerVisitor final : public ReplyVisitor {
     switch (scopes_.back()) {
       case Scope::kQueue:
         return queue_value(key, text);
+      case Scope::kChildren:
+        if (key == "queueName") refuse_as_too_old(kLosesQueues);
+        return;
+      case Scope::kUser:
+        if (key == "userWeight") user().weight = number(key, text);
+        if (key == "isActive") user().asks = text == "true";
+        return;
       case Scope::kCapacityEntry:
       case Scope::kUsageEntry:
+      case Scope::kUserEntry:
         if (key == "partitionName") entry_.name = text;
         return number_value(entry_, key, text);
       case Scope::kResource:
@@ -135,6 +173,10 @@ class SchedulerVisitor final : public ReplyVisitor {
     kPartitions,
     kCapacityEntry,
     kUsageEntry,
+    kUsers,
+    kUser,
+    kUserPartitions,
+    kUserEntry,
     kResource,
     kInformations,
     kInformation,
@@ -151,6 +193,13 @@ class SchedulerVisitor final : public ReplyVisitor {
   };
 
   QueueFields& queue() { return result_.queues[current_]; }
+  UserFields& user() { return queue().users.back(); }
+
+  [[noreturn]] void refuse_as_too_old(std::string_view fault) const {
+    throw InputError(
+        fmt::format("{}: this is the tree of Hadoop 2.7 or older, which {}; fedq reads Hadoop 2.10 and later",
+                    escaped(reply_.origin), fault));
+  }
 
   std::optional<Scope> open(std::string_view key) {
     switch (scopes_.back()) {
@@ -163,7 +212,11 @@ class SchedulerVisitor final : public ReplyVisitor {
       case Scope::kQueue:
         if (key == "rootQueue" && current_ == 0) return Scope::kQueue;
         if (key == "queues" || key == "childQueues") return Scope::kChildren;
-        if (key == "capacities" || key == "resources") return Scope::kPartitions;
+        if (key == "capacities" || key == "resources") {
+          queue().has_partitions = true;
+          return Scope::kPartitions;
+        }
+        if (key == "users") return Scope::kUsers;
         if (key == "autoQueueTemplateProperties") return Scope::kTemplate;
         if (key == "autoQueueLeafTemplateProperties" || key == "leafQueueTemplate")
           return Scope::kLeafTemplate;
@@ -180,6 +233,11 @@ class SchedulerVisitor final : public ReplyVisitor {
       case Scope::kUsageEntry:
         if (key == "queueCapacityVectorInfo") return Scope::kShares;
         return open_resource(entry_, key);
+      case Scope::kUsers:
+      case Scope::kUser:
+      case Scope::kUserPartitions:
+      case Scope::kUserEntry:
+        return open_in_users(key);
       case Scope::kShares:
         if (key == "capacityVectorEntries") return Scope::kShare;
         break;
@@ -203,6 +261,22 @@ class SchedulerVisitor final : public ReplyVisitor {
     return std::nullopt;
   }
 
+  std::optional<Scope> open_in_users(std::string_view key) {
+    const Scope scope = scopes_.back();
+    if (scope == Scope::kUsers && key == "user") {
+      queue().users.emplace_back();
+      return Scope::kUser;
+    }
+    if (scope == Scope::kUser && key == "resources") return Scope::kUserPartitions;
+    if (scope == Scope::kUser && key == "userResourceLimit") return open_amounts(user().limit, key);
+    if (scope == Scope::kUserPartitions && key == "resourceUsagesByPartition") {
+      entry_ = {};
+      return Scope::kUserEntry;
+    }
+    if (scope == Scope::kUserEntry && key == "used") return open_amounts(entry_.used, key);
+    return std::nullopt;
+  }
+
   Scope open_queue() {
     result_.queues.push_back({.parent = current_});
     current_ = result_.queues.size() - 1;
@@ -212,7 +286,11 @@ class SchedulerVisitor final : public ReplyVisitor {
   std::optional<Scope> open_resource(PartitionFields& fields, std::string_view key) {
     const auto* const field = std::ranges::find(kResourceFields, key, &Field<Amounts>::key);
     if (field == kResourceFields.end()) return std::nullopt;
-    amounts_ = &(fields.*field->member);
+    return open_amounts(fields.*field->member, key);
+  }
+
+  Scope open_amounts(Amounts& amounts, std::string_view key) {
+    amounts_ = &amounts;
     amounts_->assign(result_.resources.size(), 0);
     resource_key_ = key;
     has_memory_ = false;
@@ -224,6 +302,11 @@ class SchedulerVisitor final : public ReplyVisitor {
     if (key == "queueName") fields.name = text;
     if (key == "mode") fields.mode = text;
     if (key == "schedulingPolicy") fields.policy = text;
+    if (key == "orderingPolicyInfo") fields.ordering = text;
+    if (key == "userLimitFactor") fields.user_limit_factor = number(key, text);
+    if (key == "preemptionDisabled") fields.preemptable = text != "true";
+    if (key == "preemptable") fields.preemptable = text == "true";
+    if (key == "childQueues" && !text.empty()) refuse_as_too_old(kLosesQueues);
     if (key == "nodeLabels") fields.labels.push_back(text);
     if (key == "isAbsoluteResource") fields.absolute = text == "true";
     if (key == "isAutoCreatedLeafQueue") fields.dynamic |= text == "true";
@@ -304,15 +387,23 @@ class SchedulerVisitor final : public ReplyVisitor {
     return *amount;
   }
 
+  double number(std::string_view key, std::string_view text) {
+    const std::optional<double> number = json::to_number(text);
+    if (!number) refuse(reply_, fmt::format("{} is {}, but should be a number", where(key), in_quotes(text)));
+    return *number;
+  }
+
   std::string where(std::string_view key) {
     return queue().name.empty() ? fmt::format("a queue's {}", key)
                                 : fmt::format("{} of queue {}", key, in_quotes(queue().name));
   }
 
   static constexpr std::size_t kSchedulerInfoDepth = 3;
+  static constexpr std::string_view kLosesQueues = "leaves out some of the Fair Scheduler's queues";
 
   const Reply& reply_;
   std::string_view partition_;
+  std::size_t names_sent_;
   SchedulerReply result_;
   /// Whether each is known to be empty.
   std::map<std::string_view, bool> partitions_;

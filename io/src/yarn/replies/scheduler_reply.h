@@ -28,12 +28,24 @@ struct PartitionFields {
   Amounts reserved;
   Amounts pending;
   Amounts am_limit;
+  Amounts am_used;
   Amounts demand;
   Amounts steady_share;
+  Amounts instantaneous_share;
   Amounts cluster;
   /// Of its capacity vector: the first resource's value, and whether another's differs.
   std::string_view first_share;
   bool has_shares_apart = false;
+};
+
+/// One user of a Capacity Scheduler leaf.
+struct UserFields {
+  double weight = 1;
+  /// `isActive`: an application of the user's has started, and asks for more.
+  bool asks = true;
+  /// In the partition that was asked for.
+  Amounts used;
+  Amounts limit;
 };
 
 struct QueueFields {
@@ -41,6 +53,13 @@ struct QueueFields {
   std::string_view name;
   std::string_view mode;
   std::string_view policy;
+  std::string_view ordering;
+  std::optional<std::int64_t> priority;
+  bool preemptable = true;
+  std::optional<double> user_limit_factor;
+  std::vector<UserFields> users;
+  /// It lists capacities or usage by partition, as every Capacity Scheduler's queue does since Hadoop 2.8.
+  bool has_partitions = false;
   bool absolute = false;
   bool dynamic = false;
   bool auto_create = false;
@@ -80,6 +99,8 @@ struct SchedulerReply {
   std::vector<QueueFields> queues;
 };
 
+/// Throws a `ClusterError` if it is malformed or has a queue where none is expected, and an `InputError` if
+/// it is of Hadoop 2.7 or older.
 SchedulerReply parse_scheduler_reply(Reply& reply, std::string_view partition);
 
 }  // namespace fedq::yarn

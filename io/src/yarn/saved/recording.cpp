@@ -23,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kIndex = "recording.json";
-constexpr std::array<std::pair<Topic, std::string_view>, 7> kFiles{{
+constexpr std::array<std::pair<Topic, std::string_view>, 9> kFiles{{
     {Topic::kClusterInfo, "cluster-info.json"},
     {Topic::kScheduler, "scheduler.json"},
     {Topic::kClusterMetrics, "cluster-metrics.json"},
@@ -31,6 +31,8 @@ constexpr std::array<std::pair<Topic, std::string_view>, 7> kFiles{{
     {Topic::kHealthBeans, "health-beans.json"},
     {Topic::kEventBeans, "event-beans.json"},
     {Topic::kConfiguration, "baseline.json"},
+    {Topic::kNodes, "nodes.json"},
+    {Topic::kAllSettings, "settings.json"},
 }};
 
 /// Percent-encoded, dots too, so that no id can name another folder or the index.
@@ -56,12 +58,18 @@ class RecordingSource final : public Source {
   } catch (const Immutable&) {
     has_read_store_ = true;
     throw;
+  } catch (const Forbidden&) {
+    if (topic == Topic::kQueueBeans) {
+      is_jmx_closed_ = true;
+      bodies_.erase(topic);
+    }
+    throw;
   }
 
   /// Without its queues' beans it would be read back as a sub-cluster that has only REST's numbers.
   bool has_answered() const {
     return bodies_.contains(Topic::kScheduler) &&
-           (bodies_.contains(Topic::kQueueBeans) || !has(Topic::kQueueBeans));
+           (bodies_.contains(Topic::kQueueBeans) || !has(Topic::kQueueBeans) || is_jmx_closed_);
   }
 
   /// Reads the store if nothing has yet, as after an audit, and returns whether that worked. Without its
@@ -73,7 +81,7 @@ class RecordingSource final : public Source {
     // If the store has given this caller its version, a refusal is a failure and no lack of rights.
     return read_configuration(*this, {}).access != StoreAccess::kHidden ||
            !bodies_.contains(Topic::kConfigurationVersion);
-  } catch (const ClusterError&) {
+  } catch (const Error&) {
     return false;
   }
 
@@ -90,8 +98,10 @@ class RecordingSource final : public Source {
 
  private:
   Reply keep(Topic topic, Reply reply) {
-    // The rest of the scheduler's configuration could hold a secret.
-    std::string body = topic == Topic::kConfiguration ? baseline_reply(parse_properties(reply)) : reply.body;
+    // The rest of a configuration could hold a secret.
+    std::string body = topic == Topic::kConfiguration ? baseline_reply(parse_properties(reply))
+                       : topic == Topic::kAllSettings ? fair_preemption_reply(reply)
+                                                      : reply.body;
     has_read_store_ |= topic == Topic::kConfiguration;
     bodies_.erase(topic);
     if (!body.empty()) bodies_[topic] = std::move(body);
@@ -101,6 +111,7 @@ class RecordingSource final : public Source {
   std::shared_ptr<Source> original_;
   std::map<Topic, std::string> bodies_;
   bool has_read_store_ = false;
+  bool is_jmx_closed_ = false;
 };
 
 /// A sub-cluster that did not answer when the recording was made.

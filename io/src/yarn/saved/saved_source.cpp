@@ -134,17 +134,18 @@ class SavedSource final : public Source {
     if (has_key("clusterMetrics")) return Topic::kClusterMetrics;
     if (has_key("clusterInfo")) return Topic::kClusterInfo;
     if (has_key("versionID") || has_key("configversion")) return Topic::kConfigurationVersion;
-    if (has_key("property") || has_key("properties") || has_key("configuration"))
-      return Topic::kConfiguration;
+    if (has_key("property") || has_key("configuration")) return Topic::kConfiguration;
+    if (has_key("properties")) return Topic::kAllSettings;
+    if (has_key("nodes")) return Topic::kNodes;
     if (has_key("RemoteException"))
       throw InputError(reply.origin + ": holds an error from the server, not data");
     if (has_key("subClusters")) {
       throw InputError(reply.origin +
                        ": is a scenario, a config or a whole recording, not one sub-cluster's reply");
     }
-    throw InputError(
-        reply.origin +
-        ": is not a reply from /jmx or from /ws/v1/cluster/scheduler, metrics, info or scheduler-conf");
+    throw InputError(reply.origin +
+                     ": is not a reply from /jmx, /conf or /ws/v1/cluster/scheduler, metrics, nodes, info or "
+                     "scheduler-conf");
   }
 
   void add_beans(const Reply& reply, const ReplyOutline& outline) {

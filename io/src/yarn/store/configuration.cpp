@@ -8,6 +8,7 @@
 
 #include "fedq/io/yarn/records.h"
 #include "fedq/json/document.h"
+#include "fedq/model/messages.h"
 
 #include "yarn/replies/cluster_replies.h"
 #include "yarn/replies/reply_document.h"
@@ -16,6 +17,8 @@
 
 namespace fedq::yarn {
 namespace {
+
+constexpr std::string_view kFairPreemptionSetting = "yarn.scheduler.fair.preemption";
 
 /// `GET scheduler-conf` came with Hadoop 2.10.0, 3.0.4 and 3.1.2. Without it, fedq cannot have applied.
 bool predates_the_page(Source& source, std::string_view failure, const std::stop_token& stop) {
@@ -36,6 +39,20 @@ std::optional<std::string> find_setting(json::Value object, std::string_view nam
     if (std::optional<std::string> value = find_setting(member, name)) return value;
   }
   return std::nullopt;
+}
+
+Properties parse_settings(const Reply& reply) {
+  Properties settings;
+  const ReplyDocument document(reply);
+  for (const json::Value entry : values_of(document.root(), "properties"))
+    settings[text_of(entry, "key")] = text_of(entry, "value");
+  if (settings.empty()) throw ClusterError("/conf lists no setting");
+  return settings;
+}
+
+bool is_fair_preemption_on(const Reply& all_settings) {
+  return equal_ignoring_case(json::trimmed(parse_settings(all_settings)[std::string(kFairPreemptionSetting)]),
+                             "true");
 }
 
 void write_queue_update(JsonOutput& json, const std::string& queue,
@@ -121,12 +138,22 @@ std::optional<std::string> read_setting(Source& source, std::string_view name, c
 }
 
 Properties read_settings(Source& source, const std::stop_token& stop) {
-  Properties settings;
-  const ReplyDocument document(source.get(Topic::kSettings, "/conf", stop));
-  for (const json::Value entry : values_of(document.root(), "properties"))
-    settings[text_of(entry, "key")] = text_of(entry, "value");
-  if (settings.empty()) throw ClusterError("/conf lists no setting");
-  return settings;
+  return parse_settings(source.get(Topic::kSettings, "/conf", stop));
+}
+
+std::optional<bool> read_fair_preemption(Source& source, const std::stop_token& stop) {
+  if (!source.has(Topic::kAllSettings)) return std::nullopt;
+  // Asked for by name, a setting that is not set answers 404, as a gateway that hides the page does.
+  return is_fair_preemption_on(source.get(Topic::kAllSettings, "/conf?format=json", stop));
+}
+
+std::string fair_preemption_reply(const Reply& all_settings) {
+  return json_object([&](JsonOutput& json) {
+    json.key("properties").object([&] {
+      json.key("key").text(kFairPreemptionSetting);
+      json.key("value").text(is_fair_preemption_on(all_settings) ? "true" : "false");
+    });
+  });
 }
 
 }  // namespace fedq::yarn

@@ -125,7 +125,7 @@ Federation Cluster::snapshot(const SnapshotOptions& options) const {
 
 yarn::Audit Cluster::audit(const std::optional<std::filesystem::path>& record_folder,
                            const std::stop_token& stop) const {
-  yarn::AuditOptions options{.partition = config_.partition};
+  yarn::AuditOptions options{.partition = config_.partition, .auto_create = config_.auto_create};
   lay_over(options.jmx_cache, config_.polling.jmx_cache);
   if (config_.sub_clusters.empty()) options.jmx_cache = {};  // Files say the same however long one waits.
   if (!record_folder) return yarn::audit(sources_, options, stop);

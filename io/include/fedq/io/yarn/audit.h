@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <iosfwd>
+#include <map>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -48,6 +49,8 @@ struct AuditOptions {
   /// A sub-cluster whose numbers disagree is read again after this long, and only what has stood still in
   /// between is an error. Zero reads once and trusts it, which suits saved replies.
   std::chrono::milliseconds jmx_cache = std::chrono::seconds(10);
+  /// By sub-cluster, the paths of parents that create queues on demand although their replies do not say so.
+  std::map<std::string, std::vector<std::string>> auto_create;
 };
 
 struct Audit {

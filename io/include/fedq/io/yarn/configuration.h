@@ -54,4 +54,10 @@ std::optional<std::string> read_setting(Source& source, std::string_view name, c
 /// All of them. Throws a `ClusterError` on any failure.
 Properties read_settings(Source& source, const std::stop_token& stop);
 
+/// Whether `yarn.scheduler.fair.preemption` is on. Empty for saved replies without /conf. Throws a
+/// `ClusterError` on any failure.
+std::optional<bool> read_fair_preemption(Source& source, const std::stop_token& stop);
+/// A reply of /conf with nothing left but that setting, since another could hold a secret.
+std::string fair_preemption_reply(const Reply& all_settings);
+
 }  // namespace fedq::yarn

@@ -51,10 +51,17 @@ struct Configured {
 /// The Capacity Scheduler's `maximum-applications`, where it is not set.
 inline constexpr std::int64_t kStockSystemLimit = 10'000;
 
+/// The only `ordering-policy` of a parent under which its children's priorities count.
+inline constexpr std::string_view kPriorityOrdering = "priority-utilization";
+
 struct Applications {
   std::int64_t accepted = 0;
   /// Those that no limit on parallel applications holds back.
   std::int64_t runnable = 0;
+  /// Of a leaf: those that have not started, for whatever reason.
+  std::int64_t waiting = 0;
+  /// How far the queue's own limit on parallel applications is exceeded.
+  std::int64_t held_back = 0;
 };
 
 /// When a queue takes an application. Its ancestors have their say too.
@@ -68,6 +75,32 @@ struct Admission {
   bool creates_closed_children = false;
   /// Of a leaf.
   Applications applications;
+  /// Of a leaf: an application waits, and the limit on masters leaves no room for it.
+  bool is_at_am_limit = false;
+};
+
+/// In multiples of a Capacity Scheduler leaf's guarantee.
+struct UserLimit {
+  /// `user-limit-factor`.
+  double of_one = 1;
+  /// What the present users may hold together.
+  double of_all = 1;
+  /// The users who ask for more than they hold.
+  std::int64_t askers = 0;
+};
+
+/// How a queue borrows, and whether it has to give back.
+struct Sharing {
+  /// 0 unless its parent orders its children by priority.
+  std::int32_t priority = 0;
+  bool preemptable = true;
+  std::optional<UserLimit> user_limit;
+  /// The rest is the Fair Scheduler's. Its policy is DRF, and not one that divides memory alone.
+  bool divides_all_resources = false;
+  Amounts steady_share;
+  Amounts instantaneous_share;
+  /// No reply states it. The feed infers it from the shares.
+  std::optional<double> weight;
 };
 
 /// Every `Amounts` has one entry per resource of its `Scheduler`.
@@ -84,6 +117,7 @@ struct SchedulerQueue {
   /// Of a Capacity Scheduler leaf.
   std::int64_t max_applications = 0;
   Admission admission;
+  Sharing sharing;
   /// What `fedq apply` has left under `kPromiseKey`, if anything.
   std::string promise;
 
@@ -112,11 +146,15 @@ struct Scheduler {
   bool weighs_all_resources = false;
   /// Each queue's guarantee is one fraction of all resources.
   bool is_tied = false;
+  /// Hadoop 2.10 and 3.1 follow priorities, but leave them out of the reply.
+  bool states_priorities = false;
   /// Some leaf's application limit is its capacity's part of `kStockSystemLimit`.
   bool has_stock_limit = false;
   /// The root is first, and a parent comes before its children.
   std::vector<SchedulerQueue> queues;
   std::unordered_map<std::string, std::size_t> positions;
+  /// What the replies leave in doubt.
+  std::vector<std::string> warnings;
 
   const SchedulerQueue* find(const std::string& path) const {
     const auto found = positions.find(path);
@@ -124,8 +162,8 @@ struct Scheduler {
   }
 };
 
-/// Also asks for the cluster's metrics if the scheduler's reply does not state the cluster's size. Throws an
-/// `InputError` if the replies are sound but do not say enough.
+/// Also asks for the cluster's metrics or nodes if the scheduler's reply does not state the partition's size.
+/// Throws an `InputError` if the replies are sound but do not say enough, or are of too old a Hadoop.
 Scheduler read_scheduler(Source& source, std::string_view partition, const std::stop_token& stop);
 
 }  // namespace fedq::yarn

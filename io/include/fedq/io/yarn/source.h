@@ -22,6 +22,12 @@ class AccessDenied : public TurnedAway {
   using TurnedAway::TurnedAway;
 };
 
+/// It knows the caller, or needs no name, and still does not let it read the page: HTTP 403.
+class Forbidden : public AccessDenied {
+ public:
+  using AccessDenied::AccessDenied;
+};
+
 /// The ResourceManager says that its scheduler has no mutable configuration store.
 class Immutable : public TurnedAway {
  public:
@@ -41,6 +47,8 @@ enum class Topic : std::uint8_t {
   kSettings,              ///< /conf, and the options of the JVM
   kRpcBeans,              ///< /jmx: RpcDetailedActivity
   kEndedApplications,     ///< /ws/v1/cluster/apps
+  kNodes,                 ///< /ws/v1/cluster/nodes
+  kAllSettings,           ///< The whole of /conf, for the Fair Scheduler's preemption
 };
 
 struct Reply {
