@@ -102,6 +102,52 @@ TEST(CApi, OneBadLoadChangesNothing) {
   }
 }
 
+TEST(CApi, SettingsReachTheSolveAndCanBeTakenBack) {
+  const SolverHandle solver = solver_of(R"({"subClusters": [{"id": "east", "capacity": {"memory-mb": 100},
+    "queues": [{"name": "a", "guaranteed": "20%", "pending": {"memory-mb": 100}},
+               {"name": "b", "guaranteed": "20%", "pending": {"memory-mb": 100}}]}]})");
+  const auto after = [&](const fedq_setting& setting) {
+    EXPECT_EQ(fedq_solver_set_settings(solver.get(), &setting, 1), FEDQ_OK) << fedq_last_error();
+    return amounts_of(solved(solver), "root.a").ideal;
+  };
+  EXPECT_EQ(after({"east", "root.a", "weight", 3}), 75);
+  EXPECT_EQ(after({"east", "root.a", "priority", 1}), 80);
+  EXPECT_EQ(after({"east", "root.a", "userLimit", 1.1}), 22);
+  EXPECT_EQ(after({"east", "root.a", "preemptable", 0}), 22);
+  EXPECT_EQ(after({"east", "root.a", "userLimit", NAN, true}), 80);
+  EXPECT_EQ(after({nullptr, "root.b", "priority", 2}), 20);
+  EXPECT_EQ(after({nullptr, "root.b", "priority", 0, true}), 80);
+  EXPECT_EQ(fedq_solver_set_settings(solver.get(), nullptr, 0), FEDQ_OK);
+}
+
+TEST(CApi, OneBadSettingChangesNothing) {
+  const SolverHandle solver = solver_of(kTwoSubClusters);
+  const struct {
+    fedq_setting setting;
+    fedq_status status;
+    const char* reason;
+  } cases[] = {{{"east", "root.b", "userLimit", -1},
+                FEDQ_BAD_INPUT,
+                R"(settings[1], "userLimit", is -1: a user limit of)"},
+               {{"east", "root.b", "userLimit", NAN}, FEDQ_BAD_INPUT, "a user limit is a finite number"},
+               {{"east", "root.b", "weight", INFINITY}, FEDQ_BAD_INPUT, "a weight is 0, or between"},
+               {{"east", "root.b", "priority", 0.5}, FEDQ_BAD_INPUT, "a priority is a whole number"},
+               {{nullptr, "root.b", "priority", 0x1p31}, FEDQ_BAD_INPUT, "to 2147483647"},
+               {{nullptr, "root.b", "priority", NAN}, FEDQ_BAD_INPUT, "a priority is a whole number"},
+               {{"east", "root.b", "atAmLimit", 2}, FEDQ_BAD_INPUT, "a flag is 0 or 1"},
+               {{"east", nullptr, "schedulesBy", 2}, FEDQ_BAD_INPUT, "FEDQ_SCHEDULES_BY_MEMORY"},
+               {{"east", "root.b", "userLimits", 1}, FEDQ_BAD_INPUT, R"(did you mean "userLimit")"},
+               {{"east", "root", "priority", 1}, FEDQ_BAD_INPUT, "the root queue takes no rules"},
+               {{"east", "root.team", "priority", 1}, FEDQ_NOT_FOUND, R"(no queue "root.team" in east)"},
+               {{"north", nullptr, "tied", 1}, FEDQ_NOT_FOUND, R"(no sub-cluster "north")"},
+               {{nullptr, nullptr, "tied", 1}, FEDQ_BAD_INPUT, "NULL"}};
+  for (const auto& [bad, status, reason] : cases) {
+    const fedq_setting settings[] = {{"east", "root.b", "userLimit", 0}, bad};
+    expect_failure(fedq_solver_set_settings(solver.get(), settings, 2), status, reason);
+    EXPECT_EQ(amounts_of(solved(solver), "root.b").ideal, 20);
+  }
+}
+
 TEST(CApi, ReadersKeepTheLatestSolutionUntilTheNextSolve) {
   const SolverHandle solver = solver_of(kTwoSubClusters);
   fedq_solution* latest = nullptr;

@@ -9,6 +9,7 @@
 #include "fedq/io/scenario.h"
 
 #include "names.h"
+#include "settings.h"
 #include "solution.h"
 #include "status.h"
 
@@ -107,6 +108,14 @@ fedq_status fedq_solver_set_loads(fedq_solver* solver, const fedq_load* loads, s
   if (count == 0) return guarded([] {}, solver);
   const auto work = [&] { solver->solver.apply(delta_of(solver->solver.federation(), {loads, count})); };
   return guarded(work, solver, loads);
+}
+
+fedq_status fedq_solver_set_settings(fedq_solver* solver, const fedq_setting* settings, size_t count) {
+  if (count == 0) return guarded([] {}, solver);
+  const auto work = [&] {
+    solver->solver.replace(with_settings(solver->solver.federation(), {settings, count}));
+  };
+  return guarded(work, solver, settings);
 }
 
 fedq_status fedq_solver_overlay(fedq_solver* solver, const char* overlay, size_t length) {

@@ -53,6 +53,24 @@ typedef struct {
   int64_t pending;
 } fedq_load;
 
+/* One of a scenario's settings, under its key there.
+ *
+ *   sub_cluster and queue  userLimit, priority, weight, preemptable, atAmLimit, atApplicationLimit, closed,
+ *                          frozen, autoCreate
+ *   sub_cluster alone      schedulesBy, frozen, draining, tied
+ *   queue alone            the global priority, weight and pooled
+ *
+ * The name that does not apply is NULL. A flag is 0 or 1, and schedulesBy is a fedq_schedules_by. */
+typedef struct {
+  const char* sub_cluster;
+  const char* queue;
+  const char* key;
+  double value;
+  bool clear; /* Take the setting back, whatever `value` is. */
+} fedq_setting;
+
+typedef enum { FEDQ_SCHEDULES_BY_ALL = 0, FEDQ_SCHEDULES_BY_MEMORY = 1 } fedq_schedules_by;
+
 /* Of one queue and resource, in the whole federation. */
 typedef struct {
   int64_t guaranteed;
@@ -93,6 +111,9 @@ void fedq_solver_free(fedq_solver* solver);
 /* Sets the load of leaves that exist, and leaves their other resources alone. Of two loads for the same thing
  * the later counts. The next solve is warm. `loads` may be NULL if `count` is 0. */
 fedq_status fedq_solver_set_loads(fedq_solver* solver, const fedq_load* loads, size_t count);
+/* Of two values for the same thing the later counts. After a change of cells alone the next solve is warm.
+ * `settings` may be NULL if `count` is 0. */
+fedq_status fedq_solver_set_settings(fedq_solver* solver, const fedq_setting* settings, size_t count);
 /* Adds or changes anything else, given as the text of an overlay. */
 fedq_status fedq_solver_overlay(fedq_solver* solver, const char* overlay, size_t length);
 /* Starts from another scenario, which is how queues and sub-clusters are removed. Readers keep the latest
