@@ -61,6 +61,39 @@ TEST(RebalanceRules, OnlyWhatALeafLacksMoves) {
   EXPECT_THAT(applied(result, "root.c"), ElementsAre(20, 20, 20));
 }
 
+TEST(RebalanceRules, AGuaranteeTakesItsUserLimitAlong) {
+  const auto limited_to = [](const std::string& factor) {
+    return run(small_scenario({{100, "{name: a, guaranteed: 40, pending: 100, userLimit: " + factor + "}"},
+                               {100, "{name: a, guaranteed: 40}"}}));
+  };
+  // Nobody contends, yet a gets 40 of its 80. All but the floor of 4 moves.
+  EXPECT_THAT(applied(limited_to("1"), "root.a"), ElementsAre(76, 4));
+  // The ideal is half of 80, and alone it gets half of 40, then half of 76.
+  const Rebalancing::Summary halved = limited_to("0.5").summaries.at(0);
+  EXPECT_EQ(halved.before.delivered, 20);
+  EXPECT_EQ(halved.after.delivered, 38);
+  EXPECT_TRUE(limited_to("2").moves.empty());
+}
+
+TEST(RebalanceRules, AGuaranteeStaysWhereAUserLimitNeedsIt) {
+  const testing::SubClusterEntry content{100, "{name: a, guaranteed: 30, userLimit: 1, pending: 30}"};
+  const testing::SubClusterEntry lacking{100, "{name: a, guaranteed: 30, userLimit: 1, pending: 50}"};
+  const testing::SubClusterEntry idle{100, "{name: a, guaranteed: 30}"};
+  EXPECT_THAT(applied(run(small_scenario({content, lacking, idle})), "root.a"), ElementsAre(30, 50, 10));
+  EXPECT_THAT(applied(run(small_scenario({idle, lacking, content})), "root.a"), ElementsAre(10, 50, 30));
+}
+
+TEST(RebalanceRules, NothingMovesWhereAPriorityHonoursTheGuarantee) {
+  const auto with_priority = [](const std::string& priority) {
+    return run(small_scenario({{100, "{name: a, guaranteed: 30, pending: 100, priority: " + priority +
+                                         "}, {name: b, guaranteed: 40, pending: 100}"},
+                               {100, "{name: a, guaranteed: 30}, {name: b, guaranteed: 40, pending: 100}"}}));
+  };
+  // With it, a borrows all the spare 30 of the first sub-cluster, and so has its 60.
+  EXPECT_TRUE(with_priority("1").moves.empty());
+  EXPECT_FALSE(with_priority("0").moves.empty());
+}
+
 TEST(RebalanceRules, GuaranteesGoHomeStepByStep) {
   const Federation federation = small_scenario(
       {{100, "{name: a, guaranteed: 50%, applied: 90}, {name: b, guaranteed: 50%, applied: 10}"},

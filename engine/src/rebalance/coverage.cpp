@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 #include <utility>
 
 #include "fedq/model/baseline.h"
+#include "fedq/model/scheduler_rules.h"
 
 #include "numeric/tolerances.h"
 
@@ -43,6 +45,7 @@ class CoverageSearch {
       : rules_(rules),
         federation_(rules.federation()),
         resources_(federation_.resources().size()),
+        has_user_limits_(stated_rules(federation_).user_limit),
         by_ideal_(delivered_by(rules.ideal())),
         by_in_force_(delivered_by(before)),
         by_baseline_(delivered_by(solve_isolated(without_applied(federation_), rules.options()))) {
@@ -144,8 +147,12 @@ class CoverageSearch {
     if (best && is_near_ideal(best->delivered, kWorthMovingAll)) return best;
 
     Guarantees cover;
-    for (const ResourceId resource : federation_.resources())
-      cover.push_back(rules_.ideal().allocation(resource).ideal_cells);
+    for (const ResourceId resource : federation_.resources()) {
+      AmountMatrix& amounts = cover.emplace_back(rules_.ideal().allocation(resource).ideal_cells);
+      for (int queue = 0; has_user_limits_ && queue < amounts.rows(); ++queue)
+        amounts.row(queue) =
+            amounts.row(queue).max(asked_by_user_limits(queue, resource, amounts.row(queue)));
+    }
     const Delivered delivered = consider(cover, /*makes_way=*/true).delivered;
     if ((delivered >= least_).all()) return best;
     // The other resources may still gain without those that lose.
@@ -237,8 +244,11 @@ class CoverageSearch {
     Guarantees cover(resources_,
                      AmountMatrix(federation_.queues().size(), federation_.sub_clusters().size()));
     for (const ResourceId resource : federation_.resources()) {
-      for (int queue = 0; queue < federation_.queues().size(); ++queue)
-        cover[index(resource)].row(queue) = amounts_to_cover(queue, resource);
+      for (int queue = 0; queue < federation_.queues().size(); ++queue) {
+        const SubClusterRow amounts = amounts_to_cover(queue, resource);
+        cover[index(resource)].row(queue) =
+            has_user_limits_ ? with_user_limits(queue, resource, amounts) : amounts;
+      }
     }
     return cover;
   }
@@ -259,9 +269,37 @@ class CoverageSearch {
     return (amounts.cast<double>() * part).ceil().cast<Amount>();
   }
 
+  /// A user limit holds without contention too, and one below 1 asks for more guarantee than it lets be used.
+  /// A leaf that is not short asks for no more than its baseline.
+  SubClusterRow with_user_limits(int leaf, ResourceId resource, const SubClusterRow& amounts) const {
+    const SubClusterRow ideal = rules_.ideal().allocation(resource).ideal_cells.row(leaf);
+    SubClusterRow asked = asked_by_user_limits(
+        leaf, resource, is_contended_.col(index(resource)).transpose().select(amounts, ideal));
+    if (!is_short_(leaf, index(resource))) asked = asked.min(rules_.local(resource).baseline.row(leaf));
+    return amounts.max(asked);
+  }
+
+  /// The least guarantees under which the leaf's users may hold `amounts`. It is 0 where they already do.
+  SubClusterRow asked_by_user_limits(int leaf, ResourceId resource, const SubClusterRow& amounts) const {
+    SubClusterRow asked = SubClusterRow::Zero(amounts.size());
+    if (!federation_.tree().is_leaf(QueueId{leaf})) return asked;
+    for (const SubClusterId id : federation_.sub_clusters()) {
+      if (amounts[index(id)] <= federation_.used(QueueId{leaf}, id, resource)) continue;
+      const double factor = federation_.settings(QueueId{leaf}, id).user_limit.value_or(0);
+      if (factor == 0) continue;
+      const double least = static_cast<double>(amounts[index(id)]) / factor;
+      const Amount max = rules_.local(resource).max(leaf, index(id));
+      asked[index(id)] = least < static_cast<double>(max)
+                             ? static_cast<Amount>(std::ceil(least * (1 - tolerances::kOneOperation)))
+                             : max;
+    }
+    return asked;
+  }
+
   const Rules& rules_;
   const Federation& federation_;
   int resources_;
+  bool has_user_limits_;
   Delivered by_ideal_;
   Delivered by_in_force_;
   Delivered by_baseline_;
