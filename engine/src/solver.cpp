@@ -10,8 +10,9 @@
 namespace fedq {
 namespace {
 
-/// A change of load leaves the quotas where they are in memory, and anything else builds them anew.
-bool differs_only_in_load(const Federation& before, const Federation& after) {
+/// A change of load or of cells' settings leaves the quotas where they are in memory, and anything else
+/// builds them anew.
+bool shares_quotas(const Federation& before, const Federation& after) {
   return before.resources().size() == after.resources().size() &&
          std::ranges::all_of(after.resources(),
                              [&](ResourceId r) { return &before.quotas(r) == &after.quotas(r); });
@@ -37,7 +38,7 @@ const Federation& Solver::federation() const { return state_->federation; }
 void Solver::apply(const Delta& delta) { replace(apply_delta(state_->federation, delta)); }
 
 void Solver::replace(Federation federation) {
-  if (!differs_only_in_load(state_->federation, federation)) state_->warm_start = {};
+  if (!shares_quotas(state_->federation, federation)) state_->warm_start = {};
   state_->federation = std::move(federation);
 }
 

@@ -78,6 +78,28 @@ bool can_move_a_unit(const Solution& solution, QueueId leaf, SubClusterId from, 
   });
 }
 
+/// Whether the leaf may have all that its users are allowed, given that the result rounds its guarantee.
+bool is_at_user_limit(const Solution& solution, QueueId leaf, ResourceId r) {
+  const std::optional<double> factor = testing::user_limit_of(solution.federation(), leaf, r);
+  return factor && solution.ideal(leaf, r) >= solution.used(leaf, r) &&
+         static_cast<double>(solution.ideal(leaf, r) + 1) >
+             *factor * static_cast<double>(solution.guaranteed(leaf, r) - 1);
+}
+
+TEST(Property, OneSubClusterGetsWhatItGivesAlone) {
+  int checked = 0;
+  const auto check = [&](const Federation& federation, unsigned) {
+    if (federation.sub_clusters().size() > 1) return;
+    ++checked;
+    const Solution ideal = solve(federation, {.threads = 1});
+    const Solution alone = solve(federation, {.isolated = true, .threads = 1});
+    for (const ResourceId r : federation.resources())
+      EXPECT_LE((ideal.allocation(r).ideal_cells - alone.allocation(r).ideal_cells).abs().maxCoeff(), 1);
+  };
+  for_seeds(400, check, {.global_section = false});
+  EXPECT_GT(checked, 50);
+}
+
 TEST(Property, SumsAndLimitsHoldExactly) {
   for (const Amount factor : {Amount{1}, Amount{999'999'937}}) {
     for_seeds(150,
@@ -101,7 +123,7 @@ TEST(Property, NothingUsableStaysIdle) {
           const Amount want =
               federation.used(leaf, sub_cluster, r) + federation.pending(leaf, sub_cluster, r);
           if (!tree.is_leaf(leaf) || solution.ideal(leaf, sub_cluster, r) == want) continue;
-          bool stopped = false;
+          bool stopped = is_at_user_limit(solution, leaf, r);
           for (QueueId queue = leaf; !stopped; queue = tree.parent(queue)) {
             stopped = solution.ideal(queue, sub_cluster, r) == local.max(index(queue), index(sub_cluster)) ||
                       solution.ideal(queue, r) == solution.max(queue, r);
@@ -120,10 +142,12 @@ TEST(Property, AHolderGetsNoLessThanTodayAndKeepsWhatIsSafe) {
     const Solution solution = solve(federation, {.threads = 1});
     const Solution alone = solve(federation, {.isolated = true, .threads = 1});
     for_leaves(federation, [&](QueueId leaf, const Derivation& derivation) {
-      if (derivation.holder != leaf) return;
       const ResourceId r = derivation.resource;
+      if (derivation.holder != leaf) return;
+      // A user limit below 1 stops it before its guarantee.
+      const double usable = std::min(testing::user_limit_of(federation, leaf, r).value_or(1), 1.0);
       const auto at_most_guaranteed = [&](double amount) {
-        return std::floor(std::min(amount, derivation.guarantee) - 1e-6);
+        return std::floor(std::min(amount, usable * derivation.guarantee) - 1e-6);
       };
       EXPECT_NEAR(derivation.today, static_cast<double>(alone.ideal(leaf, r)),
                   federation.sub_clusters().size());

@@ -32,6 +32,9 @@ BAD = {
     "a percentage of use": scenario({"used": {"vcores": "5%"}}),
     "a unit on vcores": scenario({"used": {"vcores": "5Gi"}}),
     "a negative weight": scenario({}, **{"global": {"queues": [{"name": "a", "weight": -1}]}}),
+    "a negative user limit": scenario({"userLimit": -1}),
+    "a priority beyond 32 bits": scenario({"priority": 2**31}),
+    "a huge local weight": scenario({"weight": 1e19}),
     "no capacity": {"subClusters": [{"id": "east"}]},
     "no sub-cluster": {"subClusters": []},
 }

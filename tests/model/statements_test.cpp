@@ -6,6 +6,7 @@
 
 #include "fedq/model/delta.h"
 #include "fedq/model/matrices.h"
+#include "fedq/model/scheduler_rules.h"
 
 #include "federation/parts.h"
 
@@ -180,6 +181,51 @@ TEST(Statements, StaySharedWhenAnotherSubClusterIsRemoved) {
   };
   ASSERT_NE(address_of_use(before), nullptr);
   EXPECT_EQ(address_of_use(apply_delta(before, {.removed_sub_clusters = {"other"}})), address_of_use(before));
+}
+
+TEST(Statements, KeepAChangeOfSettingsThroughTheNextAssembly) {
+  const Federation before = two_leaves();
+  const Federation limited =
+      apply_delta(before, change_of({.queue = "root.p.b", .at_am_limit = true, .user_limit = 2.0}));
+  EXPECT_EQ(limited.parts().skeleton, before.parts().skeleton);
+  EXPECT_TRUE(stated_rules(limited).user_limit);
+  EXPECT_FALSE(stated_rules(before).user_limit);
+  // Without its sibling, the leaf has another node.
+  const Federation moved =
+      apply_delta(limited, {.sub_clusters = {{.id = "s", .removed_queues = {"root.p.a"}}}});
+  EXPECT_EQ(moved.settings(moved.queue("root.p.b"), kOnly),
+            (CellSettings{.at_am_limit = true, .user_limit = 2}));
+  const Federation anew = apply_delta(
+      limited, {.sub_clusters = {{.id = "s", .removed_queues = {"root.p"}, .cells = {{"root.p.b"}}}}});
+  EXPECT_EQ(anew.settings(anew.queue("root.p.b"), kOnly), CellSettings());
+  EXPECT_FALSE(stated_rules(anew).user_limit);
+}
+
+TEST(Statements, GiveASelfLeafTheSettingsOfItsCellWithoutItsRank) {
+  const Federation before = apply_delta(
+      two_leaves(),
+      {.sub_clusters = {{.id = "t", .cells = {{.queue = "root.p", .priority = 1, .weight = 2.0}}}}});
+  const Federation after =
+      apply_delta(before, {.sub_clusters = {{.id = "s", .cells = {{.queue = "root.p", .closed = true}}},
+                                            {.id = "t", .cells = {{.queue = "root.p", .user_limit = 3.0}}}}});
+  const QueueId self = after.queue("root.p.(self)");
+  EXPECT_EQ(after.parts().skeleton, before.parts().skeleton);
+  EXPECT_EQ(after.settings(self, after.sub_cluster("t")), CellSettings{.user_limit = 3});
+  EXPECT_EQ(after.settings(self, after.sub_cluster("s")), CellSettings());
+  EXPECT_THAT(after.warnings(), IsEmpty());
+}
+
+TEST(Statements, WarnOfOddRulesUntilTheyAreMended) {
+  const Federation on_parent = apply_delta(two_leaves(), change_of({.queue = "root.p", .user_limit = 1.0}));
+  EXPECT_THAT(on_parent.warnings(),
+              ElementsAre(HasSubstr("root.p in s is a parent, so its userLimit is ignored")));
+  const Delta take_back =
+      change_of({.queue = "root.p", .user_limit = std::make_optional(std::optional<double>())});
+  EXPECT_THAT(apply_delta(on_parent, take_back).warnings(), IsEmpty());
+
+  const Federation partial = apply_delta(two_leaves(), change_of({.queue = "root.p.a", .weight = 2.0}));
+  EXPECT_THAT(partial.warnings(), ElementsAre(HasSubstr("root.p.b in s states no weight")));
+  EXPECT_THAT(apply_delta(partial, change_of({.queue = "root.p.b", .weight = 1.0})).warnings(), IsEmpty());
 }
 
 TEST(Statements, ShareEverythingAcrossAChangeOfFairness) {

@@ -1,12 +1,27 @@
 // What must hold of every solution, however it was reached.
 #pragma once
 
+#include <algorithm>
+#include <optional>
+
 #include <gtest/gtest.h>
 
 #include "fedq/engine/capacity.h"
 #include "fedq/model/solution.h"
 
 namespace fedq::testing {
+
+/// The largest user limit among the leaf's cells that want the resource, unless one of them states none.
+inline std::optional<double> user_limit_of(const Federation& federation, QueueId leaf, ResourceId resource) {
+  std::optional<double> largest;
+  for (const SubClusterId id : federation.sub_clusters()) {
+    if (federation.used(leaf, id, resource) + federation.pending(leaf, id, resource) == 0) continue;
+    const std::optional<double> factor = federation.settings(leaf, id).user_limit;
+    if (!factor) return std::nullopt;
+    largest = std::max(largest, factor);
+  }
+  return largest;
+}
 
 inline void expect_sums_and_limits(const Solution& solution, ResourceId resource) {
   const Federation& federation = solution.federation();
@@ -31,6 +46,13 @@ inline void expect_sums_and_limits(const Solution& solution, ResourceId resource
     ASSERT_EQ(solution.ideal(queue, resource), total);
     ASSERT_EQ(solution.preempt(queue, resource), preempt);
     ASSERT_TRUE(solution.isolated() || total <= solution.max(queue, resource));
+    // The exact guarantee is less than a unit from the rounded one.
+    const std::optional<double> factor = user_limit_of(federation, queue, resource);
+    const auto guarantee = static_cast<double>(solution.guaranteed(queue, resource));
+    if (factor && guarantee > 0 && tree.is_leaf(queue) && !solution.isolated()) {
+      ASSERT_TRUE(total <= solution.used(queue, resource) ||
+                  static_cast<double>(total) <= *factor * (guarantee + 1));
+    }
     Amount handed_down = 0;
     for (const QueueId child : tree.children(queue)) handed_down += solution.guaranteed(child, resource);
     ASSERT_LE(handed_down, solution.guaranteed(queue, resource));

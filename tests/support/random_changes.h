@@ -28,7 +28,7 @@ class RandomChanges {
     const std::size_t position = random_() % sub_clusters_.size();
     SubClusterState& sub_cluster = sub_clusters_[position];
     SubClusterChange change{.id = id(position)};
-    switch (sub_cluster.cells.empty() ? 0 : random_() % 10) {
+    switch (sub_cluster.cells.empty() ? 0 : random_() % 13) {
       case 0:
         change.cells = add_queue(sub_cluster);
         break;
@@ -49,6 +49,11 @@ class RandomChanges {
         change.cells = {{.queue = cell.queue, .max = cell.max}};
         break;
       }
+      case 5:
+      case 6:
+      case 7:
+        change.cells = {change_rule(any_cell(sub_cluster))};
+        break;
       default:
         if (CellChange& cell = any_cell(sub_cluster); !has_children(sub_cluster, cell.queue)) {
           change.cells = {
@@ -71,6 +76,24 @@ class RandomChanges {
   }
   CellChange& any_cell(SubClusterState& sub_cluster) {
     return std::next(sub_cluster.cells.begin(), below(std::ssize(sub_cluster.cells)))->second;
+  }
+
+  CellChange change_rule(CellChange& cell) {
+    std::optional<double> number;
+    if (below(4) > 0) number = static_cast<double>(below(6)) / 2;
+    CellChange change{.queue = cell.queue};
+    switch (below(4)) {
+      case 0:
+        change.priority = cell.priority = static_cast<std::int32_t>(below(3) - 1);
+        change.at_am_limit = cell.at_am_limit = below(2) == 0;
+        break;
+      case 1:
+        change.weight.emplace(cell.weight.emplace(number));
+        break;
+      default:
+        change.user_limit.emplace(cell.user_limit.emplace(number));
+    }
+    return change;
   }
 
   static bool has_children(const SubClusterState& sub_cluster, const std::string& path) {

@@ -1,4 +1,5 @@
-// Small seeded federations with every hard feature: uneven trees, tight maxima, zero guarantees, overload.
+// Small seeded federations with every hard feature: uneven trees, tight maxima, zero guarantees, overload,
+// the schedulers' own rules.
 #pragma once
 
 #include <algorithm>
@@ -16,12 +17,15 @@ struct RandomShape {
   /// Every amount of memory is multiplied by this.
   Amount memory_factor = 1;
   bool gpus = true;
+  /// User limits count as maxima.
   bool maxima = true;
   bool global_section = true;
   /// No cell wants more than its sub-cluster has.
   bool modest_wants = false;
   /// Other than 0, it lists the same queues and sub-clusters in another order.
   unsigned shuffle = 0;
+  /// Odd seeds state user limits, priorities and local weights.
+  bool rules = true;
 };
 
 class RandomFederation {
@@ -99,7 +103,9 @@ class RandomFederation {
       ++added;
       const CellEditor cell = parent.add_queue(name);
       state_quotas(cell, dice);
-      if (add_children(cell, sub_cluster, below, depth + 1) > 0 || dice.chance(25)) continue;
+      const bool is_leaf = add_children(cell, sub_cluster, below, depth + 1) == 0;
+      if (has_rules()) state_rules(cell, sub_cluster, below, is_leaf);
+      if (!is_leaf || dice.chance(25)) continue;
       some_amounts(dice, 35, [&](ResourceKey key, Amount amount) { cell.used(key, amount); });
       some_amounts(dice, shape_.modest_wants ? 55 : 90,
                    [&](ResourceKey key, Amount amount) { cell.pending(key, amount); });
@@ -122,6 +128,18 @@ class RandomFederation {
     }
   }
 
+  bool has_rules() const { return shape_.rules && seed_ % 2 == 1; }
+
+  void state_rules(CellEditor cell, const std::string& sub_cluster, const std::string& path,
+                   bool is_leaf) const {
+    Dice dice = dice_for("rules" + sub_cluster + path);
+    if (dice.chance(35)) cell.priority(dice.pick(std::array{-1, 1, 2}));
+    const bool is_weighted = dice_for("weights").chance(30) || dice_for("weights" + sub_cluster).chance(20);
+    if (dice.chance(80) && is_weighted) cell.weight(dice.pick(std::array{0.0, 1.0, 2.5, 5.0}));
+    if (dice.chance(70) && is_leaf && shape_.maxima)
+      cell.user_limit(dice.pick(std::array{0.5, 1.0, 1.1, 4.0}));
+  }
+
   void declare(GlobalEditor parent, const std::string& path, int depth) const {
     for (int child = 0; child < child_count(path, depth); ++child) {
       const std::string name = "q" + std::to_string(child);
@@ -133,6 +151,7 @@ class RandomFederation {
       if (dice.chance(15) && shape_.maxima) queue->max(Percentage{45});
       if (dice.chance(15)) queue->weight(dice.pick(std::array{0.0, 1.0, 3.0}));
       if (dice.chance(15)) queue->pooled(true);
+      if (dice.chance(15) && has_rules()) queue->priority(dice.pick(std::array{0, 3}));
       declare(*queue, below, depth + 1);
     }
   }
