@@ -1,4 +1,5 @@
 #include <numeric>
+#include <random>
 
 #include <gmock/gmock.h>
 
@@ -6,7 +7,6 @@
 #include "fedq/engine/solve.h"
 #include "fedq/io/scenario.h"
 #include "fedq/model/error.h"
-#include "fedq/model/honoured.h"
 
 #include "numeric/linear_program.h"
 #include "support/allocation_rules.h"
@@ -16,6 +16,7 @@ namespace fedq {
 namespace {
 
 using ::testing::Contains;
+using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
@@ -30,11 +31,16 @@ Amount ideal(const Solution& solution, const char* path, const char* resource) {
   return solution.ideal(solution.federation().queue(path), solution.federation().resource(resource));
 }
 
-TEST(Dominant, EqualsEachOnOneResourceWithNoMaximaAndModestWants) {
+std::vector<Amount> ideals(const Solution& solution, const char* path) {
+  std::vector<Amount> amounts;
+  for (const char* const resource : {"vcores", "gpu"}) amounts.push_back(ideal(solution, path, resource));
+  return amounts;
+}
+
+TEST(Dominant, EqualsEachOnOneResource) {
   for (unsigned seed = 0; seed < 200 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
-    const Federation federation =
-        testing::random_federation(seed, {.gpus = false, .maxima = false, .modest_wants = true});
+    const Federation federation = testing::random_federation(seed, {.gpus = false});
     const Solution each = solve(federation, {.threads = 1});
     const Solution dominant = solve(federation, kDominant);
     const ResourceId memory{0};
@@ -82,20 +88,186 @@ TEST(Dominant, GrantsNoMemoryWithoutTheGpuThatGoesWithIt) {
       {"name": "etl", "guaranteed": "50%", "pending": {"memory": 100}})");
   const Solution solution = solve(federation, kDominant);
   EXPECT_EQ(ideal(solve(federation), "root.ml", "memory"), 50);
-  EXPECT_EQ(ideal(solution, "root.ml", "gpu"), 3);
-  // Equal shares s fill the memory when 20 s + 100 s = 100.
-  EXPECT_NEAR(solution.share(federation.queue("root.ml")).value(), 5.0 / 6, 1e-9);
-  EXPECT_EQ(ideal(solution, "root.ml", "memory"), 17);
+  // The 4 GPUs run a quarter of its work. The 30 memory that it cannot use go to etl.
+  EXPECT_EQ(ideal(solution, "root.ml", "gpu"), 4);
+  EXPECT_EQ(ideal(solution, "root.ml", "memory"), 20);
+  EXPECT_EQ(ideal(solution, "root.etl", "memory"), 80);
+  EXPECT_NEAR(solution.share(federation.queue("root.ml")).value(), 1, 1e-9);
 
-  // Alone, ml holds 50 memory, but its 4 GPUs can run only 20 of it.
-  const Solution alone = solve(federation, {.fairness = Fairness::kDominant, .isolated = true});
-  EXPECT_EQ(honoured(alone, federation.resource("memory"), federation.queue("root.ml")).delivered, 20);
-
-  const Derivation why = explain(federation, federation.queue("root.ml"), kDominant).derivations.at(0);
-  EXPECT_EQ(why.resource, federation.resource("gpu"));
+  const Derivation why = explain(federation, federation.queue("root.etl"), kDominant).derivations.at(0);
+  EXPECT_EQ(why.resource, federation.resource("memory"));
+  EXPECT_NEAR(why.guarantee, 0.5, 1e-9);
+  EXPECT_EQ(why.rounds.back().round, Round::kSpare);
+  EXPECT_NEAR(why.rounds.back().gained, 0.3, 1e-9);
   ASSERT_EQ(why.stops.size(), 1);
-  EXPECT_EQ(why.stops[0].resource, federation.resource("memory"));
   EXPECT_EQ(why.stops[0].kind, Stop::Kind::kFullSubCluster);
+}
+
+TEST(Dominant, BorrowingGpusCostsNoGuaranteeOfVcores) {
+  const Solution solution = solve(one_sub_cluster(R"({"vcores": 200, "gpu": 10})", R"(
+      {"name": "lab", "guaranteed": {"vcores": 120}, "pending": {"vcores": 200, "gpu": 10},
+       "containers": {"pending": 200}},
+      {"name": "web", "guaranteed": {"vcores": 80, "gpu": 10}, "pending": {"vcores": 200}})"),
+                                  kDominant);
+  EXPECT_EQ(ideal(solution, "root.lab", "vcores"), 120);
+  EXPECT_THAT(ideals(solution, "root.web"), ElementsAre(80, 0));
+}
+
+TEST(Dominant, AGpuThatIsTakenBackCostsOneContainer) {
+  const auto left_with = [](const std::string& containers) {
+    return ideals(solve(one_sub_cluster(R"({"vcores": 1000, "gpu": 4})", R"(
+        {"name": "owner", "guaranteed": {"vcores": 100, "gpu": 4}, "pending": {"vcores": 4, "gpu": 4}},
+        {"name": "etl", "guaranteed": {"vcores": 900}, "used": {"vcores": 600, "gpu": 1},
+         "containers": {"used": )" + containers + "}}"),
+                        kDominant),
+                  "root.etl");
+  };
+  EXPECT_THAT(left_with("300"), ElementsAre(598, 0));
+  EXPECT_THAT(left_with("1"), ElementsAre(0, 0));
+}
+
+TEST(Dominant, LayersOfAWholeLeafAddUpToTheUnit) {
+  const Solution solution =
+      solve(one_sub_cluster(R"({"bytes": 4000000000000000000, "vcores": 50, "gpu": 8})", R"(
+      {"name": "a", "used": {"bytes": 1234567890123456789, "vcores": 5, "gpu": 3}, "containers": {"used": 7}})"),
+            kDominant);
+  EXPECT_EQ(ideal(solution, "root.a", "bytes"), 1234567890123456789);
+  EXPECT_THAT(ideals(solution, "root.a"), ElementsAre(5, 3));
+}
+
+/// `stuck` is guaranteed 40 vcores and gets no GPU to go with them, so Spare hands them to a and b.
+std::vector<Amount> after_spare(const std::string& of_a, const std::string& of_b) {
+  const Solution solution = solve(one_sub_cluster(R"({"vcores": 100, "gpu": 1})", R"(
+      {"name": "stuck", "guaranteed": {"vcores": 40}, "pending": {"vcores": 40, "gpu": 1}},
+      {"name": "owner", "guaranteed": {"gpu": 1}, "pending": {"gpu": 1}},
+      {"name": "a", "guaranteed": {"vcores": 40}, "pending": {"vcores": 100})" + of_a +
+                                                                                      R"(},
+      {"name": "b", "guaranteed": {"vcores": 20}, "pending": {"vcores": 100})" + of_b +
+                                                                                      "}"),
+                                  kDominant);
+  EXPECT_EQ(solution.share(solution.federation().queue("root.stuck")), 0);
+  return {ideal(solution, "root.a", "vcores"), ideal(solution, "root.b", "vcores")};
+}
+
+TEST(Dominant, SpareGoesByPriorityThenByGuaranteeAndWithinUserLimits) {
+  EXPECT_THAT(after_spare("", ""), ElementsAre(67, 33));
+  EXPECT_THAT(after_spare("", R"(, "priority": 1)"), ElementsAre(40, 60));
+  EXPECT_THAT(after_spare("", R"(, "priority": 1, "userLimit": 2.5)"), ElementsAre(50, 50));
+  EXPECT_THAT(after_spare(R"(, "userLimit": 1)", R"(, "userLimit": 1.5)"), ElementsAre(40, 30));
+}
+
+/// Whether a bundle that is not granted whole has room left in every resource that it asks for.
+bool leaves_room_idle(const Solution& solution, QueueId leaf, SubClusterId sub_cluster) {
+  const Federation& federation = solution.federation();
+  bool lacks_much = false;
+  for (const ResourceId resource : federation.resources()) {
+    const Amount want =
+        federation.used(leaf, sub_cluster, resource) + federation.pending(leaf, sub_cluster, resource);
+    if (want == 0) continue;
+    const Amount rounding = federation.queues().size();
+    lacks_much = lacks_much || want - solution.ideal(leaf, sub_cluster, resource) > rounding;
+    if (federation.capacity(sub_cluster, resource) - solution.ideal(kRoot, sub_cluster, resource) <= rounding)
+      return false;
+  }
+  return lacks_much;
+}
+
+TEST(Dominant, LeavesNoRoomIdleWhereBundlesDifferByRoundingAlone) {
+  for (unsigned seed = 0; seed < 40 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    FederationBuilder builder;
+    const ResourceKey memory = builder.resource("memory-mb");
+    const ResourceKey vcores = builder.resource("vcores");
+    for (const char* const id : {"east", "west", "south"}) {
+      const SubClusterEditor sub_cluster = builder.add_sub_cluster(id);
+      const auto nodes = static_cast<Amount>(500 + random() % 1000);
+      sub_cluster.capacity(memory, nodes * 262'144).capacity(vcores, nodes * 64);
+      for (int number = 0; number < 8; ++number) {
+        const CellEditor cell = sub_cluster.queue("q" + std::to_string(number)).guaranteed(Percentage{12, 0});
+        const auto used = static_cast<Amount>(random() % 30'000'000);
+        const auto pending = static_cast<Amount>(random() % 60'000'000);
+        const Amount per_vcore = 2048 << number % 3;
+        cell.used(memory, used).used(vcores, used / per_vcore);
+        cell.pending(memory, pending).pending(vcores, pending / per_vcore);
+      }
+    }
+    const Solution solution = solve(builder.build(), kDominant);
+    for (const QueueId leaf : solution.federation().tree().children(kRoot)) {
+      for (const SubClusterId sub_cluster : solution.federation().sub_clusters())
+        EXPECT_FALSE(leaves_room_idle(solution, leaf, sub_cluster))
+            << index(leaf) << " in " << index(sub_cluster);
+    }
+  }
+}
+
+const char* const kTwoSubClusters = R"({"version": 1, "fairness": "dominant", "subClusters": [
+    {"id": "east", "capacity": {"memory": 100, "vcores": 10}, "queues": [
+      {"name": "a", "guaranteed": "50%", "applied": {"memory": 80, "vcores": 8}, "pending": {"memory": 100, "vcores": 20}},
+      {"name": "b", "guaranteed": "50%", "applied": {"memory": 20, "vcores": 2}, "pending": {"memory": 100}}]},
+    {"id": "west", "capacity": {"memory": 100, "vcores": 90}, "queues": [
+      {"name": "a", "guaranteed": "50%", "pending": {"memory": 100, "vcores": 10}}]}]})";
+
+TEST(Dominant, AloneIsRunnableUnderTheGuaranteesInForce) {
+  const Solution alone = solve(parse_scenario(kTwoSubClusters), {.isolated = true});
+  const Federation& federation = alone.federation();
+  const auto in_east = [&](const char* path, const char* resource) {
+    return alone.ideal(federation.queue(path), federation.sub_cluster("east"), federation.resource(resource));
+  };
+  // a has 80 memory in force, but the 10 vcores run only 50.
+  EXPECT_EQ(in_east("root.a", "vcores"), 10);
+  EXPECT_EQ(in_east("root.a", "memory"), 50);
+  EXPECT_EQ(in_east("root.b", "memory"), 50);
+  // Sizes are those of the federation: 50 and 100 of its 200 memory.
+  EXPECT_NEAR(alone.share(federation.queue("root.a")).value(), 0.75, 1e-9);
+}
+
+TEST(Dominant, AloneIsTheIdealOfOneSubClusterWithoutKeep) {
+  int compared = 0;
+  for (unsigned seed = 0; seed < 400 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    const Federation federation = testing::random_federation(seed, {.global_section = false});
+    if (federation.sub_clusters().size() > 1) continue;
+    ++compared;
+    const Solution together = solve(federation, {.fairness = Fairness::kDominant, .keep_running = false});
+    const Solution alone = solve(federation, {.fairness = Fairness::kDominant, .isolated = true});
+    testing::expect_sums_and_limits(alone);
+    for (const QueueId queue : federation.queues())
+      EXPECT_NEAR(alone.share(queue).value(), together.share(queue).value(), 1e-6);
+  }
+  EXPECT_GT(compared, 40);
+}
+
+TEST(SchedulesByMemory, SuchASubClusterIsLimitedByNothingElse) {
+  const Federation federation = parse_scenario(R"({"version": 1, "subClusters": [
+      {"id": "old", "schedulesBy": "memory", "capacity": {"memory": 100, "vcores": 10}, "queues": [
+        {"name": "a", "guaranteed": "50%", "used": {"memory": 100, "vcores": 100}},
+        {"name": "b", "guaranteed": "50%", "pending": {"memory": 20, "vcores": 40}}]},
+      {"id": "new", "capacity": {"memory": 100, "vcores": 10}, "queues": [
+        {"name": "a", "guaranteed": "50%", "pending": {"memory": 20, "vcores": 20}},
+        {"name": "b", "guaranteed": "50%", "pending": {"memory": 20, "vcores": 20}}]}]})");
+  for (const Fairness fairness : {Fairness::kEach, Fairness::kDominant}) {
+    for (const bool isolated : {false, true}) {
+      const Solution solution = solve(federation, {.fairness = fairness, .isolated = isolated});
+      const auto vcores = [&](const char* path, const char* id) {
+        return solution.ideal(federation.queue(path), federation.sub_cluster(id),
+                              federation.resource("vcores"));
+      };
+      EXPECT_THAT((std::array{vcores("root.a", "old"), vcores("root.b", "old")}), ElementsAre(80, 40));
+      EXPECT_THAT((std::array{vcores("root.a", "new"), vcores("root.b", "new")}), ElementsAre(5, 5));
+      EXPECT_EQ(solution.guaranteed(federation.queue("root.a"), federation.resource("vcores")), 10);
+      EXPECT_EQ(solution.used(kRoot, federation.resource("vcores")), 100);
+    }
+  }
+}
+
+TEST(SchedulesByMemory, NeedsMemory) {
+  EXPECT_THAT(
+      [] {
+        solve(parse_scenario(R"({"version": 1, "subClusters": [
+            {"id": "s", "schedulesBy": "memory", "capacity": {"vcores": 1}, "queues": []}]})"));
+      },
+      ThrowsMessage<InputError>(HasSubstr(R"(schedulesBy "memory" needs the resource memory-mb)")));
 }
 
 TEST(Dominant, LeavesOutWorkThatCanNeverRun) {

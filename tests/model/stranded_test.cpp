@@ -19,7 +19,7 @@ struct Resource {
 };
 
 /// One leaf in one sub-cluster.
-Solution one_cell(const std::vector<Resource>& resources) {
+Solution one_cell(const std::vector<Resource>& resources, Containers containers = {}) {
   FederationBuilder builder;
   const SubClusterEditor sub_cluster = builder.add_sub_cluster("s");
   std::vector<std::shared_ptr<const Allocation>> allocations;
@@ -28,7 +28,18 @@ Solution one_cell(const std::vector<Resource>& resources) {
     sub_cluster.capacity(key, capacity).queue("q").used(key, used).pending(key, pending);
     allocations.push_back(std::make_shared<Allocation>(Allocation{AmountMatrix::Constant(2, 1, ideal)}));
   }
+  sub_cluster.queue("q").used_containers(containers.used).pending_containers(containers.pending);
   return Solution({.federation = builder.build(), .allocations = allocations});
+}
+
+TEST(Stranded, AScarceResourceStrandsOnlyTheContainersThatHoldIt) {
+  // Two of 40 containers hold a GPU, and each has 10 memory.
+  const auto stranded_with = [](Amount gpus, Amount containers) {
+    return stranded(one_cell({{1000, 400, 0, 400}, {8, 2, 0, gpus}}, {.used = containers}));
+  };
+  EXPECT_THAT(stranded_with(0, 0), Pointwise(DoubleNear(1e-9), {400, 0}));
+  EXPECT_THAT(stranded_with(0, 40), Pointwise(DoubleNear(1e-9), {20, 0}));
+  EXPECT_THAT(stranded_with(1, 40), Pointwise(DoubleNear(1e-9), {10, 0}));
 }
 
 TEST(Stranded, IsTheIdealLessTheLargestMixThatFits) {
@@ -56,7 +67,8 @@ TEST(Stranded, IsTheIdealLessTheLargestMixThatFits) {
 }
 
 /// Tries every crossing of two limits.
-std::vector<double> stranded_at_best_corner(const std::vector<Resource>& resources) {
+std::vector<double> stranded_at_best_corner(const std::vector<Resource>& resources,
+                                            Containers containers = {}) {
   const auto real = [](Amount amount) { return static_cast<double>(amount); };
   std::vector<std::array<double, 3>> lines{{1, 0, 1}, {0, 1, 1}, {-1, 0, 0}, {0, -1, 0}};
   double running = 0;

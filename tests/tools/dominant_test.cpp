@@ -25,9 +25,12 @@ TEST_F(DominantMode, EveryFormatHasTheShare) {
                               "root.b,main,memory-mb,,,0,6144,2048,0,\n")));
 }
 
-TEST_F(DominantMode, AnIsolatedResultHasNoShareAndReadsBack) {
-  EXPECT_THAT(succeed("fedq solve s.json --isolated --format json | tee r").out, Not(HasSubstr("\"share\"")));
+TEST_F(DominantMode, AnIsolatedResultReadsBackWithOrWithoutShares) {
+  EXPECT_THAT(succeed("fedq solve s.json --isolated --format json | tee r").out,
+              HasSubstr(R"({"path":"root.a","share":0.6666667,)"));
   succeed("fedq diff r s.json --isolated --check");
+  succeed(R"(sed 's/"share":[0-9.]*,//g' r > without && fedq diff without s.json --isolated --check)");
+  EXPECT_EQ(run("sed -i s/0.6666667/0.5/ r && fedq diff r s.json --isolated --check").exit_code, 1);
 }
 
 TEST_F(DominantMode, EachSaysOnceWhatItStrands) {
@@ -49,7 +52,7 @@ TEST_F(DominantMode, AWhatIfChangesTheShares) {
   EXPECT_THAT(
       succeed("fedq diff s.json --overlay o.json --format json").out,
       HasSubstr(R"("path":"root.b","status":"changed","share":{"before":0.6666667,"after":0.3333333})"));
-  // Only east is left, and etl and web are each entitled to half of it.
+  // Only east is left, and etl and web are each guaranteed half of it.
   EXPECT_THAT(succeed(R"(fedq solve "$S/data-in-one-site.json" --fairness dominant --without west)").words(),
               HasSubstr("\n etl vcores 50% 50%\n"));
 }

@@ -2,10 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
-#include "fedq/model/messages.h"
-
 #include "dominant/constraints.h"
 #include "numeric/tolerances.h"
 
@@ -14,156 +10,131 @@ namespace {
 
 class BundleGatherer {
  public:
-  BundleGatherer(const Federation& federation, std::span<const ResourceInput> resources)
-      : federation_(federation), resources_(resources), isolated_(resources.size()), max_(resources.size()) {
-    bundles_.resources = static_cast<int>(resources.size());
-    bundles_.sub_clusters = federation.sub_clusters().size();
-    for (const ResourceId resource : federation.resources()) loads_.push_back(&federation.load(resource));
+  explicit BundleGatherer(const DominantProblem& problem)
+      : problem_(problem), federation_(problem.federation) {
+    bundles_.resources = problem.resource_count();
+    bundles_.columns = static_cast<int>(problem.sub_clusters.size());
   }
 
-  Bundles gather(const Hierarchy& whole) {
+  Bundles gather() {
     const QueueTree& tree = federation_.tree();
-    std::vector<double> reach(tree.size());
     for (int queue = 0; queue < tree.size(); ++queue) {
-      bundles_.first_bundle.push_back(count());
-      if (queue == 0 || !tree.is_leaf(QueueId{queue})) continue;
-      for (const SubClusterId sub_cluster : federation_.sub_clusters())
-        reach[queue] += add_cell(queue, index(sub_cluster));
+      bundles_.first_bundle.push_back(bundles_.count());
+      if (queue != 0 && tree.is_leaf(QueueId{queue})) add_leaf(queue);
     }
-    bundles_.first_bundle.push_back(count());
-    index_leaves(whole, reach);
-    left_out_.append_to(bundles_.warnings);
-    too_fine_.append_to(bundles_.warnings);
+    bundles_.first_bundle.push_back(bundles_.count());
+    build_tree();
     return std::move(bundles_);
   }
 
  private:
-  int count() const { return static_cast<int>(bundles_.all.size()); }
+  using Bundle = Bundles::Bundle;
 
-  /// Returns the cell's reach.
-  double add_cell(int queue, int sub_cluster) {
-    if (std::all_of(loads_.begin(), loads_.end(), [&](const Load* load) {
-          return load->used(queue, sub_cluster) == 0 && load->pending(queue, sub_cluster) == 0;
-        })) {
-      return 0;
-    }
-    for (int r = 0; r < bundles_.resources; ++r) {
-      isolated_[r] = resources_[r].isolated(queue, sub_cluster) / share_unit(resources_[r]);
-      max_[r] = static_cast<double>(resources_[r].local_max(queue, sub_cluster)) / share_unit(resources_[r]);
-    }
-    const int first = count();
-    add_bundle(queue, sub_cluster, /*running=*/true);
-    add_bundle(queue, sub_cluster, /*running=*/false);
-    if (count() == first) return 0;
-    return count() == first + 1 ? bundles_.all.back().most : reach_of_pair(first);
+  Amount amount(const Bundle& bundle, int r) const {
+    const Load& load = *problem_.loads[r];
+    return (bundle.running ? load.used : load.pending)(bundle.queue, bundle.column);
+  }
+  /// A resource with fewer units than there are containers is held by only that many of them.
+  Amount holders(const Bundle& bundle, int r) const { return std::min(amount(bundle, r), bundle.containers); }
+  double fraction(const Bundle& bundle, int r) const {
+    const Amount held_by = holders(bundle, r);
+    if (held_by < bundle.high) return 0;
+    return static_cast<double>(amount(bundle, r)) / problem_.unit(r) *
+           (static_cast<double>(bundle.high - bundle.low) / static_cast<double>(held_by));
   }
 
-  void add_bundle(int queue, int sub_cluster, bool running) {
-    const auto amount = [&](int r) {
-      return (running ? loads_[r]->used : loads_[r]->pending)(queue, sub_cluster);
-    };
-    const auto fraction = [&](int r) { return static_cast<double>(amount(r)) / share_unit(resources_[r]); };
-    double size = 0;
-    double most = 1;
-    double today = 1;
-    for (int r = 0; r < bundles_.resources; ++r) {
-      if (amount(r) == 0) continue;
-      if (max_[r] == 0) return leave_out(queue, sub_cluster, running, r);
-      size = std::max(size, fraction(r));
-      most = std::min(most, max_[r] / fraction(r));
-      today = std::min(today, std::max(isolated_[r], 0.0) / fraction(r));
+  void add_leaf(int queue) {
+    const int first = bundles_.count();
+    for (int column = 0; column < bundles_.columns; ++column) {
+      const Containers stated = federation_.containers(QueueId{queue}, problem_.sub_clusters[column]);
+      add_layers(queue, column, /*running=*/true, stated.used);
+      add_layers(queue, column, /*running=*/false, stated.pending);
     }
-    if (size == 0) return;
-    if (size < tolerances::kFinestBundle) note_too_fine(queue, sub_cluster, running);
-    for (int r = 0; r < bundles_.resources; ++r) {
-      bundles_.vectors.push_back(fraction(r));
-      isolated_[r] -= today * fraction(r);
+    std::stable_sort(bundles_.all.begin() + first, bundles_.all.end(),
+                     [](const Bundle& a, const Bundle& b) { return a.resources > b.resources; });
+    for (int id = first; id < bundles_.count(); ++id) {
+      for (int r = 0; r < bundles_.resources; ++r) bundles_.vectors.push_back(fraction(bundles_.all[id], r));
     }
-    bundles_.all.push_back({queue, sub_cluster, running, size, most * size, std::min(today, most) * size});
   }
 
-  void note_too_fine(int queue, int sub_cluster, bool running) {
-    too_fine_.add([&] {
-      return fmt::format(
-          "the {} work of {} in {} is under a billionth of the federation in every resource, and may be "
-          "granted too little; fairness each has no such limit",
-          running ? "running" : "pending", federation_.path(QueueId{queue}),
-          federation_.name(SubClusterId{sub_cluster}));
-    });
-  }
-
-  void leave_out(int queue, int sub_cluster, bool running, int resource) {
-    left_out_.add([&] {
-      return fmt::format(
-          "the {} work of {} in {} asks for {}, of which its max there is 0; it is granted nothing",
-          running ? "running" : "pending", federation_.path(QueueId{queue}),
-          federation_.name(SubClusterId{sub_cluster}), federation_.name(ResourceId{resource}));
-    });
-  }
-
-  /// The most that two bundles can get together within their cell's maxima. It is concave in the first one's
-  /// grant, so its peak is found by bisection on the slope.
-  double reach_of_pair(int first) const {
-    const Bundles::Bundle& one = bundles_.all[first];
-    const Bundles::Bundle& other = bundles_.all[first + 1];
-    struct Rest {
-      double grant;
-      double loss_per_share;
-    };
-    const auto rest_after = [&](double grant) {
-      Rest rest{other.most, 0};
+  void add_layers(int queue, int column, bool running, Amount containers) {
+    Bundle layer{.queue = queue, .column = column, .running = running};
+    layer.containers = std::max<Amount>(containers, 1);
+    for (;; layer.low = layer.high) {
+      layer.resources = 0;
+      layer.high = layer.containers;
       for (int r = 0; r < bundles_.resources; ++r) {
-        const double rate = bundles_.vector(first)[r] / one.size;
-        const double other_rate = bundles_.vector(first + 1)[r] / other.size;
-        const double left = std::max(max_[r] - rate * grant, 0.0);
-        if (left < other_rate * rest.grant * (1 - tolerances::kFewOperations))
-          rest = {left / other_rate, rate / other_rate};
+        if (holders(layer, r) <= layer.low) continue;
+        layer.resources |= ResourceSet{1} << r;
+        layer.high = std::min(layer.high, holders(layer, r));
       }
-      return rest;
-    };
-    double low = 0;
-    double high = one.most;
-    if (rest_after(high).loss_per_share <= 1) return high + rest_after(high).grant;
-    for (int step = 0; step < std::numeric_limits<double>::digits; ++step) {
-      const double middle = (low + high) / 2;
-      (rest_after(middle).loss_per_share <= 1 ? low : high) = middle;
+      if (layer.resources == 0) return;
+      add(layer);
     }
-    return low + rest_after(low).grant;
   }
 
-  void index_leaves(const Hierarchy& whole, std::span<const double> reach) {
-    std::vector<int> kept_as(whole.size());
-    bundles_.tree.add(index(kRoot), 0);
-    for (int source = 1; source < whole.size(); ++source) {
-      const int queue = whole.queue(source);
-      const IdRange<int> own = bundles_.under(federation_.tree(), queue);
-      if (own.size() == 0) continue;
-      kept_as[source] = bundles_.tree.add(queue, kept_as[whole.parent(source)]);
-      if (!whole.is_leaf(source)) continue;
+  void add(Bundle bundle) {
+    double runnable = 1;
+    for (int r = 0; r < bundles_.resources; ++r) {
+      const double asked = fraction(bundle, r);
+      if (asked == 0) continue;
+      const ResourceInput& resource = problem_.resources[r];
+      const Amount local_max = resource.local_max(bundle.queue, bundle.column);
+      if (local_max == 0) return note(bundle, ResourceId{r});
+      const Amount limit = std::min(local_max, resource.ceiling[bundle.queue]);
+      bundle.size = std::max(bundle.size, asked);
+      runnable = std::min(runnable, static_cast<double>(limit) / problem_.unit(r) / asked);
+    }
+    if (bundle.size < tolerances::kFinestBundle) note(bundle, std::nullopt);
+    bundle.most = runnable * bundle.size;
+    bundles_.all.push_back(bundle);
+  }
+
+  void note(const Bundle& bundle, std::optional<ResourceId> lacking) {
+    bundles_.odd.push_back({QueueId{bundle.queue}, problem_.sub_clusters[bundle.column], bundle.running,
+                            bundle.high - bundle.low, bundle.containers, lacking});
+  }
+
+  void build_tree() {
+    const QueueTree& queues = federation_.tree();
+    Hierarchy& tree = bundles_.tree;
+    std::vector<bool> is_kind;
+    tree.add(index(kRoot), 0);
+    for (int node = 0; node < tree.size(); ++node) {
+      if (node < std::ssize(is_kind) && is_kind[node]) continue;
+      const int queue = tree.queue(node);
+      for (const QueueId child : queues.children(QueueId{queue})) {
+        if (bundles_.first_bundle[index(child)] < bundles_.first_bundle[queues.subtree_ends()[index(child)]])
+          tree.add(index(child), node);
+      }
+      is_kind.resize(tree.size(), false);
+      add_kinds(node);
+      is_kind.resize(tree.size(), true);
+    }
+    tree.seal();
+  }
+
+  void add_kinds(int node) {
+    const int queue = bundles_.tree.queue(node);
+    for (int id = bundles_.first_bundle[queue], end = bundles_.first_bundle[queue + 1]; id < end;) {
+      const int first = id;
       double size = 0;
-      for (const int bundle : own) size += bundles_.all[bundle].size;
-      bundles_.leaves.push_back({kept_as[source], own, size, reach[queue]});
+      for (; id < end && bundles_.all[id].resources == bundles_.all[first].resources; ++id)
+        size += bundles_.all[id].size;
+      bundles_.kinds.push_back({bundles_.tree.add(queue, node), {first, id}, size});
     }
-    bundles_.tree.seal();
   }
 
+  const DominantProblem& problem_;
   const Federation& federation_;
-  std::span<const ResourceInput> resources_;
-  std::vector<const Load*> loads_;
-  /// Of the present cell, by resource, in shares.
-  std::vector<double> isolated_;
-  std::vector<double> max_;
-  CappedWarnings left_out_{"bundles of work that ask for a resource of which their max is 0"};
-  CappedWarnings too_fine_{"bundles of work under a billionth of the federation"};
   Bundles bundles_;
 };
 
 }  // namespace
 
-Bundles gather_bundles(const Federation& federation, const Hierarchy& whole,
-                       std::span<const ResourceInput> resources) {
-  Bundles bundles = BundleGatherer(federation, resources).gather(whole);
-  add_constraints(federation.tree(), resources, bundles);
+Bundles gather_bundles(const DominantProblem& problem) {
+  Bundles bundles = BundleGatherer(problem).gather();
+  add_constraints(problem, bundles);
   return bundles;
 }
 

@@ -1,89 +1,90 @@
 // The work that dominant fairness grants, and the constraints that it must fit.
 //
-// A leaf cell is two bundles, its used vector and its pending vector. Everything is measured in shares: a
-// bundle's size is its largest amount as a fraction of the federation's capacity, and a grant is a part of
-// that size. A constraint is one max of one resource, local or global, and is kept only if the bundles can
-// exceed it.
+// A leaf cell's used vector and its pending vector are each cut into layers, and every layer is a bundle. A
+// leaf's bundles that ask for the same resources are a kind. Everything is measured in shares: a bundle's
+// size is its largest amount as a fraction of the capacity, and a grant is a part of that size. A constraint
+// is one max or user limit in one resource, and is kept only if the bundles can exceed it.
 #pragma once
 
-#include <algorithm>
+#include <cstdint>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "fedq/model/federation.h"
-
-#include "each/resource_input.h"
-#include "numeric/hierarchy.h"
+#include "dominant/odd_bundles.h"
+#include "dominant/problem.h"
 #include "placement/demand.h"
 
 namespace fedq::detail {
 
+/// A bit for each resource.
+using ResourceSet = std::uint64_t;
+
 struct Bundles {
   struct Bundle {
     int queue;
-    int sub_cluster;
+    int column;
     bool running;
+    ResourceSet resources;
+    /// The layer: the containers from `low` up to `high`, in falling order of how many resources they hold.
+    Amount low;
+    Amount high;
+    /// How many containers were stated for all layers together, or 1.
+    Amount containers;
     double size;
-    /// The largest grant that its cell's maxima allow.
+    /// The largest grant that its leaf's own limits allow.
     double most;
-    /// The grant that fits in its cell's isolated allocation.
-    double today;
   };
   /// What one share of a bundle takes from a constraint.
   struct Use {
     int constraint;
     double rate;
   };
-  struct Leaf {
+  struct Constraint {
+    /// Scaled so that its highest rate is 1.
+    double capacity;
+    int queue;
+    ConstraintKey key;
+  };
+  struct Kind {
     /// In `tree`.
     int node;
     IdRange<int> bundles;
     double size;
-    /// The largest share that its own local maxima allow.
-    double reach;
   };
 
-  /// Its amounts as fractions of the federation's capacity, by resource.
+  int count() const { return static_cast<int>(all.size()); }
+  /// Its amounts as fractions of the capacity, by resource.
   std::span<const double> vector(int bundle) const {
     return std::span(vectors).subspan(static_cast<std::size_t>(bundle) * resources, resources);
   }
   std::span<const Use> uses(int bundle) const {
     return {all_uses.data() + first_use[bundle], all_uses.data() + first_use[bundle + 1]};
   }
-  IdRange<int> under(const QueueTree& queues, int queue) const {
-    return {first_bundle[queue], first_bundle[queues.subtree_ends()[queue]]};
+  IdRange<int> of_leaf(int queue) const { return {first_bundle[queue], first_bundle[queue + 1]}; }
+  bool is_of_one_leaf(std::size_t constraint) const {
+    return of_leaf(constraints[constraint].queue).size() > 0;
   }
 
   int resources = 0;
-  int sub_clusters = 0;
-  /// By queue, then by sub-cluster, the running one first.
+  int columns = 0;
+  /// By queue, then by kind, then by column, the running one first.
   std::vector<Bundle> all;
   std::vector<double> vectors;
   std::vector<int> first_bundle;
 
-  /// The root, and the queues with a bundle at or below them.
+  /// The root, the queues with a bundle at or below them, and under each leaf its kinds. A kind's node has
+  /// the queue of its leaf.
   Hierarchy tree;
-  std::vector<Leaf> leaves;
+  /// Those of one leaf are adjacent.
+  std::vector<Kind> kinds;
 
-  /// The capacity of each constraint, scaled so that its highest rate is 1.
-  std::vector<double> constraints;
-  std::vector<ConstraintKey> constraint_keys;
-  bool has_global_constraint = false;
+  std::vector<Constraint> constraints;
   std::vector<Use> all_uses;
   std::vector<std::size_t> first_use;
 
-  /// About bundles that can never run, and were left out.
-  std::vector<std::string> warnings;
+  std::vector<OddBundle> odd;
 };
 
-/// `resources` are by id.
-Bundles gather_bundles(const Federation& federation, const Hierarchy& whole,
-                       std::span<const ResourceInput> resources);
-
-/// What the amounts of a resource are divided by to give shares.
-inline double share_unit(const ResourceInput& resource) {
-  return static_cast<double>(std::max<Amount>(resource.max[0], 1));
-}
+Bundles gather_bundles(const DominantProblem& problem);
 
 }  // namespace fedq::detail

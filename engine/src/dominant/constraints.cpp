@@ -15,10 +15,9 @@ class ConstraintFinder {
   ConstraintFinder(const QueueTree& tree, Bundles& bundles)
       : tree_(tree), bundles_(bundles), nearest_(bundles.vectors.size()) {}
 
-  void find(int resource, const ResourceInput& input) {
+  void find(int resource, const ResourceInput& input, double unit) {
     const AmountMatrix& local_max = input.local_max;
-    const std::vector<Amount>& global_max = input.max;
-    const double unit = share_unit(input);
+    const std::vector<Amount>& global_max = input.ceiling;
     const CellMatrix<double> asked = asked_for(resource, static_cast<int>(local_max.cols()));
     CellMatrix<int> local(local_max.rows(), local_max.cols());
     std::vector<int> global(tree_.size(), kNoConstraint);
@@ -30,18 +29,17 @@ class ConstraintFinder {
         const int above = queue == 0 ? kNoConstraint : local(parent, sub_cluster);
         local(queue, sub_cluster) =
             own ? add(asked(queue, sub_cluster), static_cast<double>(local_max(queue, sub_cluster)) / unit,
-                      above, key + sub_cluster)
+                      above, queue, key + sub_cluster)
                 : above;
       }
       const bool own = global_max[queue] < std::min(global_max[parent], local_max.row(queue).sum());
       global[queue] = own ? add(asked.row(queue).sum(), static_cast<double>(global_max[queue]) / unit,
-                                global[parent], key + local.cols())
+                                global[parent], queue, key + local.cols())
                           : global[parent];
-      bundles_.has_global_constraint = bundles_.has_global_constraint || global[queue] != kNoConstraint;
     }
     for (std::size_t id = 0; id < bundles_.all.size(); ++id) {
       const Bundles::Bundle& bundle = bundles_.all[id];
-      nearest_[id * bundles_.resources + resource] = {local(bundle.queue, bundle.sub_cluster),
+      nearest_[id * bundles_.resources + resource] = {local(bundle.queue, bundle.column),
                                                       global[bundle.queue]};
     }
   }
@@ -64,7 +62,7 @@ class ConstraintFinder {
     }
     for (Bundles::Use& use : bundles_.all_uses) use.rate /= highest[use.constraint];
     for (std::size_t constraint = 0; constraint < highest.size(); ++constraint)
-      bundles_.constraints[constraint] /= highest[constraint];
+      bundles_.constraints[constraint].capacity /= highest[constraint];
   }
 
  private:
@@ -72,7 +70,7 @@ class ConstraintFinder {
     CellMatrix<double> asked = CellMatrix<double>::Zero(tree_.size(), sub_clusters);
     for (int id = 0; id < std::ssize(bundles_.all); ++id) {
       const Bundles::Bundle& bundle = bundles_.all[id];
-      asked(bundle.queue, bundle.sub_cluster) += bundles_.vector(id)[resource] * bundle.most / bundle.size;
+      asked(bundle.queue, bundle.column) += bundles_.vector(id)[resource] * bundle.most / bundle.size;
     }
     for (int queue = tree_.size() - 1; queue > 0; --queue)
       asked.row(tree_.parents()[queue]) += asked.row(queue);
@@ -80,10 +78,9 @@ class ConstraintFinder {
   }
 
   /// Returns the nearest constraint: a new one if it can bind, else the one `above`.
-  int add(double asked, double max, int above, ConstraintKey key) {
+  int add(double asked, double max, int above, int queue, ConstraintKey key) {
     if (asked <= max * (1 + tolerances::kFewOperations)) return above;
-    bundles_.constraints.push_back(max);
-    bundles_.constraint_keys.push_back(key);
+    bundles_.constraints.push_back({max, queue, key});
     above_.push_back(above);
     return static_cast<int>(above_.size()) - 1;
   }
@@ -98,9 +95,10 @@ class ConstraintFinder {
 
 }  // namespace
 
-void add_constraints(const QueueTree& tree, std::span<const ResourceInput> resources, Bundles& bundles) {
-  ConstraintFinder finder(tree, bundles);
-  for (int resource = 0; resource < bundles.resources; ++resource) finder.find(resource, resources[resource]);
+void add_constraints(const DominantProblem& problem, Bundles& bundles) {
+  ConstraintFinder finder(problem.federation.tree(), bundles);
+  for (int resource = 0; resource < bundles.resources; ++resource)
+    finder.find(resource, problem.resources[resource], problem.unit(resource));
   finder.list_uses();
 }
 

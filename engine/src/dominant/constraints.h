@@ -1,5 +1,5 @@
-// Finds the maxima that can bind. One that the bundles beneath it cannot exceed is left out, and so is one
-// that only repeats its parent's max or the sum of its local ones.
+// Finds the maxima and user limits that can bind. One that the bundles beneath it cannot exceed is left out,
+// and so is one that only repeats its parent's max or the sum of its local ones.
 #pragma once
 
 #include "dominant/bundles.h"
@@ -7,6 +7,6 @@
 namespace fedq::detail {
 
 /// Sets the constraints of `bundles`, and their uses.
-void add_constraints(const QueueTree& tree, std::span<const ResourceInput> resources, Bundles& bundles);
+void add_constraints(const DominantProblem& problem, Bundles& bundles);
 
 }  // namespace fedq::detail

@@ -26,10 +26,10 @@ class TwoLowest {
 
 }  // namespace
 
-CostCurve::CostCurve(const ResidualProblem& problem, const ResidualProblem::Leaf& leaf,
+CostCurve::CostCurve(const ResidualProblem& problem, const ResidualProblem::Kind& kind,
                      std::span<const double> duals) {
-  pieces_.reserve(leaf.bundles.size());
-  for (const int id : leaf.bundles) {
+  pieces_.reserve(kind.bundles.size());
+  for (const int id : kind.bundles) {
     double unit_cost = 0;
     for (const Bundles::Use& use : problem.bundles.uses(id)) unit_cost += duals[use.constraint] * use.rate;
     pieces_.push_back({id, problem.bundles.all[id].running,
@@ -38,7 +38,7 @@ CostCurve::CostCurve(const ResidualProblem& problem, const ResidualProblem::Leaf
   std::sort(pieces_.begin(), pieces_.end(), [](const Piece& a, const Piece& b) {
     return std::tie(a.unit_cost, a.bundle) < std::tie(b.unit_cost, b.bundle);
   });
-  double left = std::max(leaf.kept, 0.0);
+  double left = std::max(kind.kept, 0.0);
   for (Piece& piece : pieces_) {
     if (!piece.running) continue;
     piece.kept = std::min(left, piece.rest);

@@ -1,10 +1,10 @@
-// The least that a leaf must pay for a share, when each unit of a constraint costs its dual.
+// The least that a kind must pay for a share, when each unit of a constraint costs its dual.
 //
-// The leaf first takes its cheapest running bundles, up to the running work that it keeps, and then the
+// The kind first takes its cheapest running bundles, up to the running work that it keeps, and then the
 // cheapest of whatever is left: a fractional knapsack. So the cost is convex and piecewise linear in the
 // share.
 //
-// Complexity: one sort of the leaf's bundles.
+// Complexity: one sort of the kind's bundles.
 #pragma once
 
 #include "dominant/residual_problem.h"
@@ -13,10 +13,10 @@ namespace fedq::detail {
 
 class CostCurve {
  public:
-  CostCurve(const ResidualProblem& problem, const ResidualProblem::Leaf& leaf, std::span<const double> duals);
+  CostCurve(const ResidualProblem& problem, const ResidualProblem::Kind& kind, std::span<const double> duals);
 
   bool is_free() const { return pieces_.back().unit_cost == 0; }
-  /// Shares here are the leaf's open part.
+  /// Shares here are the kind's open part.
   double cost(double share) const;
   /// The share beyond which each further one costs something.
   double end_of_free() const;
@@ -26,7 +26,7 @@ class CostCurve {
     double share;
   };
   /// The grants that every cheapest way of getting `share` has in common. Near ties are left open. If the
-  /// leaf `can_rise`, so are the bundles that cost nothing.
+  /// kind `can_rise`, so are the bundles that cost nothing.
   std::vector<Grant> forced_grants(double share, bool can_rise) const;
 
  private:

@@ -1,84 +1,85 @@
 #include "dominant/dominant.h"
 
-#include "dominant/entitlement.h"
+#include <algorithm>
+
 #include "dominant/granted_cells.h"
 #include "dominant/grants.h"
 #include "dominant/lp_oracle.h"
+#include "dominant/runnable.h"
+#include "dominant/share_rounds.h"
 #include "numeric/parallel.h"
 #include "numeric/tolerances.h"
-#include "rounds/trace.h"
 
 namespace fedq::detail {
 namespace {
 
-using Fixed = Narrow::Fixed;
-
-/// Maxima are constraints of the oracle here, and do not limit a claim.
-std::vector<QueueParameters<Narrow>> parameters_of(const Hierarchy& tree,
-                                                   std::span<const Entitlement> entitled) {
-  std::vector<QueueParameters<Narrow>> parameters;
-  for (int node = 0; node < tree.size(); ++node) {
-    const auto [target, weight, holder_facts] = entitled[tree.queue(node)];
-    parameters.push_back(
-        {as_total(target), as_total(std::numeric_limits<double>::max()), weight, holder_facts});
-  }
-  return parameters;
+/// These two drop the noise at either end of a kind's share.
+bool has_all(const Bundles::Kind& kind, double share) {
+  return share >= kind.size * (1 - tolerances::kWholeKind);
 }
+bool has_none(double share) { return share < tolerances::kShare; }
 
-IsolatedBaseline<Narrow> isolated_baseline(const Bundles& bundles) {
-  const std::vector<Fixed> zeros(bundles.tree.size());
-  IsolatedBaseline<Narrow> isolated{zeros, zeros, zeros};
-  for (const Bundles::Leaf& leaf : bundles.leaves) {
-    isolated.reach[leaf.node] = as_total(leaf.size);
-    for (const int id : leaf.bundles) {
-      const Fixed today = as_total(bundles.all[id].today);
-      isolated.today[leaf.node] += today;
-      isolated.safe[leaf.node] += bundles.all[id].running ? today : 0;
-    }
-  }
-  return isolated;
-}
-
+/// How much of each bundle is granted.
 std::vector<double> granted_fractions(const Bundles& bundles, std::vector<double> grants,
-                                      std::span<const Fixed> totals) {
-  for (const Bundles::Leaf& leaf : bundles.leaves) {
-    const bool has_all = as_share(totals[leaf.node]) >= leaf.size * (1 - tolerances::kWholeLeaf);
-    for (const int id : leaf.bundles) {
-      const double fraction = std::max(grants[id] / bundles.all[id].size, 0.0);
-      grants[id] = has_all || fraction > 1 - tolerances::kFewOperations ? 1 : fraction;
+                                      std::span<const Narrow::Fixed> totals) {
+  for (const Bundles::Kind& kind : bundles.kinds) {
+    const double share = as_share(totals[kind.node]);
+    for (const int id : kind.bundles) {
+      const double fraction = has_none(share) ? 0 : std::max(grants[id] / bundles.all[id].size, 0.0);
+      grants[id] = has_all(kind, share) || fraction > 1 - tolerances::kFewOperations ? 1 : fraction;
     }
   }
   return grants;
 }
 
+/// By leaf.
+std::vector<double> exact_shares(const DominantProblem& problem, const Bundles& bundles,
+                                 std::span<const Narrow::Fixed> totals) {
+  std::vector<double> shares(problem.whole.size());
+  for (const Bundles::Kind& kind : bundles.kinds) {
+    const double share = as_share(totals[kind.node]);
+    shares[bundles.tree.queue(kind.node)] += has_all(kind, share) ? kind.size : has_none(share) ? 0 : share;
+  }
+  return shares;
+}
+
+/// By leaf. A sub-cluster alone measures work against its own capacity, and a result against the
+/// federation's.
+std::vector<double> shares_of_federation(const DominantProblem& problem, const Bundles& bundles,
+                                         std::span<const double> fractions) {
+  std::vector<double> scales;
+  for (int r = 0; r < bundles.resources; ++r) {
+    const Amount capacity = std::max<Amount>(problem.federation.capacity(ResourceId{r}), 1);
+    scales.push_back(problem.unit(r) / static_cast<double>(capacity));
+  }
+  std::vector<double> shares(problem.whole.size());
+  for (int id = 0; id < bundles.count(); ++id) {
+    double size = 0;
+    for (int r = 0; r < bundles.resources; ++r) size = std::max(size, bundles.vector(id)[r] * scales[r]);
+    shares[bundles.all[id].queue] += fractions[id] * size;
+  }
+  return shares;
+}
+
 }  // namespace
 
-DominantDivision divide_dominant(const Federation& federation, const Hierarchy& whole,
-                                 std::span<const ResourceInput> resources, bool keep_running, Trace* trace,
-                                 std::vector<LpWarmStart>* warm_starts) {
-  const Bundles bundles = gather_bundles(federation, whole, resources);
-  const std::vector<Entitlement> entitled = entitlements(federation, resources, bundles);
-  for (std::size_t queue = 0; trace != nullptr && queue < entitled.size(); ++queue) {
-    const auto [target, weight, holder_facts] = entitled[queue];
-    trace->add_queue(federation.tree().parents()[queue], target, weight, holder_facts);
-  }
-  LpOracle oracle(bundles, warm_starts);
-  const std::vector<Fixed> totals =
-      run_and_record<Narrow>(bundles.tree, parameters_of(bundles.tree, entitled), isolated_baseline(bundles),
-                             oracle, keep_running, kWholeShare, trace)
-          .total;
-
+DominantDivision divide_dominant(const DominantProblem& problem, bool keep_running, Trace* trace,
+                                 DominantWarmStart* warm_start) {
+  const Bundles bundles = gather_bundles(problem);
+  const RunnableWork work = runnable_work(problem, bundles);
+  LpOracle oracle(bundles, work.today, warm_start);
+  const std::vector<Narrow::Fixed> totals =
+      run_share_rounds(problem, bundles, work, oracle, keep_running, trace);
   const std::vector<double> fractions =
-      granted_fractions(bundles, choose_grants(std::move(oracle).finish(totals), totals), totals);
-  DominantDivision result{std::vector<AmountMatrix>(resources.size()), std::vector<double>(whole.size()),
-                          bundles.warnings};
-  for_each_index(bundles.resources, [&](int r) {
-    result.ideal_cells[r] = granted_cells(federation.tree(), whole, bundles, fractions,
-                                          federation.load(ResourceId{r}), resources[r]);
-  });
-
-  for (int node = 0; node < bundles.tree.size(); ++node)
-    result.shares[bundles.tree.queue(node)] = as_share(totals[node]);
+      granted_fractions(bundles, choose_grants(bundles, std::move(oracle).finish(totals), work.owed), totals);
+  DominantDivision result{std::vector<AmountMatrix>(bundles.resources),
+                          problem.is_global ? exact_shares(problem, bundles, totals)
+                                            : shares_of_federation(problem, bundles, fractions),
+                          bundles.odd};
+  for (int queue = problem.whole.size() - 1; queue > 0; --queue)
+    result.shares[problem.federation.tree().parents()[queue]] += result.shares[queue];
+  for_each_index(bundles.resources,
+                 [&](int r) { result.ideal_cells[r] = granted_cells(problem, bundles, fractions, r); });
   return result;
 }
 

@@ -1,33 +1,29 @@
-// Hierarchical dominant-resource fairness (Ghodsi et al. 2011) across sub-clusters: the rounds, run once for
-// all resources, with shares for amounts, entitlements for guarantees and the LP oracle for feasibility.
+// Dominant fairness: what `each` gives is turned into work that can run, and what that would strand is shared
+// by hierarchical dominant-resource fairness (Ghodsi et al. 2011). The rounds run once for all resources,
+// with shares for amounts and the LP oracle for feasibility.
 #pragma once
 
-#include <span>
-#include <string>
 #include <vector>
 
-#include "fedq/model/federation.h"
-
-#include "dominant/warm_start.h"
-#include "each/resource_input.h"
-#include "numeric/hierarchy.h"
+#include "dominant/odd_bundles.h"
+#include "dominant/problem.h"
 
 namespace fedq::detail {
 
+struct DominantWarmStart;
 struct Trace;
 
 struct DominantDivision {
   /// By resource.
   std::vector<AmountMatrix> ideal_cells;
-  /// By queue.
+  /// By queue, with sizes as fractions of the federation's capacity.
   std::vector<double> shares;
-  std::vector<std::string> warnings;
+  std::vector<OddBundle> odd_bundles;
 };
 
-/// If there is a `trace`, the rounds are recorded in it. If there are `warm_starts`, they are used and
-/// replaced.
-DominantDivision divide_dominant(const Federation& federation, const Hierarchy& whole,
-                                 std::span<const ResourceInput> resources, bool keep_running, Trace* trace,
-                                 std::vector<LpWarmStart>* warm_starts);
+/// If there is a `trace`, the rounds are recorded in it. If there is a
+/// `warm_start`, it is used and brought up to date.
+DominantDivision divide_dominant(const DominantProblem& problem, bool keep_running, Trace* trace,
+                                 DominantWarmStart* warm_start);
 
 }  // namespace fedq::detail

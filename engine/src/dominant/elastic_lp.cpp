@@ -2,15 +2,24 @@
 
 namespace fedq::detail {
 
-ElasticLp::ElasticLp(const ResidualProblem& problem)
+ElasticLp::ElasticLp(const ResidualProblem& problem, DominantWarmStart* warm_start)
     : problem_(problem),
-      duals_(problem.room.size()),
-      overflows_(problem.room.size()),
-      bundle_status_(problem.most.size(), Status::kAtLower),
-      overflow_status_(problem.room.size(), Status::kAtLower),
-      constraint_status_(problem.room.size(), Status::kBasic),
+      duals_(problem.bundles.constraints.size()),
+      overflows_(duals_.size()),
+      bundle_status_(problem.bundles.count(), Status::kAtLower),
+      overflow_status_(duals_.size(), Status::kAtLower),
+      constraint_status_(duals_.size(), Status::kBasic),
       total_status_(problem.bundles.tree.size(), Status::kBasic),
-      running_status_(problem.bundles.tree.size(), Status::kBasic) {}
+      running_status_(problem.bundles.tree.size(), Status::kBasic) {
+  if (warm_start == nullptr) return;
+  slots_.resize(problem.bundles.tree.size());
+  for (const Bundles::Kind& kind : problem.bundles.kinds) {
+    const Bundles::Bundle& any = problem.bundles.all[*kind.bundles.begin()];
+    slots_[kind.node] =
+        warm_start->slots.try_emplace({any.queue, any.resources}, warm_start->slots.size()).first->second;
+  }
+  slot_count_ = warm_start->slots.size();
+}
 
 template <typename Visit>
 void ElasticLp::for_each_status(Visit visit) {
@@ -20,11 +29,11 @@ void ElasticLp::for_each_status(Visit visit) {
     visit(constraint_status_[constraint], true, constraint_rows_[constraint]);
     visit(overflow_status_[constraint], false, column++);
   }
-  int row = first_leaf_row_;
-  for (const ResidualProblem::Leaf& leaf : problem_.leaves) {
-    visit(total_status_[leaf.node], true, row++);
-    visit(running_status_[leaf.node], true, row++);
-    for (const int id : leaf.bundles) visit(bundle_status_[id], false, column++);
+  int row = first_kind_row_;
+  for (const ResidualProblem::Kind& kind : problem_.kinds) {
+    visit(total_status_[kind.node], true, row++);
+    visit(running_status_[kind.node], true, row++);
+    for (const int id : kind.bundles) visit(bundle_status_[id], false, column++);
   }
 }
 
@@ -50,30 +59,29 @@ void ElasticLp::discard() {
 template <typename Start, typename Visit>
 void ElasticLp::pair_statuses(Start& warm_start, Visit visit) {
   const Bundles& bundles = problem_.bundles;
-  for (const ResidualProblem::Leaf& leaf : problem_.leaves) {
-    const std::size_t queue = bundles.tree.queue(leaf.node);
-    visit(total_status_[leaf.node], warm_start.leaves[2 * queue]);
-    visit(running_status_[leaf.node], warm_start.leaves[2 * queue + 1]);
-    for (const int id : leaf.bundles) {
-      visit(bundle_status_[id],
-            warm_start.bundles[2 * (queue * bundles.sub_clusters + bundles.all[id].sub_cluster) +
-                               (bundles.all[id].running ? 1 : 0)]);
+  for (const ResidualProblem::Kind& kind : problem_.kinds) {
+    const std::size_t slot = slots_[kind.node];
+    if (2 * slot >= warm_start.kinds.size()) continue;
+    visit(total_status_[kind.node], warm_start.kinds[2 * slot]);
+    visit(running_status_[kind.node], warm_start.kinds[2 * slot + 1]);
+    for (const int id : kind.bundles) {
+      visit(bundle_status_[id], warm_start.bundles[2 * (slot * bundles.columns + bundles.all[id].column) +
+                                                   (bundles.all[id].running ? 1 : 0)]);
     }
   }
 }
 
-LpWarmStart ElasticLp::warm_start() {
+LpWarmStart ElasticLp::warm_start(std::span<const double> duals) {
   save_statuses();
   const Bundles& bundles = problem_.bundles;
-  const std::size_t queues = bundles.first_bundle.size();
   LpWarmStart warm_start{{},
-                         std::vector(2 * queues * bundles.sub_clusters, Status::kAtLower),
-                         std::vector(2 * queues, Status::kBasic)};
+                         std::vector(2 * slot_count_ * bundles.columns, Status::kAtLower),
+                         std::vector(2 * slot_count_, Status::kBasic)};
   pair_statuses(warm_start, [](Status ours, Status& theirs) { theirs = ours; });
   for (std::size_t constraint = 0; constraint < constraint_rows_.size(); ++constraint) {
-    if (constraint_rows_[constraint] >= 0)
-      warm_start.constraints[bundles.constraint_keys[constraint]] = {
-          duals_[constraint], constraint_status_[constraint], overflow_status_[constraint]};
+    if (constraint_rows_[constraint] >= 0 || duals[constraint] > 0)
+      warm_start.constraints[bundles.constraints[constraint].key] = {
+          duals[constraint], constraint_status_[constraint], overflow_status_[constraint]};
   }
   return warm_start;
 }
@@ -81,7 +89,7 @@ LpWarmStart ElasticLp::warm_start() {
 void ElasticLp::start_from(const LpWarmStart& warm_start) {
   pair_statuses(warm_start, [](Status& ours, Status theirs) { ours = theirs; });
   for (std::size_t constraint = 0; constraint < duals_.size(); ++constraint) {
-    const auto known = warm_start.constraints.find(problem_.bundles.constraint_keys[constraint]);
+    const auto known = warm_start.constraints.find(problem_.bundles.constraints[constraint].key);
     const auto [dual, row, overflow] = known != warm_start.constraints.end()
                                            ? known->second
                                            : LpWarmStart::Constraint{0, Status::kBasic, Status::kAtLower};
@@ -94,17 +102,17 @@ void ElasticLp::start_from(const LpWarmStart& warm_start) {
 void ElasticLp::build() {
   ProgramDraft draft;
   constraint_rows_ = problem_.add_constraint_rows(draft);
-  first_leaf_row_ = 0;
+  first_kind_row_ = 0;
   for (const int row : constraint_rows_) {
     if (row < 0) continue;
     draft.add_column(0, ProgramDraft::kUnbounded, 1);
     draft.add_entry(row, -1);
-    ++first_leaf_row_;
+    ++first_kind_row_;
   }
-  for (const ResidualProblem::Leaf& leaf : problem_.leaves) {
+  for (const ResidualProblem::Kind& kind : problem_.kinds) {
     const int total = draft.add_row(0, 0);
     const int running = draft.add_row(0, ProgramDraft::kUnbounded);
-    for (const int id : leaf.bundles) {
+    for (const int id : kind.bundles) {
       draft.add_column(0, problem_.most[id] * kProgramScale, 0);
       problem_.add_uses(id, constraint_rows_, draft);
       draft.add_entry(total, 1);
@@ -119,11 +127,11 @@ void ElasticLp::solve(std::span<const Narrow::Fixed> totals) {
   if (!program_) build();
   std::fill(duals_.begin(), duals_.end(), 0);
   std::fill(overflows_.begin(), overflows_.end(), 0);
-  if (first_leaf_row_ == 0) return;
+  if (problem_.kinds.empty()) return;
   LinearProgram& program = program_.value();
-  int row = first_leaf_row_;
-  for (const ResidualProblem::Leaf& leaf : problem_.leaves) {
-    const ResidualProblem::Need need = problem_.need(leaf, totals[leaf.node]);
+  int row = first_kind_row_;
+  for (const ResidualProblem::Kind& kind : problem_.kinds) {
+    const ResidualProblem::Need need = problem_.need(kind, totals[kind.node]);
     program.bound_row(row++, need.total * kProgramScale, need.total * kProgramScale);
     program.bound_row(row++, need.running * kProgramScale, ProgramDraft::kUnbounded);
   }
@@ -135,6 +143,17 @@ void ElasticLp::solve(std::span<const Narrow::Fixed> totals) {
     duals_[constraint] = std::max(-program.row_duals()[position], 0.0);
     overflows_[constraint] = std::max(program.values()[position], 0.0) / kProgramScale;
   }
+}
+
+std::vector<double> ElasticLp::grants() const {
+  std::vector<double> grants = problem_.most;
+  // There is an overflow column for each row above the kinds'.
+  int column = first_kind_row_;
+  for (const ResidualProblem::Kind& kind : problem_.kinds) {
+    for (const int id : kind.bundles)
+      grants[id] = std::clamp(program_.value().values()[column++] / kProgramScale, 0.0, problem_.most[id]);
+  }
+  return grants;
 }
 
 }  // namespace fedq::detail

@@ -17,6 +17,14 @@ constexpr Int128 kNoise = kUnit >> tolerances::kGrantSnapBits;
 
 Bracket bracket_of(Int128 amount, Int128 snap) { return bracket(amount, kFractionBits, snap); }
 
+/// What `some` of the `holders` of `amount` hold, in fixed point. Layers are differences of these, and so add
+/// up exactly.
+Int128 held_by(Amount some, Amount holders, Amount amount) {
+  if (some == 0 || some == holders) return some == 0 ? 0 : amount * kUnit;
+  const Int128 product = Int128{amount} * some;
+  return product / holders * kUnit + product % holders * kUnit / holders;
+}
+
 class CellRounder {
  public:
   CellRounder(const QueueTree& tree, const Load& load, const ResourceInput& resource)
@@ -28,9 +36,10 @@ class CellRounder {
         partial_(tree.size()) {}
 
   void grant(const Bundles::Bundle& bundle, double fraction) {
-    const Amount asked = (bundle.running ? load_.used : load_.pending)(bundle.queue, bundle.sub_cluster);
-    const Int128 all = asked * kUnit;
-    at(bundle.queue, bundle.sub_cluster) +=
+    const Amount asked = (bundle.running ? load_.used : load_.pending)(bundle.queue, bundle.column);
+    const Amount holders = std::min(asked, bundle.containers);
+    const Int128 all = held_by(bundle.high, holders, asked) - held_by(bundle.low, holders, asked);
+    at(bundle.queue, bundle.column) +=
         fraction == 1 ? all : std::min(all, static_cast<Int128>(fraction * static_cast<double>(all)));
     if (fraction < 1) partial_[bundle.queue] = true;
   }
@@ -44,7 +53,7 @@ class CellRounder {
              at(queue, sub_cluster) - resource_.local_max(queue, sub_cluster) * kUnit);
         total += at(queue, sub_cluster);
       }
-      trim(queue, {0, sub_clusters_}, total - resource_.max[queue] * kUnit);
+      trim(queue, {0, sub_clusters_}, total - resource_.ceiling[queue] * kUnit);
       for (int sub_cluster = 0; queue > 0 && sub_cluster < sub_clusters_; ++sub_cluster)
         at(tree_.parents()[queue], sub_cluster) += at(queue, sub_cluster);
     }
@@ -128,14 +137,15 @@ class CellRounder {
 
 }  // namespace
 
-AmountMatrix granted_cells(const QueueTree& tree, const Hierarchy& whole, const Bundles& bundles,
-                           std::span<const double> fractions, const Load& load,
-                           const ResourceInput& resource) {
-  CellRounder rounder(tree, load, resource);
-  for (std::size_t id = 0; id < fractions.size(); ++id) rounder.grant(bundles.all[id], fractions[id]);
+AmountMatrix granted_cells(const DominantProblem& problem, const Bundles& bundles,
+                           std::span<const double> fractions, int resource) {
+  CellRounder rounder(problem.federation.tree(), *problem.loads[resource], problem.resources[resource]);
+  for (int id = 0; id < bundles.count(); ++id) {
+    if ((bundles.all[id].resources >> resource & 1) != 0) rounder.grant(bundles.all[id], fractions[id]);
+  }
   rounder.drop_noise();
   rounder.enforce_constraints();
-  return rounder.round(whole);
+  return rounder.round(problem.whole);
 }
 
 }  // namespace fedq::detail

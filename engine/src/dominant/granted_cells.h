@@ -12,8 +12,7 @@
 namespace fedq::detail {
 
 /// `fractions` says how much of each bundle is granted; exactly 1 grants it to the unit.
-AmountMatrix granted_cells(const QueueTree& tree, const Hierarchy& whole, const Bundles& bundles,
-                           std::span<const double> fractions, const Load& load,
-                           const ResourceInput& resource);
+AmountMatrix granted_cells(const DominantProblem& problem, const Bundles& bundles,
+                           std::span<const double> fractions, int resource);
 
 }  // namespace fedq::detail

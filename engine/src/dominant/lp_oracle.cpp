@@ -8,63 +8,96 @@
 
 #include "fedq/model/error.h"
 
+#include "dominant/own_limits.h"
 #include "numeric/tolerances.h"
 
 namespace fedq::detail {
 
-LpOracle::LpOracle(const Bundles& bundles, std::vector<LpWarmStart>* warm_starts)
+namespace {
+
+/// Each takes two bytes for each kind and sub-cluster. The late ones change most between solves, and cost
+/// least.
+constexpr std::size_t kMostWarmBottlenecks = 256;
+
+}  // namespace
+
+LpOracle::LpOracle(const Bundles& bundles, std::span<const double> today, DominantWarmStart* warm_start)
     : bundles_(bundles),
       problem_(bundles),
-      program_(problem_),
+      program_(problem_, warm_start),
       tolerance_(as_total(tolerances::kShare) + bundles.tree.size()),
-      today_(bundles.tree.size()),
+      today_(today),
       reached_(bundles.tree.size()),
-      queries_left_(1000 + 100 * (std::ssize(bundles.leaves) + std::ssize(bundles.constraints))),
-      expected_(warm_starts != nullptr ? std::exchange(*warm_starts, {}) : std::vector<LpWarmStart>()),
-      closed_(warm_starts) {
-  open_all();
-  for (const Bundles::Leaf& leaf : bundles.leaves) {
-    for (const int id : leaf.bundles) today_[leaf.node] += as_total(bundles.all[id].today);
-  }
+      queries_left_(1000 + 100 * (std::ssize(bundles.kinds) + std::ssize(bundles.constraints))),
+      closed_(warm_start != nullptr ? &warm_start->bottlenecks : nullptr) {
+  if (closed_ != nullptr) expected_.swap(*closed_);
+  witness_.is_bottleneck.resize(bundles.constraints.size());
+  open_all({});
 }
 
-void LpOracle::open_all() {
-  reach_.assign(bundles_.tree.size(), as_total(bundles_.resources));
-  for (const Bundles::Leaf& leaf : bundles_.leaves) reach_[leaf.node] = as_total(leaf.reach);
-  for (std::size_t id = 0; id < bundles_.all.size(); ++id) problem_.most[id] = bundles_.all[id].most;
+void LpOracle::open_all(Totals kept) {
+  program_.discard();
+  problem_.open(/*running_only=*/false, kept);
+  reach_.assign(bundles_.tree.size(), as_total(bundles_.resources + 1));
+  for (const Bundles::Kind& kind : bundles_.kinds) {
+    double most = 0;
+    for (const int id : kind.bundles) most += bundles_.all[id].most;
+    reach_[kind.node] = as_total(most);
+  }
+  is_reach_stale_.assign(bundles_.first_bundle.size(), true);
 }
 
 void LpOracle::begin_keep_round() {
   keeping_ = true;
-  for (std::size_t id = 0; id < bundles_.all.size(); ++id) {
-    if (!bundles_.all[id].running) problem_.most[id] = 0;
-  }
+  program_.discard();
+  problem_.open(/*running_only=*/true, {});
 }
 
 void LpOracle::end_keep_round(Totals kept) {
   assert(keeping_);
   keeping_ = false;
-  program_.discard();
-  open_all();
-  for (ResidualProblem::Leaf& leaf : problem_.leaves) leaf.kept = as_share(kept[leaf.node]);
+  passed_.clear();
+  witness_.kept.assign(kept.begin(), kept.end());
+  open_all(kept);
 }
 
-/// Today's grants meet every local constraint, running work first. Only a global one could be in their way.
+/// Tries a part of today's grants, running work first. No kind keeps more than runs in them.
 bool LpOracle::fits_as_today(Totals totals) const {
-  return !bundles_.has_global_constraint &&
-         std::ranges::all_of(bundles_.leaves, [&](const Bundles::Leaf& leaf) {
-           return totals[leaf.node] <= today_[leaf.node];
-         });
+  const auto today = [&](int id) { return std::min(today_[id], bundles_.all[id].most); };
+  std::vector<double> load(bundles_.constraints.size());
+  for (const Bundles::Kind& kind : bundles_.kinds) {
+    double running = 0;
+    double all = 0;
+    double safe = 0;
+    for (const int id : kind.bundles) {
+      all += today(id);
+      running += bundles_.all[id].running ? today(id) : 0;
+      safe += bundles_.all[id].running ? today_[id] : 0;
+    }
+    const double share = as_share(totals[kind.node]);
+    if (totals[kind.node] > as_total(all) || running < std::min(safe, share)) return false;
+    const double of_running = share < running ? share / running : 1;
+    const double of_pending =
+        share > running && all > running ? std::min((share - running) / (all - running), 1.0) : 0;
+    for (const int id : kind.bundles) {
+      const double grant = today(id) * (bundles_.all[id].running ? of_running : of_pending);
+      for (const Bundles::Use& use : bundles_.uses(id)) load[use.constraint] += use.rate * grant;
+    }
+  }
+  return std::ranges::equal(load, bundles_.constraints,
+                            [](double used, const Bundles::Constraint& constraint) {
+                              return used <= constraint.capacity * (1 + tolerances::kFitted);
+                            });
 }
 
 bool LpOracle::is_feasible(Totals totals) {
   if (--queries_left_ < 0)
-    throw SolverError("the LP solver stalled: its prices keep naming bottlenecks that close no queue");
+    throw SolverError("the LP solver stalled: its duals keep naming bottlenecks that close no queue");
   if (!fits_as_today(totals)) {
-    if (violates_expected_cut(totals)) return false;
+    if (violates_expected_cut(totals) || violates_passed_cut(totals)) return false;
     program_.solve(totals);
-    if (violates_dual_cut(totals)) {
-      if (closed_ != nullptr) cut_warm_start_ = program_.warm_start();
+    if (violates_cut(program_.duals(), totals)) {
+      passed_.push_back(program_.duals());
       return false;
     }
   }
@@ -72,30 +105,36 @@ bool LpOracle::is_feasible(Totals totals) {
   return true;
 }
 
-bool LpOracle::violates_dual_cut(Totals totals) {
-  Cut cut = dual_cut();
+bool LpOracle::violates_cut(std::span<const double> duals, Totals totals) {
+  Cut cut = cut_of(duals);
   if (as_total(cost(cut, totals) - cut.dual_objective) <= tolerance_) return false;
   cut_ = std::move(cut);
+  has_cut_ = true;
   return true;
 }
 
 /// Tries the cut of the last solve. Violated or not, its basis is a good one to go on from.
 bool LpOracle::violates_expected_cut(Totals totals) {
-  if (cut_warm_start_ || closed_ == nullptr || closed_->size() >= expected_.size()) return false;
-  const LpWarmStart& expected = expected_[closed_->size()];
-  program_.start_from(expected);
-  if (!violates_dual_cut(totals)) return false;
-  cut_warm_start_ = expected;
-  return true;
+  if (has_cut_ || closed_ == nullptr || closed_->size() >= expected_.size()) return false;
+  program_.start_from(expected_[closed_->size()]);
+  return violates_cut(program_.duals(), totals);
 }
 
-LpOracle::Cut LpOracle::dual_cut() const {
-  Cut cut;
-  cut.curves.reserve(problem_.leaves.size());
-  for (const ResidualProblem::Leaf& leaf : problem_.leaves)
-    cut.curves.emplace_back(problem_, leaf, program_.duals());
+/// The way down to one bottleneck passes the next ones, the nearest last. Starting from there saves the
+/// simplex the way back from level 1.
+bool LpOracle::violates_passed_cut(Totals totals) {
+  for (; !has_cut_ && !passed_.empty(); passed_.pop_back()) {
+    if (violates_cut(passed_.back(), totals)) return true;
+  }
+  return false;
+}
+
+LpOracle::Cut LpOracle::cut_of(std::span<const double> duals) const {
+  Cut cut{.duals = {duals.begin(), duals.end()}};
+  cut.curves.reserve(problem_.kinds.size());
+  for (const ResidualProblem::Kind& kind : problem_.kinds) cut.curves.emplace_back(problem_, kind, duals);
   for (std::size_t constraint = 0; constraint < problem_.room.size(); ++constraint) {
-    cut.dual_objective += program_.duals()[constraint] * std::max(problem_.room[constraint], 0.0);
+    cut.dual_objective += duals[constraint] * std::max(problem_.room[constraint], 0.0);
   }
   // What earlier steps let through within the tolerance is not held against this one.
   cut.dual_objective = std::max(cut.dual_objective, cost(cut, reached_));
@@ -106,9 +145,9 @@ double LpOracle::cost(const Cut& cut, Totals totals) const {
   double sum = 0;
   double error = 0;
   for (std::size_t i = 0; i < cut.curves.size(); ++i) {
-    const ResidualProblem::Leaf& leaf = problem_.leaves[i];
+    const ResidualProblem::Kind& kind = problem_.kinds[i];
     if (!cut.curves[i].is_free())
-      add_compensated(cut.curves[i].cost(as_share(totals[leaf.node]) - leaf.settled), sum, error);
+      add_compensated(cut.curves[i].cost(as_share(totals[kind.node]) - kind.settled), sum, error);
   }
   return sum + error;
 }
@@ -119,33 +158,41 @@ LpOracle::Fixed LpOracle::violation(Totals totals) const {
 
 void LpOracle::close_cut(Totals totals) {
   reached_.assign(totals.begin(), totals.end());
-  if (cut_warm_start_) closed_->push_back(*std::exchange(cut_warm_start_, std::nullopt));
+  if (closed_ != nullptr && closed_->size() < kMostWarmBottlenecks)
+    closed_->push_back(program_.warm_start(cut_.duals));
+  for (std::size_t constraint = 0; !keeping_ && constraint < cut_.duals.size(); ++constraint) {
+    if (cut_.duals[constraint] >= tolerances::kLpZeroDual) witness_.is_bottleneck[constraint] = true;
+  }
+  has_cut_ = false;
   // What closes in the Keep round opens again, so nothing may be settled there.
   if (!keeping_) program_.discard();
   for (std::size_t i = 0; i < cut_.curves.size(); ++i) {
     const CostCurve& curve = cut_.curves[i];
     if (curve.is_free()) continue;
-    ResidualProblem::Leaf& leaf = problem_.leaves[i];
-    const Fixed total = totals[leaf.node];
-    const Fixed free_up_to = std::min(reach_[leaf.node], as_total(leaf.settled + curve.end_of_free()));
+    ResidualProblem::Kind& kind = problem_.kinds[i];
+    const Fixed total = totals[kind.node];
+    const Fixed free_up_to = std::min(reach_[kind.node], as_total(kind.settled + curve.end_of_free()));
     const bool can_rise = free_up_to > total + tolerances::kClosedReachQuanta;
-    reach_[leaf.node] = can_rise ? free_up_to : total;
+    reach_[kind.node] = can_rise ? free_up_to : total;
     if (keeping_) continue;
+    is_reach_stale_[bundles_.tree.queue(kind.node)] = true;
     std::vector<int> forced;
-    for (const auto& [bundle, share] : curve.forced_grants(as_share(total) - leaf.settled, can_rise)) {
-      problem_.settle(leaf, bundle, share);
+    for (const auto& [bundle, share] : curve.forced_grants(as_share(total) - kind.settled, can_rise)) {
+      problem_.settle(kind, bundle, share);
       forced.push_back(bundle);
     }
     std::sort(forced.begin(), forced.end());
-    std::erase_if(leaf.bundles,
+    std::erase_if(kind.bundles,
                   [&](int bundle) { return std::binary_search(forced.begin(), forced.end(), bundle); });
   }
-  if (!keeping_) problem_.settle_full_leaves(totals);
+  if (!keeping_) problem_.settle_full_kinds(totals);
+  lower_to_own_limits(problem_, totals, is_reach_stale_, reach_);
+  is_reach_stale_.assign(is_reach_stale_.size(), false);
 }
 
-ResidualProblem LpOracle::finish(Totals totals) && {
+Witness LpOracle::finish(Totals totals) && {
   program_.discard();
-  problem_.settle_full_leaves(totals);
+  problem_.settle_full_kinds(totals);
   program_.solve(totals);
   for (std::size_t constraint = 0; constraint < problem_.room.size(); ++constraint) {
     const double overflow = program_.overflows()[constraint];
@@ -154,9 +201,9 @@ ResidualProblem LpOracle::finish(Totals totals) && {
           fmt::format("the LP solver lost accuracy: its shares exceed a limit by {:.3g} of the federation",
                       overflow - std::min(problem_.room[constraint], 0.0)));
     }
-    problem_.room[constraint] = std::max(problem_.room[constraint], 0.0) + overflow;
   }
-  return std::move(problem_);
+  witness_.grants = program_.grants();
+  return std::move(witness_);
 }
 
 }  // namespace fedq::detail

@@ -3,27 +3,27 @@
 //
 // A cut is a feasibility cut (Benders 1962), given by a dual y ≥ 0 for every constraint:
 //
-//   Σ over leaves of the least cost of its total under y (cost_curve.h)  ≤  Σ y × room, the dual objective
+//   Σ over kinds of the least cost of its total under y (cost_curve.h)  ≤  Σ y × room, the dual objective
 //
 // That holds for any y, so the LP solver only has to propose the duals, and its tolerance cannot make a cut
-// wrong. Once a cut is tight, every leaf pays its least for good: most grants are settled, and the residual
+// wrong. Once a cut is tight, every kind pays its least for good: most grants are settled, and the residual
 // problem shrinks.
 //
-// Complexity: a query costs one dual simplex from the last basis, and a sort of each open leaf's bundles.
+// Complexity: a query costs one dual simplex from the last basis, and a sort of each open kind's bundles.
 #pragma once
-
-#include <optional>
 
 #include "dominant/cost_curve.h"
 #include "dominant/elastic_lp.h"
+#include "dominant/witness.h"
 #include "rounds/oracle.h"
 
 namespace fedq::detail {
 
 class LpOracle final : public FeasibilityOracle<Narrow> {
  public:
-  /// If there are `warm_starts`, each is tried in its turn, and they are replaced by the new bottlenecks.
-  LpOracle(const Bundles& bundles, std::vector<LpWarmStart>* warm_starts);
+  /// `today` are grants that are likely to fit, by bundle. If there is a `warm_start`, each of its
+  /// bottlenecks is tried in its turn, and they are replaced by the new ones.
+  LpOracle(const Bundles& bundles, std::span<const double> today, DominantWarmStart* warm_start);
 
   Totals reach() const override { return reach_; }
   bool is_feasible(Totals totals) override;
@@ -33,21 +33,22 @@ class LpOracle final : public FeasibilityOracle<Narrow> {
   void begin_keep_round() override;
   void end_keep_round(Totals kept) override;
 
-  /// What is left to decide at the final totals. Its constraints are widened by what the tolerance let
-  /// through.
-  ResidualProblem finish(Totals totals) &&;
+  /// Throws a `SolverError` if the final totals exceed a limit by more than the tolerances explain.
+  Witness finish(Totals totals) &&;
 
  private:
   struct Cut {
-    /// By open leaf.
+    /// By open kind.
     std::vector<CostCurve> curves;
+    std::vector<double> duals;
     double dual_objective = 0;
   };
 
-  void open_all();
+  void open_all(Totals kept);
   bool fits_as_today(Totals totals) const;
-  Cut dual_cut() const;
-  bool violates_dual_cut(Totals totals);
+  Cut cut_of(std::span<const double> duals) const;
+  bool violates_cut(std::span<const double> duals, Totals totals);
+  bool violates_passed_cut(Totals totals);
   bool violates_expected_cut(Totals totals);
   double cost(const Cut& cut, Totals totals) const;
 
@@ -57,15 +58,20 @@ class LpOracle final : public FeasibilityOracle<Narrow> {
   Fixed tolerance_;
   bool keeping_ = false;
   std::vector<Fixed> reach_;
-  std::vector<Fixed> today_;
+  std::span<const double> today_;
+  /// By queue: what its own limits allow its kinds may be less than their reach says.
+  std::vector<bool> is_reach_stale_;
   /// The totals that were last found feasible or closed at.
   std::vector<Fixed> reached_;
   Cut cut_;
+  /// Whether there was a refusal since the last bottleneck.
+  bool has_cut_ = false;
+  /// The duals of earlier refusals.
+  std::vector<std::vector<double>> passed_;
   std::int64_t queries_left_;
   std::vector<LpWarmStart> expected_;
   std::vector<LpWarmStart>* closed_;
-  /// Of the present cut, if there is one.
-  std::optional<LpWarmStart> cut_warm_start_;
+  Witness witness_;
 };
 
 }  // namespace fedq::detail

@@ -4,53 +4,68 @@
 
 namespace fedq::detail {
 
-ResidualProblem::ResidualProblem(const Bundles& all) : bundles(all), room(all.constraints) {
-  for (const Bundles::Bundle& bundle : all.all) most.push_back(bundle.most);
-  for (const Bundles::Leaf& leaf : all.leaves)
-    leaves.push_back({leaf.node, {leaf.bundles.begin(), leaf.bundles.end()}});
+void ResidualProblem::open(bool running_only, std::span<const Narrow::Fixed> kept) {
+  room.clear();
+  for (const Bundles::Constraint& constraint : bundles.constraints) room.push_back(constraint.capacity);
+  most.resize(bundles.count());
+  kinds.clear();
+  for (const Bundles::Kind& whole : bundles.kinds) {
+    Kind kind{.node = whole.node, .kept = kept.empty() ? 0 : as_share(kept[whole.node])};
+    for (const int id : whole.bundles) {
+      most[id] = running_only && !bundles.all[id].running ? 0 : bundles.all[id].most;
+      most[id] == 0 || bundles.uses(id).empty() ? settle(kind, id, most[id]) : kind.bundles.push_back(id);
+    }
+    if (!kind.bundles.empty()) kinds.push_back(std::move(kind));
+  }
 }
 
-ResidualProblem::Need ResidualProblem::need(const Leaf& leaf, Narrow::Fixed total) const {
+ResidualProblem::Need ResidualProblem::need(const Kind& kind, Narrow::Fixed total) const {
   Need need{};
-  for (const int id : leaf.bundles)
+  for (const int id : kind.bundles)
     (bundles.all[id].running ? need.most_running : need.most_pending) += most[id];
-  need.total = std::clamp(as_share(total) - leaf.settled, 0.0, need.most_running + need.most_pending);
-  need.running = std::clamp(leaf.kept, 0.0, std::min(need.total, need.most_running));
+  need.running = std::clamp(kind.kept, 0.0, need.most_running);
+  need.total =
+      std::clamp(as_share(total) - kind.settled, need.running, need.most_running + need.most_pending);
   return need;
 }
 
-void ResidualProblem::settle(Leaf& leaf, int bundle, double grant) {
+void ResidualProblem::settle(Kind& kind, int bundle, double grant) {
   most[bundle] = grant;
-  leaf.settled += grant;
-  if (bundles.all[bundle].running) leaf.kept -= grant;
+  kind.settled += grant;
+  if (bundles.all[bundle].running) kind.kept -= grant;
   for (const Bundles::Use& use : bundles.uses(bundle)) room[use.constraint] -= use.rate * grant;
 }
 
-bool ResidualProblem::settle_full_leaves(std::span<const Narrow::Fixed> totals) {
-  bool any = false;
-  for (Leaf& leaf : leaves) {
-    const Need open = need(leaf, totals[leaf.node]);
+void ResidualProblem::settle_full_kinds(std::span<const Narrow::Fixed> totals) {
+  for (Kind& kind : kinds) {
+    const Need open = need(kind, totals[kind.node]);
     if (open.total < (open.most_running + open.most_pending) * (1 - tolerances::kShare)) continue;
-    for (const int id : leaf.bundles) settle(leaf, id, most[id]);
-    leaf.bundles.clear();
-    any = true;
+    for (const int id : kind.bundles) settle(kind, id, most[id]);
+    kind.bundles.clear();
   }
-  std::erase_if(leaves, [](const Leaf& leaf) { return leaf.bundles.empty(); });
-  return any;
+  std::erase_if(kinds, [](const Kind& kind) { return kind.bundles.empty(); });
 }
 
-std::vector<int> ResidualProblem::add_constraint_rows(ProgramDraft& draft) const {
+std::vector<bool> ResidualProblem::can_bind() const {
   std::vector<double> asked(room.size());
-  for (const Leaf& leaf : leaves) {
-    for (const int id : leaf.bundles) {
+  for (const Kind& kind : kinds) {
+    for (const int id : kind.bundles) {
       for (const Bundles::Use& use : bundles.uses(id)) asked[use.constraint] += use.rate * most[id];
     }
   }
+  std::vector<bool> binds(room.size());
+  for (std::size_t constraint = 0; constraint < room.size(); ++constraint)
+    binds[constraint] = asked[constraint] > std::max(room[constraint], 0.0);
+  return binds;
+}
+
+std::vector<int> ResidualProblem::add_constraint_rows(ProgramDraft& draft) const {
+  const std::vector<bool> binds = can_bind();
   std::vector<int> rows(room.size(), -1);
   for (std::size_t constraint = 0; constraint < room.size(); ++constraint) {
-    const double left = std::max(room[constraint], 0.0);
-    if (asked[constraint] > left)
-      rows[constraint] = draft.add_row(-ProgramDraft::kUnbounded, left * kProgramScale);
+    if (!binds[constraint]) continue;
+    rows[constraint] =
+        draft.add_row(-ProgramDraft::kUnbounded, std::max(room[constraint], 0.0) * kProgramScale);
   }
   return rows;
 }

@@ -1,5 +1,6 @@
 // The residual problem of dominant fairness: the bundles whose grants can change, and the room that the
-// settled ones leave. It shrinks with every bottleneck.
+// settled ones leave. A bundle that meets no constraint is settled from the start, since it is granted in the
+// end and is in nobody's way before. The rest shrinks with every bottleneck.
 #pragma once
 
 #include <cmath>
@@ -10,7 +11,7 @@
 
 namespace fedq::detail {
 
-/// One whole share in fixed point. 64 resources' entitlements can add up to 2^12, and still fit.
+/// One whole share in fixed point. No total is above the number of resources, and sums of reaches are capped.
 inline constexpr Narrow::Fixed kWholeShare = Narrow::Fixed{1} << 47;
 
 inline double as_share(Narrow::Fixed total) { return static_cast<double>(total) / kWholeShare; }
@@ -24,7 +25,7 @@ inline Narrow::Fixed as_total(double share) {
 inline constexpr double kProgramScale = 1e4;
 
 struct ResidualProblem {
-  struct Leaf {
+  struct Kind {
     int node;
     /// Its open bundles.
     std::vector<int> bundles;
@@ -32,7 +33,7 @@ struct ResidualProblem {
     /// The running work that it must keep, less what is settled.
     double kept = 0;
   };
-  /// A leaf's open part, cut to what its bundles can hold.
+  /// A kind's open part, cut to what its bundles can hold.
   struct Need {
     double total;
     double running;
@@ -41,23 +42,27 @@ struct ResidualProblem {
     double most_pending;
   };
 
-  explicit ResidualProblem(const Bundles& all);
+  explicit ResidualProblem(const Bundles& all) : bundles(all) {}
 
-  Need need(const Leaf& leaf, Narrow::Fixed total) const;
-  /// The caller takes the bundle off the leaf's list.
-  void settle(Leaf& leaf, int bundle, double grant);
-  /// Settles the leaves that are granted all that is open to them, and drops those with nothing open.
-  /// Returns whether it settled any.
-  bool settle_full_leaves(std::span<const Narrow::Fixed> totals);
+  /// Opens all bundles again, or the running ones alone. `kept` is by node, or empty for none.
+  void open(bool running_only, std::span<const Narrow::Fixed> kept);
 
-  /// Adds a row for each constraint that the open bundles can exceed. Returns the row of each constraint, or
+  Need need(const Kind& kind, Narrow::Fixed total) const;
+  /// The caller takes the bundle off the kind's list.
+  void settle(Kind& kind, int bundle, double grant);
+  /// Settles the kinds that are granted all that is open to them, and drops those with nothing open.
+  void settle_full_kinds(std::span<const Narrow::Fixed> totals);
+
+  /// By constraint: whether the open bundles can exceed it.
+  std::vector<bool> can_bind() const;
+  /// Adds a row for each of those. Returns the row of each constraint, or
   /// −1.
   std::vector<int> add_constraint_rows(ProgramDraft& draft) const;
   /// To the draft's last column.
   void add_uses(int bundle, std::span<const int> constraint_rows, ProgramDraft& draft) const;
 
   const Bundles& bundles;
-  std::vector<Leaf> leaves;
+  std::vector<Kind> kinds;
   /// By constraint.
   std::vector<double> room;
   /// By bundle: the upper bound of an open one, and the grant of a settled one.

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
+#include "dominant/bundles.h"
 #include "numeric/linear_program.h"
 #include "placement/demand.h"
 
@@ -18,10 +21,17 @@ struct LpWarmStart {
   };
 
   std::unordered_map<ConstraintKey, Constraint> constraints;
-  /// By queue and sub-cluster, the running bundle second.
+  /// By slot and sub-cluster, the running bundle second.
   std::vector<Status> bundles;
-  /// By queue, the row of its running work second.
-  std::vector<Status> leaves;
+  /// By slot, the row of its running work second.
+  std::vector<Status> kinds;
+};
+
+struct DominantWarmStart {
+  /// A lasting number for each kind that has been seen, by its queue and resources.
+  std::map<std::pair<int, ResourceSet>, std::size_t> slots;
+  /// The first bottlenecks, in the order in which they closed.
+  std::vector<LpWarmStart> bottlenecks;
 };
 
 }  // namespace fedq::detail

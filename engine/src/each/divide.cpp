@@ -108,13 +108,18 @@ class Divider {
     return division;
   }
 
-  /// In place of `finish`: the exact amounts so far.
-  std::pair<Division, ResourceInput> hand_over() const {
+  /// In place of all the steps: the exact amounts, neither placed nor rounded.
+  std::pair<Division, ResourceInput> hand_over(const SolveOptions& options) {
     ResourceInput input{.local_max = capacities_.local_max,
-                        .max = capacities_.max,
                         .ceiling = rules_.ceiling,
                         .priority = rules_.priority,
                         .has_guaranteed_child = capacities_.has_guaranteed_child};
+    if (options.isolated) {
+      input.local_guarantee = capacities_.local_guarantee.template cast<double>();
+      input.local_ceiling = local_ceilings();
+    }
+    isolate();
+    if (!options.isolated) share(options.keep_running, nullptr);
     input.isolated.setZero(input.local_max.rows(), input.local_max.cols());
     for (std::size_t id = 0; id < isolated_.size(); ++id)
       demand_.entry(input.isolated, id) = scale_.to_double(isolated_[id]);
@@ -130,6 +135,15 @@ class Divider {
  private:
   HolderFacts holder_facts(int queue) const {
     return {job_.federation.policy(QueueId{queue}).pooled, capacities_.has_guaranteed_child[queue] != 0};
+  }
+
+  AmountMatrix local_ceilings() const {
+    AmountMatrix ceilings = capacities_.local_max;
+    const std::vector<Amount> limited = user_limited_reach(job_.federation, demand_, capacities_);
+    for (std::size_t id = 0; id < limited.size(); ++id) {
+      if (limited[id] < demand_.cells[id].reach) demand_.entry(ceilings, id) = limited[id];
+    }
+    return ceilings;
   }
 
   Trace::Rules traced_rules(int queue) const {
@@ -213,22 +227,9 @@ Steps division_steps(const ResourceJob& job, const SolveOptions& options, Trace*
   });
 }
 
-std::pair<Division, ResourceInput> prepare_resource(const ResourceJob& job) {
-  return with_arithmetic(job.federation.capacity(job.resource), job.whole.size(), [&]<typename N>(N) {
-    Divider<N> divider(job, /*as_applied=*/false);
-    divider.isolate();
-    return divider.hand_over();
-  });
-}
-
-std::pair<Division, ResourceInput> share_resource(const ResourceJob& job, const SolveOptions& options,
-                                                  Trace* trace) {
-  return with_arithmetic(job.federation.capacity(job.resource), job.whole.size(), [&]<typename N>(N) {
-    Divider<N> divider(job, options.isolated);
-    divider.isolate();
-    if (!options.isolated) divider.share(options.keep_running, trace);
-    return divider.hand_over();
-  });
+std::pair<Division, ResourceInput> share_resource(const ResourceJob& job, const SolveOptions& options) {
+  return with_arithmetic(job.federation.capacity(job.resource), job.whole.size(),
+                         [&]<typename N>(N) { return Divider<N>(job, options.isolated).hand_over(options); });
 }
 
 Division capacities_only(const ResourceJob& job) {

@@ -33,13 +33,9 @@ struct Division {
   Adjustments adjustments;
 };
 
-/// For a resource that is divided together with the others: its division without cells, and its input.
-std::pair<Division, ResourceInput> prepare_resource(const ResourceJob& job);
-
-/// The same, with the totals of the rounds, which are recorded if there is a `trace`. Nothing is placed.
-/// Under `options.isolated` no rounds run, and the isolated cells are those of the guarantees in force.
-std::pair<Division, ResourceInput> share_resource(const ResourceJob& job, const SolveOptions& options,
-                                                  Trace* trace);
+/// For a resource that is divided together with the others: its division without cells, and its input. Under
+/// `options.isolated` no global rounds run, and the isolated cells are those of the guarantees in force.
+std::pair<Division, ResourceInput> share_resource(const ResourceJob& job, const SolveOptions& options);
 
 /// The last step writes `out`. If there is a `trace`, the rounds are recorded in it.
 Steps division_steps(const ResourceJob& job, const SolveOptions& options, Trace* trace, Division& out);

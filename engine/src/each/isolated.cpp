@@ -64,7 +64,8 @@ void for_each_constrained_sub_cluster(const Demand& demand, IsLimited is_limited
   });
 }
 
-/// By cell: its reach, cut to its user limit. Empty if no cell states one.
+}  // namespace
+
 template <typename N>
 std::vector<Amount> user_limited_reach(const Federation& federation, const Demand& demand,
                                        const Capacities<N>& capacities) {
@@ -81,8 +82,6 @@ std::vector<Amount> user_limited_reach(const Federation& federation, const Deman
   }
   return limited;
 }
-
-}  // namespace
 
 template <typename N>
 std::vector<typename N::Fixed> isolated_cells(const Federation& federation, const Demand& demand,
@@ -140,6 +139,8 @@ std::vector<Amount> round_isolated(const Demand& demand, std::span<const typenam
   return result;
 }
 
+template std::vector<Amount> user_limited_reach(const Federation&, const Demand&, const Capacities<Narrow>&);
+template std::vector<Amount> user_limited_reach(const Federation&, const Demand&, const Capacities<Wide>&);
 template std::vector<Narrow::Fixed> isolated_cells(const Federation&, const Demand&,
                                                    const Capacities<Narrow>&, const SchedulerRules<Narrow>&,
                                                    const Scale<Narrow>&);

@@ -12,6 +12,11 @@
 
 namespace fedq::detail {
 
+/// By cell: its reach, cut to its user limit. Empty if no cell states one.
+template <typename N>
+std::vector<Amount> user_limited_reach(const Federation& federation, const Demand& demand,
+                                       const Capacities<N>& capacities);
+
 /// By cell of `demand`. Sub-clusters are solved in parallel.
 template <typename N>
 std::vector<typename N::Fixed> isolated_cells(const Federation& federation, const Demand& demand,

@@ -12,7 +12,6 @@ namespace fedq::detail {
 struct ResourceInput {
   AmountMatrix local_max;
   CellMatrix<double> isolated;
-  std::vector<Amount> max;
   /// The max, cut to the user limit.
   std::vector<Amount> ceiling;
   std::vector<std::int32_t> priority;
@@ -22,6 +21,9 @@ struct ResourceInput {
   std::vector<double> kept;
   std::vector<double> owed;
   std::vector<double> total;
+  /// Only for an isolated solve: the guarantees in force, and the local maxima cut to the user limits.
+  CellMatrix<double> local_guarantee;
+  AmountMatrix local_ceiling;
 };
 
 }  // namespace fedq::detail

@@ -5,8 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "fedq/model/enforced.h"
 #include "fedq/model/error.h"
 
+#include "dominant/alone.h"
 #include "dominant/dominant.h"
 #include "each/divide.h"
 #include "each/follow_memory.h"
@@ -33,7 +35,8 @@ void add_totals(const Load& load, Allocation& allocation) {
 class Dispatcher {
  public:
   Dispatcher(const Federation& federation, const SolveOptions& options, SolveRecords records)
-      : federation_(federation),
+      : stated_(federation),
+        federation_(federation.fairness() == Fairness::kMemory ? federation : as_enforced(federation)),
         options_(options),
         traces_(records.traces),
         warm_start_(records.warm_start),
@@ -47,18 +50,18 @@ class Dispatcher {
     const Fairness fairness = federation_.fairness();
     const auto divide = [&] {
       if (fairness == Fairness::kMemory) return divide_memory();
-      // Alone, ResourceManagers are taken to divide each resource on its own.
-      fairness == Fairness::kDominant && !options_.isolated ? divide_together() : divide_each();
+      fairness == Fairness::kDominant ? divide_together() : divide_each();
+      follow_memory_where_it_alone_counts();
     };
     with_threads(options_.threads, divide, options_.stop);
-    Solution::Parts parts{federation_, options_.isolated, {}, {}, std::move(dominant_.shares)};
+    Solution::Parts parts{stated_, options_.isolated, {}, {}, std::move(dominant_.shares)};
     std::vector<Adjustments> adjustments;
     for (Division& division : divisions_) {
       parts.allocations.push_back(std::make_shared<const Allocation>(std::move(division.allocation)));
       adjustments.push_back(std::move(division.adjustments));
     }
-    parts.warnings = warnings(federation_, adjustments);
-    parts.warnings.insert(parts.warnings.end(), dominant_.warnings.begin(), dominant_.warnings.end());
+    parts.warnings = warnings(stated_, adjustments);
+    append_warnings(stated_, dominant_.odd_bundles, parts.warnings);
     return Solution(std::move(parts));
   }
 
@@ -90,25 +93,51 @@ class Dispatcher {
   void divide_together() {
     std::vector<ResourceInput> inputs(divisions_.size());
     for_each_resource([&](ResourceId resource, Division& division) {
-      std::tie(division, inputs[index(resource)]) = prepare_resource(job(resource));
+      std::tie(division, inputs[index(resource)]) = share_resource(job(resource), options_);
     });
-    dominant_ = divide_dominant(federation_, whole_, inputs, options_.keep_running,
-                                traces_ != nullptr ? &traces_->front() : nullptr,
-                                warm_start_ != nullptr ? &warm_start_->dominant : nullptr);
+    const IdRange<SubClusterId> all = federation_.sub_clusters();
+    DominantProblem problem{federation_, whole_, {all.begin(), all.end()}, inputs};
+    for (const ResourceId resource : federation_.resources())
+      problem.loads.push_back(&federation_.load(resource));
+    dominant_ = options_.isolated
+                    ? divide_dominant_alone(problem)
+                    : divide_dominant(problem, options_.keep_running,
+                                      traces_ != nullptr ? &traces_->front() : nullptr,
+                                      warm_start_ != nullptr ? &warm_start_->dominant : nullptr);
     for_each_resource([&](ResourceId resource, Division& division) {
       division.allocation.ideal_cells = std::move(dominant_.ideal_cells[index(resource)]);
       add_totals(federation_.load(resource), division.allocation);
     });
   }
 
+  ResourceId memory_for(std::string_view need) const {
+    if (const std::optional<ResourceId> memory = federation_.find_resource(kMemoryResource)) return *memory;
+    throw InputError(
+        fmt::format("{} \"memory\" needs the resource {}, and no sub-cluster has it in its capacity", need,
+                    kMemoryResource));
+  }
+
+  /// Guarantees, maxima and load are then those of the whole federation again.
+  void follow_memory_where_it_alone_counts() {
+    const std::vector<SubClusterId> by_memory = scheduled_by_memory(stated_);
+    if (by_memory.empty()) return;
+    const ResourceId memory = memory_for("schedulesBy");
+    const AmountMatrix& ideal_memory = divisions_[index(memory)].allocation.ideal_cells;
+    for_each_resource([&](ResourceId resource, Division& division) {
+      if (resource == memory) return;
+      const Load& load = stated_.load(resource);
+      const AmountMatrix followed = follow_memory(stated_.tree(), stated_.load(memory), ideal_memory, load);
+      AmountMatrix cells = std::move(division.allocation.ideal_cells);
+      for (const SubClusterId sub_cluster : by_memory)
+        cells.col(index(sub_cluster)) = followed.col(index(sub_cluster));
+      division = capacities_only({stated_, whole_, resource, nullptr});
+      division.allocation.ideal_cells = std::move(cells);
+      add_totals(load, division.allocation);
+    });
+  }
+
   void divide_memory() {
-    const std::optional<ResourceId> found = federation_.find_resource(kMemoryResource);
-    if (!found) {
-      throw InputError(
-          fmt::format("fairness \"memory\" needs the resource {}, and no sub-cluster has it in its capacity",
-                      kMemoryResource));
-    }
-    const ResourceId memory = *found;
+    const ResourceId memory = memory_for("fairness");
     std::vector<Steps> jobs{steps_of(memory)};
     for (const ResourceId resource : federation_.resources()) {
       if (resource == memory) continue;
@@ -125,7 +154,9 @@ class Dispatcher {
     });
   }
 
-  const Federation& federation_;
+  const Federation& stated_;
+  /// What is divided.
+  Federation federation_;
   const SolveOptions& options_;
   std::vector<Trace>* traces_;
   WarmStart* warm_start_;

@@ -14,8 +14,7 @@ namespace fedq::detail {
 
 struct WarmStart {
   std::vector<ResourceWarmStart> resources;
-  /// By bottleneck of dominant fairness.
-  std::vector<LpWarmStart> dominant;
+  DominantWarmStart dominant;
 };
 
 }  // namespace fedq::detail

@@ -47,14 +47,16 @@ inline constexpr double kLpValue = 1e-6;
 
 // Dominant fairness, in shares.
 
-/// `kLpPrimal` in shares. A cut that is violated by no more is tight, and a leaf that lacks no larger a part
+/// `kLpPrimal` in shares. A cut that is violated by no more is tight, and a kind that lacks no larger a part
 /// of its open bundles is full.
 inline constexpr double kShare = 1e-11;
 /// A hundred times `kShare`. A smaller bundle may be granted too little, and draws a warning.
 inline constexpr double kFinestBundle = 1e-9;
-/// A leaf that lacks no larger a part of its size is granted all its work, to the unit.
-inline constexpr double kWholeLeaf = 2e-9;
-/// Shares are rounded up to fixed point, which leaves a closed leaf this many quanta of reach.
+/// A kind that lacks no larger a part of its size is granted all its work, to the unit.
+inline constexpr double kWholeKind = 2e-9;
+/// When bundles are fitted into an amount, a rest that is no larger a part of it is none.
+inline constexpr double kFitted = 1e-12;
+/// Shares are rounded up to fixed point, which leaves a closed kind this many quanta of reach.
 inline constexpr int kClosedReachQuanta = 4;
 /// Far above what the tolerances add up to, and far below the accuracy that is promised for shares.
 inline constexpr double kMostOverflow = 1e-6;

@@ -90,6 +90,7 @@ class ResultReader {
       queues.refuse("a result has a row for every queue, root included");
     result_.fairness = read_fairness(fairness);
     result_.isolated = isolated && isolated.boolean();
+    result_.omits_shares = result_.isolated && !first_without_share_.empty();
     if (result_.has_shares() && !first_without_share_.empty()) {
       fairness.refuse(fmt::format("under this fairness every row has a \"share\", and {} has none",
                                   printable(first_without_share_)));

@@ -8,6 +8,7 @@
 #include "fedq/model/stranded.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 namespace fedq {
@@ -66,9 +67,41 @@ Mix largest_fit(std::span<const Limit> limits, const Mix& sizes) {
   return fit;
 }
 
-void add_cell(std::span<const Limit> limits, std::span<const double> capacities, std::span<double> sums) {
+/// Takes the layers that hold a scarce resource out of one bundle, and as much of them as fits out of the
+/// ideal.
+void fit_scarce_layers(std::span<Limit> limits, Amount Limit::*bundle, Amount containers) {
+  for (;;) {
+    Amount fewest = containers;
+    Amount most = 0;
+    for (const Limit& limit : limits) {
+      if (limit.*bundle > 0) fewest = std::min(fewest, limit.*bundle);
+      most = std::max(most, std::min(limit.*bundle, containers));
+    }
+    if (fewest >= most) return;
+    const auto layer = [&](const Limit& limit) {
+      const Amount holders = std::clamp<Amount>(limit.*bundle, 1, containers);
+      return static_cast<Amount>(static_cast<__int128>(limit.*bundle) * fewest / holders);
+    };
+    double fraction = 1;
+    for (const Limit& limit : limits) {
+      if (layer(limit) > 0) fraction = std::min(fraction, real(limit.ideal) / real(layer(limit)));
+    }
+    for (Limit& limit : limits) {
+      const Amount taken = layer(limit);
+      limit.ideal -=
+          std::min<Amount>(limit.ideal, fraction == 1 ? taken : std::llround(fraction * real(taken)));
+      limit.*bundle -= taken;
+    }
+    containers -= fewest;
+  }
+}
+
+void add_cell(std::span<Limit> limits, Containers containers, std::span<const double> capacities,
+              std::span<double> sums) {
   if (std::ranges::all_of(limits, [](const Limit& each) { return each.ideal == each.used + each.pending; }))
     return;
+  fit_scarce_layers(limits, &Limit::used, containers.used);
+  fit_scarce_layers(limits, &Limit::pending, containers.pending);
   Mix sizes;
   for (std::size_t resource = 0; resource < limits.size(); ++resource) {
     sizes.running = std::max(sizes.running, real(limits[resource].used) / capacities[resource]);
@@ -100,7 +133,7 @@ std::vector<double> stranded(const Solution& solution, QueueId top) {
                                    federation.pending(queue, sub_cluster, resource),
                                    solution.ideal(queue, sub_cluster, resource)};
       }
-      add_cell(limits, capacities, sums);
+      add_cell(limits, federation.containers(queue, sub_cluster), capacities, sums);
     }
   }
   return sums;

@@ -31,8 +31,9 @@ struct Result {
   std::vector<std::string> resources;
   std::vector<std::string> sub_clusters;
   std::vector<Row> queues;
+  bool omits_shares = false;  ///< An isolated result in a file may.
 
-  bool has_shares() const { return fairness == Fairness::kDominant && !isolated; }
+  bool has_shares() const { return fairness == Fairness::kDominant && !omits_shares; }
 };
 
 Result to_result(const Solution& solution);

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "fedq/model/federation.h"
+
+#include "each/resource_input.h"
+#include "numeric/hierarchy.h"
+
+namespace fedq::detail {
+
+/// What one solve of all resources together divides: the whole federation, or one sub-cluster alone.
+struct DominantProblem {
+  int resource_count() const { return static_cast<int>(resources.size()); }
+  /// What the amounts of a resource are divided by to give shares.
+  double unit(int resource) const {
+    return static_cast<double>(std::max<Amount>(resources[resource].ceiling[0], 1));
+  }
+
+  const Federation& federation;
+  /// All queues.
+  const Hierarchy& whole;
+  /// The sub-cluster of each column of the matrices.
+  std::vector<SubClusterId> sub_clusters;
+  /// These two are by resource.
+  std::span<const ResourceInput> resources;
+  std::vector<const Load*> loads;
+  /// False for a sub-cluster alone, where nothing from `global` counts.
+  bool is_global = true;
+};
+
+}  // namespace fedq::detail

@@ -1,0 +1,36 @@
+#include "fedq/model/enforced.h"
+
+#include "fedq/model/matrices.h"
+
+#include "federation/parts.h"
+
+namespace fedq {
+
+std::vector<SubClusterId> scheduled_by_memory(const Federation& federation) {
+  std::vector<SubClusterId> found;
+  for (const SubClusterId sub_cluster : federation.sub_clusters()) {
+    if (federation.details(sub_cluster).schedules_by == SchedulesBy::kMemory) found.push_back(sub_cluster);
+  }
+  return found;
+}
+
+Federation as_enforced(const Federation& federation) {
+  const std::vector<SubClusterId> by_memory = scheduled_by_memory(federation);
+  if (by_memory.empty()) return federation;
+  auto parts = std::make_shared<Federation::Parts>(federation.parts());
+  for (const ResourceId resource : federation.resources()) {
+    if (federation.name(resource) == kMemoryResource) continue;
+    auto quotas = std::make_shared<Quotas>(federation.quotas(resource));
+    auto load = std::make_shared<Load>(federation.load(resource));
+    for (const SubClusterId sub_cluster : by_memory) {
+      quotas->capacity[index(sub_cluster)] = 0;
+      load->used.col(index(sub_cluster)).setZero();
+      load->pending.col(index(sub_cluster)).setZero();
+    }
+    parts->quotas[index(resource)] = std::move(quotas);
+    parts->loads[index(resource)] = std::move(load);
+  }
+  return Federation(std::move(parts));
+}
+
+}  // namespace fedq
