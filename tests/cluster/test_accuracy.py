@@ -11,7 +11,7 @@ from accuracy.configurations import Configuration, draw
 from accuracy.figures import judge_run, percent_within, report
 from accuracy.judging import judge, solve_isolated
 from accuracy.recording import Recorder, recorder
-from accuracy.saved import PENDING, SETTLED
+from accuracy.saved import PENDING, SETTLED, read_leaves
 from live_case import free_ports
 from running_service import FEDQ
 from testcluster.layout import Amounts, Application, Node, QueueSettings, amounts
@@ -43,6 +43,9 @@ class AccuracyTest(unittest.TestCase):
             with self.resource_managers.settled(draw(seed), saved) as url:
                 live = solve_isolated(FEDQ, f"--rm=rm={url}")
             self.assertEqual(live, solve_isolated(FEDQ, f"--from=rm={saved / SETTLED}"), f"seed {seed}")
+            for leaf in read_leaves(saved):
+                used = {name: live[leaf.path]["used"].get(name, 0) for name in leaf.container}
+                self.assertEqual(used, {name: leaf.held * size for name, size in leaf.container.items()})
 
         for moment in (SETTLED, PENDING):
             with self.subTest(moment):

@@ -5,6 +5,7 @@ model. The cause is the step that goes furthest.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum
 
 from .configurations import Configuration
@@ -19,7 +20,7 @@ class Cause(Enum):
     UNEQUAL_USERS = "users with unequal wants"
     ROOM_ON_NODES = "room left on nodes"
     WHOLE_CONTAINERS = "whole containers"
-    RESERVATIONS = "reservations out of turn"
+    OUT_OF_TURN = "served out of turn"
     UNKNOWN = "unknown"
 
 
@@ -57,4 +58,7 @@ def _of_order(configuration: Configuration) -> Cause:
 
 
 def _of_grain(configuration: Configuration, verdict: Verdict, packed: float) -> Cause:
-    return Cause.RESERVATIONS if configuration.kind.startswith("fair") else Cause.WHOLE_CONTAINERS
+    """The Capacity Scheduler reserves for the queue whose turn it is, so there only rounding is left."""
+    amounts = {name: round(packed * size) for name, size in verdict.leaf.container.items()}
+    rounded = replace(verdict, solved=amounts).within_largest
+    return Cause.OUT_OF_TURN if configuration.kind.startswith("fair") and not rounded else Cause.WHOLE_CONTAINERS

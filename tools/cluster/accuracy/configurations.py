@@ -23,7 +23,7 @@ class Configuration:
     nodes: list[Node]
     queues: QueueSettings
     containers: dict[str, Amounts]
-    """The size of each leaf's containers."""
+    """The size of each leaf's containers, as they are granted."""
     applications: dict[str, Application]
     """In the order of their arrival."""
 
@@ -56,8 +56,9 @@ class _Draw:
         applications: dict[str, Application] = {}
         for leaf in self.leaves:
             gib, vcores = self.random.choice(_CONTAINER_SHAPES) if self.mixed_sizes else usual
-            containers[leaf] = amounts(gib * _GIB, vcores)
-            applications |= self._load(leaf, containers[leaf], leaf in hungry)
+            # The default calculator turns every request into one for a single vcore.
+            containers[leaf] = amounts(gib * _GIB, 1 if self.kind == "capacity, default" else vcores)
+            applications |= self._load(leaf, amounts(gib * _GIB, vcores), leaf in hungry)
         arrivals = dict(self.random.sample(list(applications.items()), len(applications)))
         return Configuration(self.kind, self.nodes, self.queues, containers, arrivals)
 

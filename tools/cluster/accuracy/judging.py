@@ -4,6 +4,7 @@ import json
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from testcluster.layout import Amounts
 from testcluster.processes import run
@@ -55,13 +56,13 @@ class Verdict:
         )
 
 
-def solve_isolated(program: object, source: str) -> dict[str, Amounts]:
-    """`source` is an option of `fedq snapshot`."""
+def solve_isolated(program: object, source: str) -> dict[str, Any]:
+    """The result's rows by path. `source` is an option of `fedq snapshot`."""
     with tempfile.TemporaryDirectory(prefix="fedq-judged-") as scratch:
         scenario = Path(scratch, "snapshot.json")
         run(program, "snapshot", source, "--output", scenario)
         result = json.loads(run(program, "solve", scenario, "--isolated", "--format=json", "--threads=1"))
-    return {row["path"]: row["ideal"] for row in result["queues"]}
+    return {row["path"]: row for row in result["queues"]}
 
 
 def judge(program: object, folder: Path, moment: str) -> list[Verdict]:
@@ -69,4 +70,4 @@ def judge(program: object, folder: Path, moment: str) -> list[Verdict]:
     leaves = read_leaves(folder)
     solved = solve_isolated(program, f"--from=rm={folder / moment}")
     largest = {name: max(one.container[name] for one in leaves if one.wanted) for name in leaves[0].container}
-    return [Verdict(leaf, solved[leaf.path], largest) for leaf in leaves]
+    return [Verdict(leaf, solved[leaf.path]["ideal"], largest) for leaf in leaves]
