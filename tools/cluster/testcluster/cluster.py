@@ -12,6 +12,7 @@ from typing import Any
 
 from . import hadoop_files, java
 from .layout import Application, Node
+from .node_manager import FOLDER_NAME, NodeManager
 from .options import Options
 from .processes import ClusterError, Server, is_listening, require_free, run, wait_for
 from .router import Router
@@ -43,6 +44,12 @@ class Cluster:
             raise ClusterError("this cluster was started without a Router")
         return Router(self.folder, self.options.port, self.options.release)
 
+    @property
+    def node_manager(self) -> NodeManager:
+        if not self.options.node_manager:
+            raise ClusterError("this cluster was started without --node-manager")
+        return NodeManager(self.folder, self.options)
+
     def url(self, rm: str) -> str:
         return f"{'https' if self.options.tls else 'http'}://localhost:{self.options.port_of(rm)}"
 
@@ -56,6 +63,7 @@ class Cluster:
         write_json(self._options_file, asdict(options))
         self.options = options
         ports = [options.port, options.port + 1, *map(options.port_of, options.resource_managers)]
+        ports += self.node_manager.ports if options.node_manager else []
         for port in ports + ([self.router.port] if options.router else []):
             require_free(port)
         # ZooKeeper is always the default release's.
@@ -68,6 +76,8 @@ class Cluster:
             raise
 
     def stop(self) -> None:
+        # A NodeManager that is killed leaves its containers running.
+        Server(self.folder / FOLDER_NAME).terminate()
         for server in self._servers():
             server.kill()
 
@@ -108,6 +118,8 @@ class Cluster:
         return wait_for(f"an active ResourceManager in {name}", elected)[0]
 
     def add_load(self, name: str, application_name: str, application: Application) -> None:
+        if name == self.options.node_manager:
+            raise ClusterError(f"{name} has a real NodeManager, which runs no simulated load; use shell")
         self._check_resources(name, application.size | (application.master or {}))
         with self._editing_fleet(name) as fleet:
             if application_name in fleet["applications"]:
@@ -217,6 +229,8 @@ class Cluster:
             self._launch(rm)
         if self.options.router:
             self.router.launch(self.options.policy_params)
+        if self.options.node_manager:
+            self.node_manager.launch(self.router.port)
         for rm in self.options.resource_managers:
             self._server(rm).wait_until((self.folder / rm / "status.json").exists)
         for name in self.sub_clusters:
@@ -225,6 +239,8 @@ class Cluster:
         if self.options.router:
             self.router.await_start()
             self.router.await_sub_clusters(len(self.sub_clusters))
+        if self.options.node_manager:
+            self.node_manager.await_start()
 
     def _start_zookeeper(self) -> Server:
         server = Server(self.folder / "zookeeper")

@@ -91,6 +91,8 @@ def _parser() -> argparse.ArgumentParser:
         start.add_argument(option, type=parse, action="append", default=[], metavar=f"ID={word}", help=about)
     about = "these sub-clusters preempt"
     start.add_argument("--preemption", nargs="+", choices=SUB_CLUSTERS, default=[], metavar="ID", help=about)
+    about = "it has one real NodeManager, and no simulated nodes or load"
+    start.add_argument("--node-manager", choices=SUB_CLUSTERS, default="", metavar="ID", help=about)
     start.add_argument(
         "--no-router", action="store_true", help="as with --tls, --kerberos and any Hadoop but 3.4"
     )
@@ -101,9 +103,10 @@ def _parser() -> argparse.ArgumentParser:
         about = "no jar, and Hadoop's default policy"
         policy.add_argument("--no-fedq", dest="fedq", action="store_const", const=None, help=about)
     command("check-router", "run yarn fedq.router.Check")
-    # With no prefix of its own, it leaves every option to Hadoop.
-    admin = commands.add_parser("routeradmin", help="run yarn routeradmin", prefix_chars="\0", add_help=False)
-    admin.add_argument("arguments", nargs="*")
+    # With no prefix of their own, they leave every option to Hadoop.
+    for name, about in (("routeradmin", "run yarn routeradmin"), ("shell", "run Hadoop's distributed shell")):
+        hadoops = commands.add_parser(name, help=about, prefix_chars="\0", add_help=False)
+        hadoops.add_argument("arguments", nargs="*")
     command("stop", "stop every server")
     command("status", "list the ResourceManagers and their load")
     command("rms", "print the --rm options for fedq")
@@ -153,6 +156,10 @@ def _print_status(cluster: Cluster) -> None:
     if cluster.options.router:
         state = "running" if cluster.router.server.is_running() else "stopped"
         print(f"Router:   {state:10}http://localhost:{cluster.router.port}")
+    if cluster.options.node_manager:
+        state = "running" if cluster.node_manager.server.is_running() else "stopped"
+        url = f"http://localhost:{cluster.node_manager.ports[0]}"
+        print(f"NodeManager of {cluster.options.node_manager}: {state} {url}")
     if cluster.options.tls:
         print(f"CA file: {cluster.ca_file}")
     if cluster.options.kerberos:
@@ -212,6 +219,7 @@ def _execute(cluster: Cluster, given: argparse.Namespace) -> None:
                     router=release.has_router and not (given.no_router or given.tls or given.kerberos),
                     policy_params=given.fedq,
                     hadoop=release.version,
+                    node_manager=given.node_manager,
                 )
             )
             _print_status(cluster)
@@ -237,6 +245,8 @@ def _execute(cluster: Cluster, given: argparse.Namespace) -> None:
             sys.exit(subprocess.call(cluster.router.check_command()))
         case "routeradmin":
             sys.exit(subprocess.call(cluster.router.admin_command(*given.arguments)))
+        case "shell":
+            sys.exit(subprocess.call(cluster.node_manager.shell_command(*given.arguments)))
         case "remove-load":
             cluster.remove_load(given.sub_cluster, given.name)
         case "add-node":

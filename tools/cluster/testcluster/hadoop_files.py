@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
-from .layout import UNITS, QueueSettings, SubCluster
+from .layout import UNITS, Amounts, QueueSettings, SubCluster
 
 Properties = dict[str, object]
 
@@ -48,6 +48,15 @@ def write_properties(path: Path, properties: Mapping[str, object]) -> None:
         ElementTree.SubElement(entry, "name").text = name
         ElementTree.SubElement(entry, "value").text = str(value)
     _write_xml(path, root)
+
+
+def write_settings(folder: Path, site: Mapping[str, object], sub_cluster: SubCluster) -> None:
+    """For any process but a ResourceManager. It knows the resources of that sub-cluster."""
+    folder.mkdir(exist_ok=True)
+    write_properties(folder / "yarn-site.xml", site)
+    write_properties(folder / "resource-types.xml", resource_types(sub_cluster))
+    write_properties(folder / "core-site.xml", {})
+    (folder / "log4j.properties").write_text(LOG_SETTINGS)
 
 
 def _write_xml(path: Path, root: ElementTree.Element) -> None:
@@ -124,6 +133,28 @@ def client_site(router_port: int) -> Properties:
         "yarn.resourcemanager.address": f"localhost:{router_port + 1}",
         "yarn.resourcemanager.admin.address": f"localhost:{router_port + 2}",
     }
+
+
+def node_manager_site(folder: Path, ports: range, size: Amounts) -> Properties:
+    own: Properties = {
+        "hostname": "localhost",
+        "bind-host": "127.0.0.1",
+        "local-dirs": folder / "local",
+        "log-dirs": folder / "logs",
+        "resource.memory-mb": size["memory-mb"],
+        "resource.cpu-vcores": size["vcores"],
+        "amrmproxy.enabled": "true",
+        "amrmproxy.interceptor-class.pipeline": f"{_SERVER}.nodemanager.amrmproxy.FederationInterceptor",
+        # Java 17 maps more than the 2.1 GiB of addresses that a master of 1 GiB may have.
+        "vmem-check-enabled": "false",
+        # By default a disk that is 90% full takes the node out of service.
+        "disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
+    }
+    for service, port in zip(("webapp.", "", "localizer.", "amrmproxy."), ports, strict=True):
+        own[f"{service}address"] = f"localhost:{port}"
+    own |= {f"resource-type.{name}": f"{size[name]}{UNITS[name]}" for name in UNITS if name in size}
+    site: Properties = {"yarn.federation.failover.enabled": "false"}
+    return site | {f"yarn.nodemanager.{key}": value for key, value in own.items()}
 
 
 def capacity_site(preempts: bool) -> Properties:

@@ -88,29 +88,30 @@ def command(
     hadoop: str = "",
     release: Release = DEFAULT,
 ) -> list[str]:
-    """A JVM that starts quickly, finds its configuration in `folder` and never asks a name server.
+    """A JVM that finds its configuration in `folder`. `hadoop` is a class path in place of the release's."""
+    class_path = [folder, _TARGET / release.version / "classes", *jars, hadoop or libraries(release)]
+    return [
+        str(_java_8()) if release.needs_java_8 else "java",
+        *([] if release.needs_java_8 else ["--add-opens=java.base/java.lang=ALL-UNNAMED"]),
+        f"-Xmx{heap_mb}m",
+        "-Xms128m",
+        *options(folder),
+        "-classpath",
+        ":".join(map(str, class_path)),
+        *map(str, arguments),
+    ]
 
-    `hadoop` is a class path to take the place of the release's.
-    Java 8 has no hosts file of its own, and asks the system for this machine's name.
-    """
+
+def options(folder: Path) -> list[str]:
+    """The JVM starts quickly and never asks a name server. Java 8 asks the system for this machine's name."""
     hosts = folder / "hosts"
     if not hosts.exists():
         hosts.write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
-    class_path = [folder, _TARGET / release.version / "classes", *jars, hadoop or libraries(release)]
-    java = (
-        [str(_java_8())] if release.needs_java_8 else ["java", "--add-opens=java.base/java.lang=ALL-UNNAMED"]
-    )
     return [
-        *java,
-        f"-Xmx{heap_mb}m",
-        "-Xms128m",
         "-XX:+UseSerialGC",
         "-XX:TieredStopAtLevel=1",
         "-XX:-UsePerfData",
         "-Djava.net.preferIPv4Stack=true",
         f"-Djava.io.tmpdir={folder}",
         f"-Djdk.net.hosts.file={hosts}",
-        "-classpath",
-        ":".join(map(str, class_path)),
-        *map(str, arguments),
     ]

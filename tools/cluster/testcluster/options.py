@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .layout import SUB_CLUSTERS, Application, QueueSettings, SubCluster
+from .processes import ClusterError
 from .queue_modes import queues_in, with_label
 from .releases import DEFAULT, Release, release_of
 from .router import USUAL_PARAMS
@@ -37,15 +38,23 @@ class Options:
     policy_params: str | None = USUAL_PARAMS
     """None leaves the Router with Hadoop's default policy."""
     hadoop: str = DEFAULT.version
+    node_manager: str = ""
+    """The sub-cluster that has one real NodeManager, in place of its simulated nodes and load."""
 
     @property
     def release(self) -> Release:
         return release_of(self.hadoop)
 
     def check(self) -> None:
-        """Refuses what the release cannot do."""
+        """Refuses what the release cannot do, and options that do not go together."""
         release = self.release
         release.require(release.has_router or not self.router, "Router; start with --no-router")
+        if self.node_manager:
+            release.require(release.has_router, "real NodeManager")
+            if not self.router or self.node_manager not in self.sub_clusters():
+                raise ClusterError(
+                    f"a NodeManager needs the Router and a ResourceManager of {self.node_manager}"
+                )
         for store in self.stores.values():
             choices = ", ".join(release.stores)
             release.require(store in release.stores, f"{store} store; choose from {choices}")
@@ -81,6 +90,8 @@ class Options:
 
     def first_fleet(self, name: str) -> dict[str, Any]:
         layout = self.layout(name)
+        if name == self.node_manager:
+            layout = replace(layout, nodes=[], applications={})
         load = {key: self.as_submitted(name, one) for key, one in layout.applications.items()}
         return replace(layout, applications=load).fleet(self.idle)
 

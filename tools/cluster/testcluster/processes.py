@@ -103,6 +103,14 @@ class Server:
         # A thread has ended meanwhile.
         return self.thread_names()
 
+    def terminate(self) -> None:
+        """Gives it time to end the processes that it has started."""
+        if self.is_running():
+            os.kill(int(self._pid_file.read_text()), signal.SIGTERM)
+            with suppress(ClusterError):
+                wait_for(f"{self.folder.name} to end", lambda: not self.is_running(), 30)
+            self.kill()
+
     def kill(self) -> None:
         if self.is_running():
             os.kill(int(self._pid_file.read_text()), signal.SIGKILL)

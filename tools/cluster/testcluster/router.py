@@ -102,18 +102,14 @@ class Router:
             yield Client(process)
 
     def _configure(self, params: str | None) -> None:
-        site = hadoop_files.router_site(self.port, self._zookeeper_port)
-        if params is not None:
-            site["yarn.federation.policy-manager"] = FEDQ_MANAGER
-            site["yarn.federation.policy-manager-params"] = params
-        _write_settings(self.server.folder, site)
-        _write_settings(self._client_folder, hadoop_files.client_site(self.port))
+        site = hadoop_files.router_site(self.port, self._zookeeper_port) | policy_site(params)
+        # east knows every resource.
+        layout = SUB_CLUSTERS["east"]
+        hadoop_files.write_settings(self.server.folder, site, layout)
+        hadoop_files.write_settings(self._client_folder, hadoop_files.client_site(self.port), layout)
 
 
-def _write_settings(folder: Path, site: Mapping[str, object]) -> None:
-    folder.mkdir(exist_ok=True)
-    hadoop_files.write_properties(folder / "yarn-site.xml", site)
-    types = hadoop_files.resource_types(SUB_CLUSTERS["east"])
-    hadoop_files.write_properties(folder / "resource-types.xml", types)
-    hadoop_files.write_properties(folder / "core-site.xml", {})
-    (folder / "log4j.properties").write_text(hadoop_files.LOG_SETTINGS)
+def policy_site(params: str | None) -> hadoop_files.Properties:
+    if params is None:
+        return {}
+    return {"yarn.federation.policy-manager": FEDQ_MANAGER, "yarn.federation.policy-manager-params": params}

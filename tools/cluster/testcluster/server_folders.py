@@ -39,6 +39,10 @@ def write_resource_manager(
         site |= hadoop_files.capacity_site(preempts)
         site |= hadoop_files.store_site(options.store_of(name), name, folder)
         files["capacity-scheduler"] = hadoop_files.capacity_scheduler(queues)
+    if options.node_manager:
+        # The distributed shell asks for them, and the Router turns "not enabled" into an error that ends it.
+        site["yarn.resourcemanager.resource-profiles.enabled"] = "true"
+        write_json(folder / "resource-profiles.json", {"default": {"memory-mb": 1024, "vcores": 1}})
     files["yarn-site"] = site
     for key, value in options.properties_of(name).items():
         of_queues = key.startswith("yarn.scheduler.capacity.") and not layout.fair
