@@ -204,6 +204,23 @@ TEST(YarnFeed, NeedsTheClustersSizeForPercentagesAndTakesEitherSerialiser) {
   const Poll poll = first_poll(source);
   EXPECT_EQ(row(poll, "root.a"), (Row{{{300, 3}, {500, 5}, {200, 2}, {100, 1}}}));
   EXPECT_EQ(poll.fairness, Fairness::kMemory);
+  EXPECT_THAT(poll.warnings, IsEmpty());
+
+  // With its memory full, Hadoop 2 counts only the vcores that are in use.
+  const auto full = [&](const std::string& more) {
+    source->bodies[Topic::kClusterMetrics] =
+        R"({"clusterMetrics":{"totalMB":1000,"totalVirtualCores":2,"availableMB":0)" + more + "}}";
+    const Poll read = first_poll(source);
+    return std::pair(four(read.change.capacity)[1], read.warnings.size());
+  };
+  const std::string whole = R"(,"totalClusterResourcesAcrossPartition":{"vCores":30,"memory":)";
+  EXPECT_THAT(full(whole + "1000}"), testing::Pair(30, 0));
+  EXPECT_THAT(full(whole + "3000}"), testing::Pair(10, 1)) << "a third of the memory, as an estimate";
+  EXPECT_THAT(full(""), testing::Pair(2, 1));
+  source->bodies[Topic::kNodes] =
+      R"({"nodes":{"node":[{"state":"LOST"},{"state":"RUNNING","nodeLabels":["big"]},
+    {"state":"RUNNING","usedMemoryMB":1000,"availMemoryMB":0,"usedVirtualCores":9,"availableVirtualCores":-1}]}})";
+  EXPECT_THAT(full(whole + "3000}"), testing::Pair(8, 0));
 }
 
 TEST(YarnFeed, TakesANegativeOrMissingGaugeFromRest) {

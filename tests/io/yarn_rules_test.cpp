@@ -67,8 +67,9 @@ std::string dominant_pending(const std::string& pending) {
 
 std::string fair_queue(const std::string& path, const std::string& more) {
   return fmt::format(
-      "{{'queueName':'{0}','clusterResources':{1},'maxResources':{1},'usedResources':{2},{3}}}", path,
-      percent(100, 100), percent(0, 0), more);
+      "{{'queueName':'{0}','clusterResources':{1},'maxResources':{1},'usedResources':{2},'demandResources':{"
+      "2},{3}}}",
+      path, percent(100, 100), percent(0, 0), more);
 }
 
 std::string fair_tree(const std::string& children, const std::string& of_root = "'schedulingPolicy':'fair'") {
@@ -337,7 +338,9 @@ TEST_F(FairWeights, GiveTheSchedulersOwnSharesAndHoldStillAsTheClusterChanges) {
       const Amount total = 60'000 + below(40'000);
       for (FairChild& child : children) child.is_active = below(3) > 0;
       const std::vector<double> weights = infer(children, total);
-      if (!is_clamped) EXPECT_EQ(weights, first) << seed;
+      if (!is_clamped) {
+        EXPECT_EQ(weights, first) << seed;
+      }
       std::vector<FairChild> inferred = children;
       for (std::size_t at = 0; at < children.size(); ++at) inferred[at].weight = weights[at];
       for (const bool is_steady : {true, false}) {
@@ -396,7 +399,7 @@ TEST_F(YarnRules, NoQueueIsLostInSilence) {
               testing::AllOf(testing::StartsWith("input: "), HasSubstr("Hadoop 2.7 or older")));
   EXPECT_THAT(failure(capacity_tree("{'queueName':'a','absoluteCapacity':100,'absoluteMaxCapacity':100}")),
               testing::AllOf(testing::StartsWith("input: "), HasSubstr("Hadoop 2.7 or older")));
-  for (const std::string shape : {"'children':[" + child + "]", "'childQueues':{'item':" + child + "}"})
+  for (const std::string& shape : {"'children':[" + child + "]", "'childQueues':{'item':" + child + "}"})
     EXPECT_THAT(failure(fair_tree(fair_queue("root.a", shape))), HasSubstr("names 3 queues, but only 2"));
   EXPECT_EQ(failure(capacity_tree(capacity_queue("queueName", percent(1, 1), "'state':''"))), "");
 

@@ -43,7 +43,9 @@ std::vector<CellSettings> cell_rules(const Scheduler& scheduler, std::span<const
     cell.preemptable = queue.sharing.preemptable;
     if (const std::optional<UserLimit>& limit = queue.sharing.user_limit)
       cell.user_limit = present_user_limit(*limit, at_tree[position], now[position]);
-    if (count.waiting <= 0) continue;
+    // The counts are of all partitions, and a waiting master is pending in its own.
+    const bool waits_elsewhere = !scheduler.partitions.empty() && queue.pending[kMemory] <= 0;
+    if (count.waiting <= 0 || waits_elsewhere) continue;
     const Applications& in_tree = queue.admission.applications;
     cell.at_application_limit = runs_too_many[position] || in_tree.accepted > in_tree.runnable;
     cell.at_am_limit = queue.admission.is_at_am_limit;

@@ -121,13 +121,14 @@ void observe(std::span<const ShareReading> readings) {
 /// queue's max would let it take.
 void find_zero_weights(const SchedulerQueue& parent, std::span<Sibling> siblings) {
   const std::vector<ShareReading> readings = read_shares(siblings, &Sharing::steady_share, kMemory);
-  const bool is_any_measured = std::ranges::any_of(readings, &ShareReading::measures);
+  const bool any_earns =
+      std::ranges::any_of(readings, [](const ShareReading& reading) { return reading.product.low > 0; });
   auto left_over = static_cast<double>(parent.sharing.steady_share[kMemory]);
   // Each share is rounded down.
   for (const Sibling& sibling : siblings)
     left_over -= static_cast<double>(sibling.queue->sharing.steady_share[kMemory]) + 1;
   for (const auto& [sibling, product, measures] : readings)
-    sibling->is_zero = product.low == 0 && (is_any_measured ? product.high <= 1 : left_over > 0);
+    sibling->is_zero = product.low == 0 && ((any_earns && product.high <= 1) || left_over > 0);
 }
 
 void weigh_siblings(const SchedulerQueue& parent, std::span<Sibling> siblings) {

@@ -49,9 +49,9 @@ class SizeReader {
     return found == types_.size();
   }
 
-  [[noreturn]] void lacks_custom_resources() const {
-    throw InputError(fmt::format("{}: the cluster's amount of {} is missing: this reply does not report it",
-                                 escaped(reply_.origin), printable(types_[kFirstCustom].name)));
+  [[noreturn]] void lacks_custom_resources(std::string_view remedy) const {
+    throw InputError(fmt::format("{}: the cluster's amount of {} is missing: {}", escaped(reply_.origin),
+                                 printable(types_[kFirstCustom].name), remedy));
   }
 
  private:
@@ -74,7 +74,7 @@ Amounts sum_of_nodes(Source& source, const SchedulerReply& tree, std::string_vie
       size[kMemory] += reader.number(node, "usedMemoryMB") + reader.number(node, "availMemoryMB");
       size[kVcores] += reader.number(node, "usedVirtualCores") + reader.number(node, "availableVirtualCores");
     } else if (!reader.add(node, "usedResource", size) || !reader.add(node, "availableResource", size)) {
-      reader.lacks_custom_resources();
+      reader.lacks_custom_resources("this ResourceManager does not report it");
     }
   }
   return size;
@@ -109,7 +109,7 @@ Amounts read_partition_size(Source& source, const SchedulerReply& tree, std::str
   const bool has_custom = tree.resources.size() > kFirstCustom;
   if (source.has(Topic::kNodes) && (!are_vcores_exact || has_custom || !tree.partitions.empty()))
     return sum_of_nodes(source, tree, partition, stop);
-  if (has_custom) reader.lacks_custom_resources();
+  if (has_custom) reader.lacks_custom_resources(kAddNodes);
   if (are_vcores_exact || size[kMemory] <= 0) return size;
   if (whole[kMemory] > size[kMemory]) {
     const double part = static_cast<double>(size[kMemory]) / static_cast<double>(whole[kMemory]);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -55,6 +56,18 @@ bool has_limit_in_vcores(const QueueFields& fields) {
          std::ranges::any_of(fields.users, has_vcores, &UserFields::limit);
 }
 
+/// The resources of which the Fair Scheduler computes shares. Hadoop 2 computes none of custom ones.
+std::vector<bool> divided_resources(const SchedulerReply& sent) {
+  std::vector<bool> is_divided(sent.resources.size());
+  is_divided[kMemory] = is_divided[kVcores] = true;
+  for (const QueueFields& fields : std::span(sent.queues).subspan(1)) {
+    for (std::size_t resource = kFirstCustom; resource < fields.own.steady_share.size(); ++resource) {
+      if (fields.own.steady_share[resource] > 0) is_divided[resource] = true;
+    }
+  }
+  return is_divided;
+}
+
 bool has_none_pending(const QueueFields& fields) {
   return fields.pending_containers && *fields.pending_containers <= 0;
 }
@@ -84,6 +97,7 @@ class SchedulerInterpreter {
     // custom resources and the default calculator.
     scheduler_.weighs_all_resources = is_fair() || sent_.resources.size() > kFirstCustom ||
                                       std::ranges::any_of(sent_.queues, has_limit_in_vcores);
+    is_divided_ = divided_resources(sent_);
     scheduler_.queues.reserve(sent_.queues.size());
     for (const QueueFields& fields : sent_.queues) {
       SchedulerQueue& queue = add_queue(fields);
@@ -119,7 +133,12 @@ class SchedulerInterpreter {
   Amounts size(Source& source, const std::stop_token& stop) {
     const QueueFields& root = sent_.queues[0];
     if (!root.own.cluster.empty()) return root.own.cluster;
-    if (root.capacities && !root.capacities->effective_max.empty()) return root.capacities->effective_max;
+    if (root.capacities && !root.capacities->effective_max.empty()) {
+      // Hadoop 3.1 gives no size to a label on which the root has no capacity, though its nodes may be lent.
+      const bool is_unsized = !partition_.empty() && root.capacities->absolute_capacity == 0 &&
+                              root.capacities->effective_max[kMemory] == 0;
+      if (!is_unsized || !source.has(Topic::kNodes)) return root.capacities->effective_max;
+    }
     return read_partition_size(source, sent_, partition_, scheduler_.warnings, stop);
   }
 
@@ -186,7 +205,7 @@ class SchedulerInterpreter {
     const SchedulerQueue& parent = scheduler_.queues[queue.parent];
     Amounts amounts = queue.sharing.steady_share;
     for (std::size_t resource = 0; resource < amounts.size(); ++resource) {
-      if (resource == kMemory || parent.sharing.divides_all_resources) {
+      if (resource == kMemory || (parent.sharing.divides_all_resources && is_divided_[resource])) {
         amounts[resource] = std::max(amounts[resource], queue.configured.min[resource]);
       } else if (parent.guaranteed[kMemory] > 0) {
         const long double part = static_cast<long double>(parent.guaranteed[resource]) * amounts[kMemory] /
@@ -251,6 +270,7 @@ class SchedulerInterpreter {
   std::string_view partition_;
   SchedulerReply sent_;
   Scheduler scheduler_;
+  std::vector<bool> is_divided_;
 };
 
 }  // namespace

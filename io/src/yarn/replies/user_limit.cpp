@@ -47,6 +47,13 @@ Fractions growth_of(const Fractions& used, const Fractions& pending, std::int64_
   return growth;
 }
 
+double weight_of(const UserFields& user) { return std::clamp(user.weight, 0.0, kLargestUserFactor); }
+
+/// The noise of the arithmetic should not look like a change.
+double without_noise(double multiple) {
+  return std::round(std::min(multiple, kLargestUserFactor) * 1e6) / 1e6;
+}
+
 }  // namespace
 
 std::optional<UserLimit> read_user_limit(const QueueFields& fields, const SchedulerQueue& leaf,
@@ -56,27 +63,29 @@ std::optional<UserLimit> read_user_limit(const QueueFields& fields, const Schedu
   if (!(fields.user_limit_factor >= 0) || dominant <= 0) return std::nullopt;
   UserLimit limit{.of_one = std::min(*fields.user_limit_factor, kLargestUserFactor),
                   .askers = std::ranges::count_if(fields.users, &UserFields::asks)};
-  limit.of_all = limit.of_one;
-  if (fields.users.empty()) return limit;
+  if (limit.askers == 0) {
+    double weights = fields.users.empty() ? 1 : 0;
+    for (const UserFields& user : fields.users) weights += weight_of(user);
+    limit.of_all = without_noise(limit.of_one * weights);
+    return limit;
+  }
 
   // The dominant resource calculator holds a user's largest fraction to the guarantee's largest, whichever
   // resources those are.
   const Fractions pending = fractions_of(leaf.pending, scheduler);
-  const std::int64_t growing = limit.askers > 0 ? limit.askers : std::ssize(fields.users);
   Fractions allowed(guarantee.size());
   for (const UserFields& user : fields.users) {
     const Fractions used = fractions_of(user.used, scheduler);
-    const Fractions growth = growth_of(used, pending, growing);
-    const double cap = limit.of_one * std::clamp(user.weight, 0.0, kLargestUserFactor) * dominant;
+    const Fractions growth = growth_of(used, pending, limit.askers);
+    const double cap = limit.of_one * weight_of(user) * dominant;
     for (std::size_t resource = 0; resource < allowed.size(); ++resource)
-      allowed[resource] += user.asks || limit.askers == 0 ? cap * growth[resource] : used[resource];
+      allowed[resource] += user.asks ? cap * growth[resource] : used[resource];
   }
   double multiple = 0;
   for (std::size_t resource = 0; resource < allowed.size(); ++resource) {
     if (guarantee[resource] > 0) multiple = std::max(multiple, allowed[resource] / guarantee[resource]);
   }
-  // The factor is a 32-bit float, and its noise should not look like a change.
-  limit.of_all = std::round(std::min(multiple, kLargestUserFactor) * 1e6) / 1e6;
+  limit.of_all = without_noise(multiple);
   return limit;
 }
 

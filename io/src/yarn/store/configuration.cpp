@@ -46,7 +46,7 @@ Properties parse_settings(const Reply& reply) {
   const ReplyDocument document(reply);
   for (const json::Value entry : values_of(document.root(), "properties"))
     settings[text_of(entry, "key")] = text_of(entry, "value");
-  if (settings.empty()) throw ClusterError("/conf lists no setting");
+  if (document.root().find("properties").is_absent()) refuse(reply, "the reply has no list of settings");
   return settings;
 }
 
@@ -138,7 +138,9 @@ std::optional<std::string> read_setting(Source& source, std::string_view name, c
 }
 
 Properties read_settings(Source& source, const std::stop_token& stop) {
-  return parse_settings(source.get(Topic::kSettings, "/conf", stop));
+  Properties settings = parse_settings(source.get(Topic::kSettings, "/conf", stop));
+  if (settings.empty()) throw ClusterError("/conf lists no setting");
+  return settings;
 }
 
 std::optional<bool> read_fair_preemption(Source& source, const std::stop_token& stop) {
