@@ -268,7 +268,7 @@ components:
           type: array
           items:
             type: object
-            required: [path, name, parent, guaranteed, max, used, pending, ideal, preempt, cells]
+            required: [path, name, parent, guaranteed, max, used, pending, ideal, preempt, unpreemptable, short, cells]
             properties:
               path: {type: string}
               name: {type: string}
@@ -279,6 +279,12 @@ components:
               pending: {$ref: "#/components/schemas/Vector"}
               ideal: {$ref: "#/components/schemas/Vector"}
               preempt: {$ref: "#/components/schemas/Vector"}
+              unpreemptable:
+                $ref: "#/components/schemas/Vector"
+                description: The part of `preempt` for which preemption is off.
+              short:
+                $ref: "#/components/schemas/Vector"
+                description: As the metric `fedq_queue_short`, or 0 where that has no series. A parent's is the sum of its leaves'.
               cells:
                 description: Only where the queue uses or asks for something.
                 type: array
@@ -294,7 +300,7 @@ components:
 
     Queue:
       type: object
-      required: [version, queue, weights, explanation, summaries]
+      required: [version, queue, weights, explanation, summaries, present]
       properties:
         version: {$ref: "#/components/schemas/Version"}
         queue: {$ref: "#/components/schemas/ResultRow"}
@@ -307,7 +313,7 @@ components:
             As `fedq explain --format json` writes it, with only the ten largest in each list of queues. A split
             also keeps the taker that leads to this queue.
           type: object
-          required: [version, queue, fairness, resources]
+          required: [version, queue, fairness, resources, waits, preempt]
           properties:
             version: {$ref: "#/components/schemas/Version"}
             queue: {type: string}
@@ -316,10 +322,78 @@ components:
             resources:
               type: array
               items: {type: object, required: [resource, guarantee, total, ideal, rounds, stops]}
+            waits: {type: array, items: {$ref: "#/components/schemas/Wait"}}
+            preempt:
+              description: What it holds above its ideal, for each resource in which it does.
+              type: array
+              items:
+                type: object
+                required: [resource, amount, unpreemptable]
+                properties:
+                  resource: {type: string}
+                  amount: {$ref: "#/components/schemas/Amount"}
+                  unpreemptable: {$ref: "#/components/schemas/Amount", description: The part for which preemption is off.}
         summaries:
           description: The explanation in words, one for each entry of its `resources`.
           type: array
           items: {$ref: "#/components/schemas/Summary"}
+        present: {$ref: "#/components/schemas/Present"}
+    Wait:
+      description: >-
+        One cause of waiting in one sub-cluster; docs/commands.md explains each kind and its figures. `used`,
+        `pending`, `alone` and `ideal` are sums over the `leafCount` leaves that it holds back there.
+      type: object
+      required: [kind, subCluster, resource, used, pending, alone, ideal, leafCount, leaves]
+      properties:
+        kind:
+          enum: [applicationLimit, amLimit, closed, userLimit, preemptionOff, movedGuarantee, localMax,
+                 localGuarantee, heldByOthers, notSettled, fullSubCluster]
+        subCluster: {type: string}
+        resource: {type: string}
+        queue: {type: string, description: "The queue that has the limit. Absent, with its figures, if the leaves differ in it."}
+        limit: {$ref: "#/components/schemas/Amount"}
+        baseline: {$ref: "#/components/schemas/Amount"}
+        free: {$ref: "#/components/schemas/Amount"}
+        held: {$ref: "#/components/schemas/Amount"}
+        holders: {$ref: "#/components/schemas/QueueAmounts"}
+        used: {$ref: "#/components/schemas/Amount"}
+        pending: {$ref: "#/components/schemas/Amount"}
+        alone: {$ref: "#/components/schemas/Amount"}
+        ideal: {$ref: "#/components/schemas/Amount"}
+        leafCount: {type: integer, minimum: 1}
+        leaves: {$ref: "#/components/schemas/QueueAmounts", description: With what each has pending.}
+    QueueAmounts:
+      description: Largest first.
+      type: array
+      items:
+        type: object
+        required: [queue, amount]
+        properties: {queue: {type: string}, amount: {type: number}}
+    Present:
+      description: The explanation's `waits` in words, for people.
+      type: object
+      required: [heading, causes]
+      properties:
+        heading: {type: string}
+        nothing: {type: string, description: Present if there is no cause.}
+        causes:
+          type: array
+          items:
+            type: object
+            required: [title, advice, places]
+            properties:
+              title: {type: string}
+              advice: {type: string, description: What the operator can do.}
+              places:
+                description: Where most waits comes first.
+                type: array
+                items:
+                  type: object
+                  required: [subCluster, text, lists]
+                  properties:
+                    subCluster: {type: string}
+                    text: {type: string}
+                    lists: {type: array, items: {$ref: "#/components/schemas/AmountList"}}
     Summary:
       description: >-
         The sentences that the dashboard shows. They are plain text for people, so a program should read
@@ -329,7 +403,7 @@ components:
       properties:
         resource: {type: string}
         heading: {type: string, description: "It gives the ideal, or under `dominant` the share."}
-        shares: {type: string, description: Under `dominant`. It gives the dominant resource and the entitlement.}
+        shares: {type: string, description: Under `dominant`. It gives the dominant resource and the share that is owed.}
         otherResources: {type: string, description: "Under `memory`, if there are other resources."}
         holder:
           description: Present if the guarantee is enforced only as part of an ancestor's.
@@ -353,7 +427,7 @@ components:
         alone: {type: string, description: What it gets when each ResourceManager acts alone.}
         stopsHeading: {type: string}
         stops:
-          description: Why it gets no more. Limits come before wants that are met.
+          description: Why its ideal is no higher. Limits come before wants that are met.
           type: array
           items:
             type: object

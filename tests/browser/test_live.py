@@ -25,6 +25,39 @@ class Live(page_case.PageCase):
         self.press("ArrowDown", "Enter")
         expect(self.detail.get_by_role("heading", level=2)).to_have_text("root.dev")
 
+    def test_short_is_one_figure_in_the_table_the_card_the_panel_and_the_metric(self) -> None:
+        """The queue lacks 40 of its 50 vcores, but the one GPU that it is owed starts only 10 of them."""
+
+        def amounts(containers: int) -> dict[str, int]:
+            return {"memory-mb": 100 * containers, "vcores": 10 * containers, "gpu": containers}
+
+        queues = [
+            {"name": "a", "guaranteed": "50%", "used": amounts(1), "pending": amounts(9)},
+            {"name": "b", "guaranteed": "50%", "used": amounts(3)},
+        ]
+        capacity = {"memory-mb": 1000, "vcores": 100, "gpu": 4}
+        for fairness, resource, short, text in (
+            ("each", "vcores", 10, "10"),
+            ("dominant", "vcores", 10, "10"),
+            ("memory", "memory-mb", 400, "400 MiB"),
+            ("memory", "vcores", 0, ""),
+        ):
+            with self.subTest(fairness, resource=resource):
+                site = {"id": "main", "capacity": capacity, "queues": queues}
+                file = self.write({"fairness": fairness, "subClusters": [site]})
+                self.page.goto("about:blank")
+                self.requests.clear()
+                service = self.serve("--scenario", file, place=f"queue=root.a&resource={resource}")
+                badge = self.row("root.a").locator(".badge")
+                card = self.page.locator(".tile").filter(has_text="Short of guarantee")
+                expect(badge).to_have_text(f"▼ Short {text}" if short else "▽ Waiting 90")
+                expect(card).to_contain_text(f"1 queueby {text} in all" if short else "0 queues")
+                expect(self.detail).to_contain_text(f"It is short of {text}" if short else "It waits for 90")
+                series = f'fedq_queue_short{{queue="root.a",resource="{resource}",leaf="true"}} '
+                lines = service.request("GET", "/metrics").body.decode().splitlines()
+                values = [float(line.removeprefix(series)) for line in lines if line.startswith(series)]
+                self.assertEqual(values, [short] if short else [])
+
     def test_a_stale_sub_cluster_is_marked_in_words_until_it_recovers(self) -> None:
         east, west = self.replay("east"), self.replay("west")
         times = ["--interval=100ms", "--longest-backoff=100ms", "--stale-after=1m"]

@@ -51,11 +51,31 @@ class DashboardViews(page_case.PageCase):
         expect(self.row("root.prod").locator(".cell")).to_have_text(["▼ 80", ""])
         expect(self.row("root.dev").locator(".cell")).to_have_text(["▲ 80", "△"])
         self.row("root.prod").get_by_text("▼ 80").click()
-        expect(self.detail).to_contain_text("It lacks 80 vcores that it is guaranteed and asks for.")
+        expect(self.detail).to_contain_text("It is short of 80 vcores: guaranteed work that could start now.")
         expect(self.detail).to_contain_text("Why its ideal is 100")
         expect(self.detail).to_contain_text("With each ResourceManager acting alone, it gets 50.")
         shares = self.detail.locator(".weights .meter > span + span").all_inner_texts()
         self.assertAlmostEqual(sum(float(share.rstrip("%")) for share in shares), 100, delta=0.2)
+
+    def test_a_starved_queue_is_told_what_holds_it_back_and_who_cannot_be_preempted(self) -> None:
+        fleet = two_teams()
+        fleet["subClusters"][0]["queues"][1]["preemptable"] = False
+        self.show(self.write(fleet), "queue=root.prod")
+        causes = self.detail.locator(".cause")
+        # Alone, the east gives prod its local 50, so dev is 30 above its part. The ideal gives prod all 100.
+        expect(causes.get_by_role("heading")).to_have_text(["Preemption is off", "Local guarantee"])
+        expect(causes.first).to_contain_text("east: Queues that cannot be preempted hold 30 vcores more")
+        expect(causes.last).to_contain_text(
+            "The ideal there is 100, and the ResourceManager alone settles at 50."
+        )
+        expect(causes.last).to_contain_text("Run fedq apply")
+        expect(self.detail).not_to_contain_text("all that it wants")
+        expect(self.page.locator("#summary")).to_contain_text("preemption is off for all of it")
+        self.assert_accessible()
+        causes.first.get_by_text("Who holds it").click()
+        causes.first.get_by_role("button", name="root.dev").click()
+        expect(self.detail).to_contain_text("Preemption is off for 80 of what it should give back.")
+        expect(self.detail).to_contain_text("Nothing: it has all that it wants.")
 
     def test_heat_map_shortens_its_figures_to_fit(self) -> None:
         self.show(THREE_REGIONS, "view=heat-map")

@@ -136,6 +136,15 @@ class GuaranteeAlertTest(ServiceCase):
         done = run("promtool", "test", "rules", cases)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
+    def assert_page_agrees(self, service: CheckedService) -> None:
+        """What the dashboard is given for a queue is the metric's sum over the leaves at or below it."""
+        metric = service.series("fedq_queue_short", "queue", "resource")
+        overview = service.get("/v1/overview")
+        for row in overview["queues"]:
+            for resource, shown in zip(overview["resources"], row["short"], strict=True):
+                below = [key for key in metric if f"{key[0]}.".startswith(row["path"] + ".")]
+                self.assertEqual(shown, sum(metric[key] for key in below if key[1] == resource))
+
     def test_it_fires_only_for_a_queue_that_is_really_short(self) -> None:
         service = self.serve()
         for rule, sites, expected in CASES:
@@ -143,6 +152,14 @@ class GuaranteeAlertTest(ServiceCase):
                 with self.subTest(rule, fairness=fairness):
                     self.change(service, {"fairness": fairness, "subClusters": sites})
                     self.assert_fires(service, [("root.a", resource) for resource in resources])
+                    self.assert_page_agrees(service)
+
+    def test_it_fires_for_a_leaf_that_has_only_its_parents_guarantee(self) -> None:
+        service = self.serve()
+        team = {"name": "team", "guaranteed": "50%", "children": [{**WAITING, "guaranteed": "0%"}]}
+        self.change(service, {"subClusters": [site("east", team, HOG)]})
+        self.assert_fires(service, [("root.team.a", MEMORY), ("root.team.a", VCORES)])
+        self.assert_page_agrees(service)
 
     def test_not_on_the_demos_first_load(self) -> None:
         """As real ResourceManagers had it. Three leaves wait below their guarantees, each at its ideal."""

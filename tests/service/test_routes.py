@@ -66,6 +66,32 @@ class RoutesTest(ServiceCase):
                 self.assertEqual(served["explanation"], self.command("explain", self.file, path))
                 self.assertEqual(served["weights"], weights.get(path))
 
+    def test_a_queue_is_told_what_holds_it_back_now(self) -> None:
+        queue = {"name": "a", "guaranteed": "50%", "used": {"vcores": 10}, "pending": {"vcores": 30}}
+        moved = {**queue, "applied": {"vcores": 10}}
+        other = {"name": "b", "guaranteed": "50%", "applied": {"vcores": 90}, "used": {"vcores": 90}}
+        sites = [("east", [{**queue, "atAmLimit": True}]), ("west", [moved, other])]
+        service = self.serve()
+        self.change(
+            service,
+            {
+                "subClusters": [
+                    {"id": name, "capacity": {"vcores": 100}, "queues": tree} for name, tree in sites
+                ]
+            },
+        )
+        for path, subject in (("root.a", "It"), ("root", "root.a")):
+            reply = service.get(f"/v1/queues/{path}")
+            waits = [(wait["kind"], wait["subCluster"]) for wait in reply["explanation"]["waits"]]
+            self.assertEqual(waits, [("amLimit", "east"), ("movedGuarantee", "west")])
+            am_limit, guarantee = reply["present"]["causes"]
+            self.assertIn("maximum-am-resource-percent", am_limit["advice"])
+            self.assertEqual(
+                guarantee["places"][0]["text"],
+                f"The guarantee of root.a was lowered from 50 to 10 vcores. {subject} uses 10 vcores and waits "
+                "for 30. The ideal there is 40, and the ResourceManager alone settles at 10.",
+            )
+
     def test_a_summary_words_the_explanation(self) -> None:
         self.file.write_bytes((PROJECT / "scenarios" / "siblings-borrow-first.json").read_bytes())
         (summary,) = self.serve().get("/v1/queues/research.sim")["summaries"]

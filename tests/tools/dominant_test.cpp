@@ -69,7 +69,7 @@ TEST_F(DominantMode, AGoldenFileHoldsTheShareToATolerance) {
 TEST_F(DominantMode, ExplainNamesTheDominantResourceAndWhatBinds) {
   EXPECT_THAT(succeed("fedq explain s.json a").words(),
               AllOf(HasSubstr("\nshare 66.667%, dominant resource memory-mb: ideal 12 GiB\n"),
-                    HasSubstr("\n entitlement 50% "), Not(HasSubstr("came from")),
+                    HasSubstr("\n owed 50% "), Not(HasSubstr("came from")),
                     HasSubstr("Sub-cluster main is full at 9 of vcores, held by:\n 6 root.b\n 3 root.a\n")));
   EXPECT_THAT(succeed("fedq explain s.json a --format json").out,
               AllOf(HasSubstr(R"("dominantResource":"memory-mb")"),

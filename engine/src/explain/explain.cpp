@@ -4,9 +4,11 @@
 #include <map>
 
 #include "fedq/model/error.h"
+#include "fedq/model/unpreemptable.h"
 
 #include "explain/stops.h"
 #include "explain/trace_reader.h"
+#include "explain/waits.h"
 #include "modes/dispatch.h"
 
 namespace fedq {
@@ -28,7 +30,9 @@ ResourceId dominant_resource(const Solution& solution, QueueId queue) {
 
 struct Explainer::Parts {
   Solution solution;
+  std::size_t longest_list;
   detail::StopFinder stops;
+  detail::LocalView local_view;
   /// For each resource that was divided.
   std::map<ResourceId, detail::TraceReader> readers;
 };
@@ -39,7 +43,8 @@ Explainer::Explainer(const Federation& federation, const SolveOptions& options,
   std::vector<detail::Trace> traces(federation.resources().size());
   const Solution solution = detail::dispatch_solve(federation, options, {.traces = &traces});
   const std::size_t longest = longest_list.value_or(federation.queues().size());
-  parts_ = std::make_unique<Parts>(Parts{solution, {solution, longest}, {}});
+  parts_ = std::make_unique<Parts>(
+      Parts{solution, longest, {solution, longest}, {solution.federation(), options, longest}, {}});
   for (const ResourceId resource : federation.resources()) {
     detail::Trace& trace = traces[index(resource)];
     if (trace.rounds.empty()) continue;
@@ -63,6 +68,11 @@ Explanation Explainer::explain(QueueId queue) {
     derivation.stops =
         by_shares ? parts_->stops.of_share(queue, derivation.resource) : parts_->stops.of(queue, resource);
     explanation.derivations.push_back(std::move(derivation));
+  }
+  explanation.waits = detail::find_waits(solution, parts_->local_view, queue, parts_->longest_list);
+  for (const ResourceId resource : solution.federation().resources()) {
+    if (const Amount amount = solution.preempt(queue, resource); amount > 0)
+      explanation.preemptions.push_back({resource, amount, unpreemptable(solution, queue, resource)});
   }
   return explanation;
 }

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "fedq/engine/capacity.h"
-
+#include "explain/is_checked.h"
 #include "explain/largest_first.h"
 #include "numeric/tolerances.h"
+#include "quota/scheduler_rules.h"
 
 namespace fedq::detail {
 
@@ -21,16 +21,19 @@ class StopFinder::Search {
         by_shares_(finder.solution_.fairness() == Fairness::kDominant),
         allocation_(finder.solution_.allocation(resource)),
         load_(federation_.load(resource)),
-        local_max_(finder.local_max(resource)) {}
+        limits_(finder.limits(resource)),
+        local_max_(limits_.local_max) {}
 
   std::vector<Stop> find() {
     const Amount want = allocation_.used[index(queue_)] + allocation_.pending[index(queue_)];
     if (allocation_.ideal[index(queue_)] >= want)
       return {{Stop::Kind::kWant, queue_, {}, resource_, want, {}}};
     for (const QueueId queue : above_waiting([&](int leaf) { return waits_anywhere(leaf); })) {
-      if (is_at_global_max(queue)) add(Stop::Kind::kGlobalMax, queue, {}, allocation_.max[index(queue)]);
+      if (is_at_user_limit(queue)) add(Stop::Kind::kUserLimit, queue, {}, limits_.ceiling[index(queue)]);
+      if (is_at_global_max(queue)) add(Stop::Kind::kGlobalMax, queue, {}, limits_.max[index(queue)]);
     }
     for (const SubClusterId sub_cluster : federation_.sub_clusters()) find_in(sub_cluster);
+    find_priorities();
     return std::move(stops_);
   }
 
@@ -51,9 +54,45 @@ class StopFinder::Search {
 
   /// A max that is only the parent's, or only the sum of the local ones, is named there instead.
   bool is_at_global_max(QueueId queue) const {
-    const Amount max = allocation_.max[index(queue)];
-    return queue != kRoot && meets(allocation_.ideal[index(queue)], max) &&
-           max < local_max_.row(index(queue)).sum() && max < allocation_.max[index(tree_.parent(queue))];
+    const Amount max = limits_.max[index(queue)];
+    return queue != kRoot && max < limits_.max[index(tree_.parent(queue))] &&
+           max < local_max_.row(index(queue)).sum() && meets(counted_ideal(queue), max);
+  }
+
+  bool is_at_user_limit(QueueId queue) const {
+    const Amount ceiling = limits_.ceiling[index(queue)];
+    return ceiling < limits_.max[index(queue)] && meets(counted_ideal(queue), ceiling);
+  }
+
+  /// What only follows memory counts against no limit.
+  Amount counted_ideal(QueueId queue) const {
+    Amount sum = 0;
+    for (const SubClusterId sub_cluster : federation_.sub_clusters()) {
+      if (is_checked(federation_, sub_cluster, resource_))
+        sum += allocation_.ideal_cells(index(queue), index(sub_cluster));
+    }
+    return sum;
+  }
+
+  /// A priority matters where siblings vie for a limit above them. So the search goes up from the queue, and
+  /// ends where a limit of its own would stop it whatever its priority.
+  void find_priorities() {
+    const std::vector<Stop> met = stops_;
+    for (QueueId queue = queue_; queue != kRoot; queue = tree_.parent(queue)) {
+      const auto is_own = [&](const Stop& stop) {
+        return stop.kind != Stop::Kind::kWant && stop.queue == queue;
+      };
+      if (std::ranges::any_of(met, is_own)) return;
+      for (const Stop& stop : met) {
+        // Every stop is at or below the queue, or at an ancestor, and those have the lower ids.
+        if (stop.kind == Stop::Kind::kWant || stop.queue >= queue) continue;
+        const Stop& found = finder_.outranking(queue, stop.sub_cluster, resource_);
+        if (found.limit == 0) continue;
+        stops_.push_back(found);
+        stops_.back().queue = queue;
+        break;
+      }
+    }
   }
 
   /// The leaves of the subtree that wait, and all their ancestors, deepest first.
@@ -71,7 +110,7 @@ class StopFinder::Search {
 
   void find_in(SubClusterId id) {
     const int sub_cluster = index(id);
-    if (want(index(queue_), sub_cluster) == 0) return;
+    if (want(index(queue_), sub_cluster) == 0 || !is_checked(federation_, id, resource_)) return;
     if (!waits(index(queue_), sub_cluster)) {
       stops_.push_back({Stop::Kind::kWant, queue_, id, resource_, want(index(queue_), sub_cluster), {}});
       return;
@@ -100,6 +139,7 @@ class StopFinder::Search {
   bool by_shares_;
   const Allocation& allocation_;
   const Load& load_;
+  const Limits& limits_;
   const AmountMatrix& local_max_;
   std::vector<Stop> stops_;
 };
@@ -129,10 +169,33 @@ std::vector<Stop> StopFinder::of_share(QueueId queue, ResourceId dominant) {
   return stops;
 }
 
-const AmountMatrix& StopFinder::local_max(ResourceId resource) {
-  if (!local_maxima_.contains(resource))
-    local_maxima_.emplace(resource, local_capacity(solution_.federation(), resource).max);
-  return local_maxima_.at(resource);
+const StopFinder::Limits& StopFinder::limits(ResourceId resource) {
+  if (const auto known = limits_.find(resource); known != limits_.end()) return known->second;
+  const Federation& federation = solution_.federation();
+  Capacities<Narrow> capacities = resolve_capacities<Narrow>(federation, resource);
+  SchedulerRules<Narrow> rules = resolve_scheduler_rules(federation, resource, capacities);
+  return limits_[resource] = {std::move(capacities.local_max), std::move(capacities.max),
+                              std::move(rules.ceiling), std::move(rules.priority)};
+}
+
+const Stop& StopFinder::outranking(QueueId queue, std::optional<SubClusterId> sub_cluster,
+                                   ResourceId resource) {
+  const QueueTree& tree = solution_.federation().tree();
+  const std::vector<std::int32_t>& priority = limits(resource).priority;
+  const auto [entry, is_new] =
+      outranking_.try_emplace({tree.parent(queue), priority[index(queue)], sub_cluster, resource});
+  Stop& stop = entry->second;
+  if (!is_new) return stop;
+  stop = {.kind = Stop::Kind::kPriority, .resource = resource};
+  for (const QueueId sibling : tree.children(tree.parent(queue))) {
+    if (priority[index(sibling)] <= priority[index(queue)]) continue;
+    const Amount borrowed = solution_.ideal(sibling, resource) - solution_.guaranteed(sibling, resource);
+    if (borrowed <= 0 || (sub_cluster && solution_.ideal(sibling, *sub_cluster, resource) == 0)) continue;
+    stop.limit += borrowed;
+    stop.sharers.push_back({sibling, static_cast<double>(borrowed)});
+  }
+  keep_largest(stop.sharers, longest_list_);
+  return stop;
 }
 
 const std::vector<QueueAmount>& StopFinder::sharers(QueueId queue, std::optional<SubClusterId> sub_cluster,

@@ -1,4 +1,5 @@
-// Why a queue gets no more of a resource: the limits that are met above each cell where it still waits.
+// Why a queue's ideal of a resource is no higher: the limits that are met above each cell where it still
+// waits.
 #pragma once
 
 #include <map>
@@ -23,13 +24,27 @@ class StopFinder {
  private:
   class Search;
 
-  const AmountMatrix& local_max(ResourceId resource);
+  /// Vectors are global, by queue.
+  struct Limits {
+    AmountMatrix local_max;
+    std::vector<Amount> max;
+    /// The max, cut to the user limit.
+    std::vector<Amount> ceiling;
+    std::vector<std::int32_t> priority;
+  };
+
+  const Limits& limits(ResourceId resource);
+  /// Of the siblings that outrank `queue`, those that borrow, and hold something in `sub_cluster` if it is
+  /// given.
+  const Stop& outranking(QueueId queue, std::optional<SubClusterId> sub_cluster, ResourceId resource);
   const std::vector<QueueAmount>& sharers(QueueId queue, std::optional<SubClusterId> sub_cluster,
                                           ResourceId resource);
 
   Solution solution_;
   std::size_t longest_list_;
-  std::map<ResourceId, AmountMatrix> local_maxima_;
+  std::map<ResourceId, Limits> limits_;
+  /// By parent and priority, since siblings of one priority have the same.
+  std::map<std::tuple<QueueId, std::int32_t, std::optional<SubClusterId>, ResourceId>, Stop> outranking_;
   std::map<std::tuple<QueueId, std::optional<SubClusterId>, ResourceId>, std::vector<QueueAmount>> sharers_;
 };
 

@@ -19,10 +19,14 @@ TraceReader::TraceReader(QueueTree tree, Trace trace, bool by_shares, std::size_
       by_shares_(by_shares),
       longest_list_(std::min<std::size_t>(longest_list, tree_.size())),
       child_weights_(tree_.size()),
-      child_guarantees_(tree_.size()) {
+      child_guarantees_(tree_.size()),
+      children_differ_in_priority_(tree_.size()) {
   for (int queue = 1; queue < tree_.size(); ++queue) {
     child_weights_[tree_.parents()[queue]] += trace_.weight[queue];
     child_guarantees_[tree_.parents()[queue]] += trace_.guarantee[queue];
+    const int first_sibling = tree_.parents()[queue] + 1;
+    if (trace_.rules[queue].priority != trace_.rules[first_sibling].priority)
+      children_differ_in_priority_[tree_.parents()[queue]] = true;
   }
 }
 
@@ -35,6 +39,8 @@ Derivation TraceReader::derive(QueueId queue) {
   }
   line.push_back(kRoot);
   derivation.sibling_weight = queue == kRoot ? derivation.weight : child_weights_[index(tree_.parent(queue))];
+  if (queue != kRoot && children_differ_in_priority_[index(tree_.parent(queue))])
+    derivation.priority = trace_.rules[index(queue)].priority;
   for (const QueueId leaf : tree_.subtree(queue)) {
     if (!tree_.is_leaf(leaf)) continue;
     derivation.reach += trace_.reach[index(leaf)];
@@ -63,7 +69,8 @@ std::optional<RoundGain> TraceReader::gain_in(std::size_t round_index, Line line
     gain.through = *named;
     gain.target = record.target[index(*named)];
     if (is_negligible(gain.gained, gain.total)) return gain;
-    gain.lenders = lenders(record.round, {line.begin(), named});
+    // An owed share is never left unused, so it lends nothing.
+    if (!by_shares_) gain.lenders = lenders(record.round, {line.begin(), named});
     for (auto parent = named; parent != line.begin(); --parent) {
       if (auto split = split_of(round_index, *(parent - 1))) gain.splits.push_back(*std::move(split));
     }
@@ -89,9 +96,7 @@ std::vector<QueueAmount> TraceReader::lenders(Round round, Line line) {
     }
     const double guarantee = trace_.guarantee[index(parent)];
     const double unheld = guarantee - child_guarantees_[index(parent)];
-    // Under dominant fairness the root has no guarantee to lend, only a target that is out of reach.
-    if ((parent != kRoot || !by_shares_) && !is_negligible(unheld, guarantee))
-      found.push_back({parent, unheld});
+    if (!is_negligible(unheld, guarantee)) found.push_back({parent, unheld});
     if (round == Round::kBorrow && !found.empty()) break;
   }
   keep_largest(found, longest_list_);
@@ -125,12 +130,14 @@ std::optional<Split> TraceReader::split_of(std::size_t round_index, QueueId chil
   }
   if (gains.size() < 2) return std::nullopt;
 
-  Split split{parent, {}};
+  Split split{.parent = parent, .from_zero = trace_.rules[index(child)].from_zero};
   for (const QueueAmount& gain : std::span(gains).first(std::min(gains.size(), longest_list_)))
     split.takers.push_back(taker(round_index, gain.queue));
   const Split::Taker own = taker(round_index, child);
   const bool is_listed = std::ranges::count(split.takers, child, &Split::Taker::queue) > 0;
   if (!is_listed && !is_negligible(own.gained, own.total)) split.takers.push_back(own);
+  split.by_priority = std::ranges::any_of(
+      split.takers, [&](const Split::Taker& each) { return each.priority != split.takers.front().priority; });
   return split;
 }
 
@@ -138,7 +145,8 @@ Split::Taker TraceReader::taker(std::size_t round_index, QueueId queue) const {
   const int row = index(queue);
   const double before = round_index == 0 ? 0 : trace_.rounds[round_index - 1].total[row];
   const double total = trace_.rounds[round_index].total[row];
-  return {queue, trace_.guarantee[row], trace_.weight[row], total - before, total};
+  return {queue, trace_.guarantee[row],     trace_.weight[row], total - before,
+          total, trace_.rules[row].priority};
 }
 
 }  // namespace fedq::detail

@@ -38,6 +38,7 @@ class TraceReader {
   /// Sums over each queue's children.
   std::vector<double> child_weights_;
   std::vector<double> child_guarantees_;
+  std::vector<bool> children_differ_in_priority_;
   std::map<QueueId, std::vector<QueueAmount>> lenders_;
   /// By round and parent.
   std::map<std::pair<std::size_t, QueueId>, std::vector<QueueAmount>> gains_;

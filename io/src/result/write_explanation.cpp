@@ -17,6 +17,14 @@ std::string_view json_name(Stop::Kind kind) {
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
+std::string_view json_name(Wait::Kind kind) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"applicationLimit", "amLimit", "closed", "userLimit", "preemptionOff", "movedGuarantee", "localMax",
+       "localGuarantee", "heldByOthers", "notSettled", "fullSubCluster"});
+  static_assert(kNames.size() == static_cast<std::size_t>(Wait::Kind::kFullSubCluster) + 1);
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
 class ExplanationWriter {
  public:
   ExplanationWriter(const Federation& federation, std::ostream& out) : federation_(federation), json_(out) {}
@@ -30,6 +38,8 @@ class ExplanationWriter {
         json_.key("dominantResource").text(federation_.name(explanation.derivations.at(0).resource));
       }
       json_.key("resources").array(explanation.derivations, [&](const Derivation& each) { write(each); });
+      json_.key("waits").array(explanation.waits, [&](const Wait& wait) { write(wait); });
+      json_.key("preempt").array(explanation.preemptions, [&](const Preemption& each) { write(each); });
     });
     json_.end_line();
   }
@@ -42,6 +52,7 @@ class ExplanationWriter {
       json_.key("guarantee").number(derivation.guarantee);
       json_.key("weight").number(derivation.weight);
       json_.key("siblingWeight").number(derivation.sibling_weight);
+      if (derivation.priority) json_.key("priority").integer(*derivation.priority);
       json_.key("reach").number(derivation.reach);
       json_.key("claim").number(derivation.claim);
       json_.key("today").number(derivation.today);
@@ -68,15 +79,18 @@ class ExplanationWriter {
   void write(const Split& split) {
     json_.object([&] {
       json_.key("parent").text(federation_.path(split.parent));
-      json_.key("takers").array(split.takers, [&](const Split::Taker& taker) { write(taker); });
+      if (split.from_zero) json_.key("fromZero").boolean(true);
+      json_.key("takers").array(split.takers,
+                                [&](const Split::Taker& taker) { write(taker, split.by_priority); });
     });
   }
 
-  void write(const Split::Taker& taker) {
+  void write(const Split::Taker& taker, bool with_priority) {
     json_.object([&] {
       json_.key("queue").text(federation_.path(taker.queue));
       json_.key("guarantee").number(taker.guarantee);
       json_.key("weight").number(taker.weight);
+      if (with_priority) json_.key("priority").integer(taker.priority);
       json_.key("gained").number(taker.gained);
       json_.key("total").number(taker.total);
     });
@@ -90,6 +104,37 @@ class ExplanationWriter {
       json_.key("resource").text(federation_.name(stop.resource));
       json_.key("limit").integer(stop.limit);
       json_.key("sharers").array(stop.sharers, [&](const QueueAmount& sharer) { write(sharer); });
+    });
+  }
+
+  void write(const Wait& wait) {
+    const auto write_known = [&](std::string_view key, std::optional<Amount> amount) {
+      if (amount) json_.key(key).integer(*amount);
+    };
+    json_.object_on_new_line([&] {
+      json_.key("kind").text(json_name(wait.kind));
+      json_.key("subCluster").text(federation_.name(wait.sub_cluster));
+      json_.key("resource").text(federation_.name(wait.resource));
+      if (wait.queue) json_.key("queue").text(federation_.path(*wait.queue));
+      write_known("limit", wait.limit);
+      write_known("baseline", wait.baseline);
+      write_known("free", wait.free);
+      write_known("held", wait.held);
+      if (wait.held) json_.key("holders").array(wait.holders, [&](const QueueAmount& each) { write(each); });
+      json_.key("used").integer(wait.used);
+      json_.key("pending").integer(wait.pending);
+      json_.key("alone").integer(wait.alone);
+      json_.key("ideal").integer(wait.ideal);
+      json_.key("leafCount").integer(wait.leaf_count);
+      json_.key("leaves").array(wait.leaves, [&](const QueueAmount& each) { write(each); });
+    });
+  }
+
+  void write(const Preemption& preemption) {
+    json_.object([&] {
+      json_.key("resource").text(federation_.name(preemption.resource));
+      json_.key("amount").integer(preemption.amount);
+      json_.key("unpreemptable").integer(preemption.unpreemptable);
     });
   }
 

@@ -3,6 +3,7 @@
 
 #include "fedq/engine/explain.h"
 #include "fedq/engine/rebalance.h"
+#include "fedq/engine/shortfalls.h"
 #include "fedq/engine/solve.h"
 #include "fedq/engine/solver.h"
 #include "fedq/engine/weights.h"
@@ -12,3 +13,4 @@
 #include "fedq/model/error.h"
 #include "fedq/model/honoured.h"
 #include "fedq/model/stranded.h"
+#include "fedq/model/unpreemptable.h"

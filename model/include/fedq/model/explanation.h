@@ -1,4 +1,5 @@
-// Where one queue's share came from, and what stopped it. Fractional values are exact ones, before rounding.
+// Where one queue's share came from, what stopped it, and what holds the queue back today. Fractional values
+// are exact ones, before rounding.
 #pragma once
 
 #include <cstdint>
@@ -50,15 +51,15 @@ struct RoundGain {
   std::vector<Split> splits;
 };
 
-/// One reason why the queue gets no more.
+/// One reason why the ideal is no higher.
 struct Stop {
   enum class Kind {
-    kWant,            ///< It has all that it asks for: in `sub_cluster`, or everywhere if that is empty.
+    kWant,            ///< Its ideal is its whole want: in `sub_cluster`, or everywhere if that is empty.
     kGlobalMax,       ///< `queue`, this one or an ancestor, is at its global max.
     kLocalMax,        ///< `queue` is at its max in `sub_cluster`.
     kFullSubCluster,  ///< All of `sub_cluster` is given out.
     kUserLimit,       ///< The leaf `queue` has all that its users may hold together.
-    kPriority,        ///< What `queue` could lend went to its `sharers`, which have a higher priority.
+    kPriority,        ///< Siblings of `queue` with a higher priority, the `sharers`, borrow `limit` first.
   };
 
   Kind kind = Kind::kWant;
@@ -91,14 +92,22 @@ struct Derivation {
   std::vector<Stop> stops;
 };
 
+/// What a queue holds above its ideal, in one resource.
+struct Preemption {
+  ResourceId resource{};
+  Amount amount = 0;         ///< As `Solution::preempt`.
+  Amount unpreemptable = 0;  ///< The part of it for which preemption is off.
+};
+
 struct Explanation {
   QueueId queue = kRoot;
   Fairness fairness = Fairness::kEach;
   /// One per resource under `each`, memory alone under `memory`, and one for the share under `dominant`.
   std::vector<Derivation> derivations;
   std::vector<std::string> warnings;  ///< As `Solution::warnings`.
-  /// By sub-cluster. Every leaf with pending work there has at least one.
+  /// By kind, and then sub-cluster. Each leaf is in at least one wherever it has pending work.
   std::vector<Wait> waits;
+  std::vector<Preemption> preemptions;  ///< Only those above 0.
 };
 
 }  // namespace fedq

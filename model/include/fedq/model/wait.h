@@ -13,34 +13,35 @@ struct QueueAmount {
   double amount = 0;
 };
 
-/// One cause in one sub-cluster, for one leaf or for several. A leaf's *share* there is what the
-/// ResourceManager gives it when it acts alone, under the guarantees in force.
+/// One cause in one sub-cluster, for one leaf or for several. What a leaf gets *alone* is where that
+/// ResourceManager settles when it acts on its own, under the guarantees in force.
 struct Wait {
+  /// Those that an operator can most likely lift come first.
   enum class Kind {
     kApplicationLimit,  ///< `queue` runs as many applications as it may.
     kAmLimit,           ///< Another ApplicationMaster would pass the AM limit of `queue`.
-    kPreemptionOff,     ///< `holders` have `held` above their shares, and may not be preempted.
-    kHeldByOthers,      ///< `holders` have `held` above their shares, and may be preempted.
-    kUserLimit,         ///< Its users may hold `limit` together.
+    kClosed,            ///< `queue` starts no new application. Those that it has still get containers.
+    kUserLimit,         ///< The users of `queue` may hold `limit` together.
+    kPreemptionOff,     ///< `holders` have `held` more than they get alone, and may not be preempted.
+    kMovedGuarantee,    ///< `queue` has a guarantee of `limit` in force, and would get more with `baseline`.
     kMax,               ///< `queue` may hold `limit`.
-    kMovedGuarantee,    ///< `queue` has a guarantee of `limit` in force, in place of `baseline`.
-    kLessAlone,         ///< Its share is less than its ideal.
-    kAtShare,           ///< It has its share and its ideal, and the rest of `limit` is the share of others.
-    kNotPlaced,         ///< No limit that fedq knows holds it back: `free` is there for it to take.
-    kClosed,            ///< `queue` accepts no new application. Those that it has still get containers.
+    kLocalGuarantee,    ///< Alone it gets less than its ideal, with a guarantee of `limit` in force.
+    kHeldByOthers,      ///< `holders` have `held` more than they get alone, and may be preempted.
+    kNotSettled,        ///< No limit that fedq knows holds it back: `free` is there for it to take.
+    kFullSubCluster,    ///< Alone it gets its ideal or more, and the rest of `limit` is due to others.
   };
 
-  Kind kind = Kind::kNotPlaced;
+  Kind kind = Kind::kNotSettled;
   SubClusterId sub_cluster{};
   /// Of every amount here. Where one resource holds the work back, it is that one.
   ResourceId resource{};
-  /// The leaf or ancestor that has the limit or setting, or under whose max `holders` and `free` lie. Empty
+  /// The leaf or ancestor that has the limit or setting, or within whose max `holders` and `free` lie. Empty
   /// if that differs between the leaves, and then the figures from `limit` to `holders` are too.
   std::optional<QueueId> queue;
-  Amount limit = 0;
-  Amount baseline = 0;
-  Amount free = 0;
-  Amount held = 0;
+  std::optional<Amount> limit;
+  std::optional<Amount> baseline;
+  std::optional<Amount> free;
+  std::optional<Amount> held;
   std::vector<QueueAmount> holders;  ///< Leaves, largest first.
 
   /// Sums over the leaves that it holds back, in this sub-cluster.

@@ -25,8 +25,9 @@ struct ExplainArguments {
 
 void declare_explain(Arguments& arguments, ExplainArguments& options) {
   options.output.declare(arguments, {"text", "json"});
-  arguments.text({"--resource", "NAME", "Explain only this resource; under dominant, list only its limits"},
-                 options.resource);
+  arguments.text(
+      {"--resource", "NAME", "Explain the ideal of only this resource; under dominant, list only its limits"},
+      options.resource);
   options.scenario.declare(arguments);
   arguments.text({"QUEUE", "", "A queue's path, such as root.ml.train"}, options.queue);
   options.solver.declare(arguments);
@@ -68,7 +69,7 @@ ExitCode run_explain(const ExplainArguments& options) {
 }  // namespace
 
 Command explain_command() {
-  return make_command("explain", "Show where a queue's share came from and what stopped it",
+  return make_command("explain", "Show where a queue's share came from, and why it waits now",
                       "  fedq explain fleet.json root.ml.train\n"
                       "  fedq explain fleet.json root.etl --resource memory-mb --without east",
                       declare_explain, run_explain);

@@ -59,6 +59,39 @@ void print_derivation(const documents::DerivationText& text, std::ostream& out) 
   for (const documents::ListText& stop : text.stops) print_list_text(stop, "  - ", out);
 }
 
+/// Breaks lines at spaces, though not between a figure and its unit, and indents them as far as `prefix`
+/// reaches.
+void print_wrapped(const std::string& text, std::string_view prefix, std::ostream& out) {
+  constexpr std::size_t kWidth = 100;
+  std::string_view rest = text;
+  out << prefix;
+  while (prefix.size() + rest.size() > kWidth) {
+    std::size_t space = rest.rfind(' ', kWidth - prefix.size());
+    const auto follows_digit = [&] { return space > 0 && rest[space - 1] >= '0' && rest[space - 1] <= '9'; };
+    if (space != std::string_view::npos && follows_digit()) space = rest.rfind(' ', space - 1);
+    if (space == std::string_view::npos) break;
+    out << rest.substr(0, space) << '\n' << std::string(prefix.size(), ' ');
+    rest.remove_prefix(space + 1);
+  }
+  out << rest << '\n';
+}
+
+void print_present(const documents::PresentText& text, std::ostream& out) {
+  out << '\n' << text.heading << '\n';
+  if (text.nothing) out << "\n  " << *text.nothing << '\n';
+  for (const documents::CauseText& cause : text.causes) {
+    out << "\n  " << cause.title << '\n';
+    for (const documents::PlaceText& place : cause.places) {
+      print_wrapped(escaped(place.sub_cluster + ": " + place.sentences), "  - ", out);
+      for (const documents::ListText& list : place.lists)
+        print_list_text({list.sentence + ':', list.entries}, "    ", out);
+    }
+    print_wrapped(cause.advice, "  To do: ", out);
+  }
+  if (!text.unpreemptable.empty()) out << '\n';
+  for (const std::string& sentence : text.unpreemptable) out << escaped(sentence) << '\n';
+}
+
 }  // namespace
 
 void print_explanation(const Federation& federation, const Explanation& explanation, std::ostream& out) {
@@ -66,6 +99,7 @@ void print_explanation(const Federation& federation, const Explanation& explanat
   out << escaped(text.heading) << '\n';
   for (const documents::DerivationText& derivation : text.derivations) print_derivation(derivation, out);
   if (text.other_resources) out << '\n' << *text.other_resources << '\n';
+  print_present(text.present, out);
 }
 
 }  // namespace fedq::cli

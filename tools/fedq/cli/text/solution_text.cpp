@@ -8,6 +8,7 @@
 #include "fedq/documents/units.h"
 #include "fedq/model/honoured.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/unpreemptable.h"
 
 #include "text/table.h"
 
@@ -129,16 +130,34 @@ class SolutionText {
   }
 
   void print_summary() const {
-    Table table({top_ == kRoot ? "Summary" : "Summary of " + federation_.path(top_), "Guarantees wanted",
-                 "Honoured alone", "Honoured globally", "To preempt", "Of running"});
+    std::vector<Amount> out_of_reach;
+    for (const ResourceId resource : federation_.resources())
+      out_of_reach.push_back(
+          sum_over_leaves([&](QueueId leaf) { return unpreemptable(solution_, leaf, resource); }));
+    const bool is_preemption_off =
+        std::ranges::any_of(out_of_reach, [](Amount amount) { return amount > 0; });
+    std::vector<std::string> headings{top_ == kRoot ? "Summary" : "Summary of " + federation_.path(top_),
+                                      "Guarantees wanted",
+                                      "Honoured alone",
+                                      "Honoured globally",
+                                      "To preempt",
+                                      "Of running"};
+    if (is_preemption_off) headings.emplace_back("Not preemptable");
+    Table table(std::move(headings));
     for (const ResourceId resource : federation_.resources()) {
       const std::string& name = federation_.name(resource);
       const Honoured alone = honoured(alone_, resource, top_);
       const Honoured globally = honoured(global_, resource, top_);
-      const Amount preempted = preempted_from_leaves(resource);
-      table.add_row({name, rounded_amount(globally.due, name), percentage(alone.delivered, alone.due),
-                     percentage(globally.delivered, globally.due), rounded_amount(preempted, name),
-                     percentage(preempted, solution_.used(top_, resource))});
+      const Amount preempted =
+          sum_over_leaves([&](QueueId leaf) { return solution_.preempt(leaf, resource); });
+      std::vector<std::string> cells{name,
+                                     rounded_amount(globally.due, name),
+                                     percentage(alone.delivered, alone.due),
+                                     percentage(globally.delivered, globally.due),
+                                     rounded_amount(preempted, name),
+                                     percentage(preempted, solution_.used(top_, resource))};
+      if (is_preemption_off) cells.push_back(rounded_amount(out_of_reach[index(resource)], name));
+      table.add_row(std::move(cells));
     }
     out_ << '\n';
     table.print(out_);
@@ -147,6 +166,9 @@ class SolutionText {
                                   : "Ideal: the fair share of the whole federation")
          << (has_sub_cluster_columns() ? "; the last columns say where it lies.\n"
                                        : "; --queue PATH shows where one queue's lies.\n");
+    if (is_preemption_off)
+      out_ << "Not preemptable: the part of To preempt for which preemption is off, so it ends only by "
+              "itself.\n";
     if (solution_.share(kRoot)) {
       out_ << "Share: its granted work, each bundle counted by its own dominant resource, so a sum can pass "
               "100%.\n";
@@ -154,10 +176,11 @@ class SolutionText {
   }
 
   /// A parent's own `preempt` is a net figure: it leaves out what passes between its children.
-  Amount preempted_from_leaves(ResourceId resource) const {
+  template <typename AmountOf>
+  Amount sum_over_leaves(const AmountOf& amount) const {
     Amount sum = 0;
     for (const QueueId queue : federation_.tree().subtree(top_)) {
-      if (federation_.tree().is_leaf(queue)) sum += solution_.preempt(queue, resource);
+      if (federation_.tree().is_leaf(queue)) sum += amount(queue);
     }
     return sum;
   }

@@ -30,6 +30,8 @@ export interface Queue {
   pending: Vector;
   ideal: Vector;
   preempt: Vector;
+  unpreemptable: Vector;
+  short: Vector;
   cells: Cell[];
 }
 
@@ -44,6 +46,13 @@ export interface QueueReply {
   weights: Record<string, number> | null;
   unroutable?: string;
   summaries: Summary[];
+  present: Present;
+}
+
+export interface Present {
+  heading: string;
+  nothing?: string;
+  causes: { title: string; advice: string; places: { subCluster: string; text: string; lists: AmountList[] }[] }[];
 }
 
 export interface Summary {

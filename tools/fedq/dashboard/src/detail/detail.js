@@ -3,7 +3,7 @@ import { byId, el, errorText, render } from "../widgets/dom.js";
 import { facts, meter, table } from "../widgets/figures.js";
 import { FIGURES, queueBar } from "../widgets/queue_bar.js";
 import { amountText, counted, namedAmountText, percentText } from "../widgets/units.js";
-import { explanationView } from "./explanation.js";
+import { explanationView, presentView } from "./explanation.js";
 /** @import { EmbeddedSource } from "../data/embedded_source.js" */
 /** @import { Fleet } from "../data/fleet.js" */
 /** @import { Queue, QueueReply } from "../data/replies.js" */
@@ -13,24 +13,32 @@ import { explanationView } from "./explanation.js";
 const MOST_WEIGHTS = 4;
 
 /**
+ * @param {Fleet} fleet
  * @param {Queue} queue
  * @param {number} resource
- * @param {string} name The resource's.
  */
-function standingSentence(queue, resource, name) {
+function standingSentences(fleet, queue, resource) {
+  const name = fleet.resources[resource];
   const { kind, amount } = queueStanding(queue, resource);
   const gap = namedAmountText(amount, name);
   const excess = queue.used[resource] - queue.ideal[resource];
+  const isLeaf = fleet.isLeaf(fleet.ids.get(queue.path) ?? 0);
+  /** @type {Record<string, string>} */
   const against = {
-    short: `It lacks ${gap} that it is guaranteed and asks for.`,
+    short: `${isLeaf ? "It is" : "Queues below it are"} short of ${gap}: guaranteed work that could start now.`,
     borrowing: `It uses ${gap} more than its guarantee.`,
-    waiting: `It has its guarantee, and waits for ${gap} more.`,
+    waiting: queue.used[resource] < queue.guaranteed[resource]
+      ? `It waits for ${gap}, but is owed no whole container that could start.`
+      : `It has its guarantee, and waits for ${gap} more.`,
     idle: `It uses no ${name}, and asks for none.`,
-    met: "It has all that it asks for, within its guarantee.",
-    spare: "",
-  }[kind];
-  if (excess === 0) return against;
-  return `${against} Ideally it would hold ${amountText(Math.abs(excess), name)} ${excess > 0 ? "less" : "more"}.`;
+    met: `It asks for no more ${name}, and is within its guarantee.`,
+  };
+  const unpreemptable = queue.unpreemptable[resource];
+  return [
+    against[kind],
+    excess !== 0 && `Ideally it would hold ${amountText(Math.abs(excess), name)} ${excess > 0 ? "less" : "more"}.`,
+    unpreemptable > 0 && `Preemption is off for ${amountText(unpreemptable, name)} of what it should give back.`,
+  ].filter(Boolean).join(" ");
 }
 
 /**
@@ -126,12 +134,13 @@ export class Detail {
     render(byId("detail-title"), path);
     if (!queue) return render(byId("detail-body"), el("p.placeholder", {}, "The solution has no such queue."));
     render(byId("detail-body"), el("div", { "data-key": path },
-      el("p.lead", {}, standingSentence(queue, resource, name)),
+      el("p.lead", {}, standingSentences(fleet, queue, resource)),
       queueBar(queue, resource),
       facts([...FIGURES, /** @type {const} */ (["preempt", "To preempt"])].map(([figure, label]) =>
         [label, amountText(queue[figure][resource], name)])),
       el("p.error", {}, this.#failure &&
         `${reply ? "The explanation and the weights are stale." : "The explanation could not be read."} ${this.#failure}`),
+      el("section.present", {}, reply && presentView(reply.present)),
       el("div", {}, reply && weightsView(reply, queue.parent === null)),
       el("section.explanation", {},
         reply ? explanationView(reply.summaries, name) : !this.#failure && el("p.quiet", {}, "Loading…")),

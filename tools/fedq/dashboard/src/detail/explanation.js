@@ -2,11 +2,13 @@
 import { el } from "../widgets/dom.js";
 import { queueLink } from "../widgets/queue_link.js";
 import { counted } from "../widgets/units.js";
-/** @import { AmountList, Summary } from "../data/replies.js" */
+/** @import { AmountList, Present, Summary } from "../data/replies.js" */
 /** @import { Child } from "../widgets/dom.js" */
 
 /** More limits than these are folded away. */
 const MOST_STOPS = 4;
+/** So are more sub-clusters than these, for one cause of waiting. */
+const MOST_PLACES = 2;
 
 /** @param {AmountList} [list] */
 function amountList(list) {
@@ -23,15 +25,40 @@ function holderSentence({ text, queue }) {
   return el("p", {}, text.slice(0, -`${queue}.`.length), queueLink(queue), ".");
 }
 
+/**
+ * @param {Child[]} items
+ * @param {number} most The others are folded away.
+ * @param {string} noun For those.
+ */
+function foldedList(items, most, noun) {
+  return [
+    el("ul.stops", {}, items.slice(0, most)),
+    items.length > most && el("details", {},
+      el("summary", {}, counted(items.length - most, noun)), el("ul.stops", {}, items.slice(most))),
+  ];
+}
+
+/**
+ * What holds the queue back today, whichever resource is on show: a container needs them all.
+ * @param {Present} present
+ * @returns {Child[]}
+ */
+export function presentView({ heading, nothing, causes }) {
+  return [
+    el("h3", {}, heading),
+    nothing && el("p", {}, nothing),
+    ...causes.map(({ title, advice, places }) => el("div.cause", { "data-key": title },
+      el("h4", {}, title),
+      foldedList(places.map(({ subCluster, text, lists }) =>
+        el("li", {}, el("b", {}, `${subCluster}: `), text, lists.map(amountList))), MOST_PLACES, "more place"),
+      el("p.quiet", {}, advice))),
+  ];
+}
+
 /** @param {Summary} summary */
 function stopList({ stopsHeading, stops }) {
   const items = stops.map(({ text, sharers }) => el("li", {}, text, amountList(sharers)));
-  return items.length > 0 && el("div", {},
-    el("h3", {}, stopsHeading),
-    el("ul.stops", {}, items.slice(0, MOST_STOPS)),
-    items.length > MOST_STOPS && el("details", {},
-      el("summary", {}, counted(items.length - MOST_STOPS, "more reason")),
-      el("ul.stops", {}, items.slice(MOST_STOPS))));
+  return items.length > 0 && el("div", {}, el("h3", {}, stopsHeading), foldedList(items, MOST_STOPS, "more reason"));
 }
 
 /**

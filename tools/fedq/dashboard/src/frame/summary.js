@@ -1,7 +1,7 @@
 // The tiles above the views.
 import { queueStanding } from "../data/standing.js";
 import { el } from "../widgets/dom.js";
-import { amountText, counted, namedAmountText, percentText } from "../widgets/units.js";
+import { MEMORY, amountText, counted, namedAmountText, percentText } from "../widgets/units.js";
 /** @import { Fleet } from "../data/fleet.js" */
 /** @import { Status } from "../data/polling.js" */
 
@@ -39,9 +39,11 @@ export function summaryTiles(fleet, resource, status) {
   const root = fleet.queues[0];
   const totals = { short: { count: 0, amount: 0 }, borrowing: { count: 0, amount: 0 } };
   let preempt = 0;
+  let unpreemptable = 0;
   for (const [id, queue] of fleet.queues.entries()) {
     if (!fleet.isLeaf(id)) continue;
     preempt += queue.preempt[resource];
+    unpreemptable += queue.unpreemptable[resource];
     const { kind, amount } = queueStanding(queue, resource);
     if (kind !== "short" && kind !== "borrowing") continue;
     totals[kind].count += 1;
@@ -49,15 +51,20 @@ export function summaryTiles(fleet, resource, status) {
   }
   const { short, borrowing } = totals;
   const used = root.used[resource];
+  const isDivided = fleet.overview.fairness !== "memory" || fleet.resources[resource] === MEMORY;
+  const noneShort = isDivided ? "none is owed work that could start" : "only memory is guaranteed";
+  const ofRunning = used > 0 ? `${percentText(preempt, used)} of what runs` : "nothing runs";
+  const outOfReach = unpreemptable === preempt ? "all of it" : text(unpreemptable);
   return [
     tile("In use", percentText(used, capacity),
       `of ${namedAmountText(capacity, fleet.resources[resource])}; ${text(root.pending[resource])} pending`),
     tile("Short of guarantee", counted(short.count, "queue"),
-      short.count > 0 ? `by ${text(short.amount)} in all` : "every guarantee is honoured",
+      short.count > 0 ? `by ${text(short.amount)} in all` : noneShort,
       short.count > 0 ? "short" : "plain"),
     tile("Borrowing", counted(borrowing.count, "queue"),
       borrowing.count > 0 ? `${text(borrowing.amount)} above guarantee` : "none is above its guarantee"),
-    tile("To preempt", text(preempt), used > 0 ? `${percentText(preempt, used)} of what runs` : "nothing runs"),
+    tile("To preempt", text(preempt),
+      unpreemptable > 0 ? `${ofRunning}; preemption is off for ${outOfReach}` : ofRunning),
     subClusterTile(fleet, status),
   ];
 }

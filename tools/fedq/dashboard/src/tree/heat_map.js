@@ -8,8 +8,9 @@ import { nameWidth } from "./grid.js";
 /** @import { Health, SubCluster } from "../data/replies.js" */
 /** @import { Columns } from "./grid.js" */
 
+/** @type {Record<string, string>} */
 const CELL_MEANINGS = {
-  short: "Short of its ideal",
+  below: "Below its ideal",
   borrowing: "Borrows above its ideal",
   waiting: "At its ideal, waiting",
   spare: "Borrows within its ideal",
@@ -73,7 +74,7 @@ export function heatColumns(fleet, resource, health, room) {
           STANDING_SIGNS[kind], shade > 0 && " " + (isDense ? briefAmountText : amountText)(amount, name));
       };
     },
-    legend: () => /** @type {const} */ (["short", "borrowing", "waiting", "spare", "met"]).map((kind) =>
+    legend: () => /** @type {const} */ (["below", "borrowing", "waiting", "spare", "met"]).map((kind) =>
       el("span", {}, el(`span.swatch.${kind}.shade-2`, {}, STANDING_SIGNS[kind]), CELL_MEANINGS[kind])),
   };
 }

@@ -5,7 +5,9 @@ import { amountText } from "./units.js";
 /** @import { Standing } from "../data/standing.js" */
 
 /** Every colour comes with one of these. */
-export const STANDING_SIGNS = { short: "▼", borrowing: "▲", waiting: "▽", spare: "△", met: "✓", idle: "" };
+export const STANDING_SIGNS = {
+  short: "▼", below: "▼", borrowing: "▲", waiting: "▽", spare: "△", met: "✓", idle: "",
+};
 
 /**
  * @param {Standing} standing Of a queue.

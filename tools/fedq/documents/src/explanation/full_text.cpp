@@ -11,6 +11,7 @@
 #include "fedq/documents/units.h"
 
 #include "explanation/phrases.h"
+#include "explanation/present.h"
 
 namespace fedq::documents {
 namespace {
@@ -36,7 +37,6 @@ class DerivationWording {
         derivation_(derivation),
         queue_(explanation.queue),
         in_shares_(explanation.fairness == Fairness::kDominant),
-        promise_(promise_name(explanation.fairness)),
         unit_(in_shares_ ? CommonUnit::for_shares(derivation.total > 0 ? derivation.total : derivation.reach)
                          : resource_unit(derivation.resource, derivation.total)) {}
 
@@ -73,44 +73,53 @@ class DerivationWording {
   }
 
   std::vector<FigureText> figures() const {
-    std::vector<FigureText> figures{
-        {promise_, unit_(derivation_.guarantee), enforcement(federation_, explanation_, derivation_)},
-        {"reach", unit_(derivation_.reach),
-         in_shares_ ? "the size of all its work" : "what it wants, within its local maxima"},
-        {"claim", unit_(derivation_.claim), "the " + promise_ + " that it could use if place did not matter"},
-        {"today", unit_(derivation_.today),
-         in_shares_ ? "its work that fits in what the ResourceManagers give when each acts alone"
-                    : "what the ResourceManagers give it when each acts alone"},
-        {"safe", unit_(derivation_.safe), "its running work that none of them would preempt"},
-    };
-    if (queue_ != kRoot) {
-      figures.push_back({"weight", weight_percentage(derivation_.weight, derivation_.sibling_weight),
-                         "of the weight of all children of " + path(federation_.tree().parent(queue_))});
+    std::vector<FigureText> figures = in_shares_ ? share_figures() : amount_figures();
+    figures.push_back({"safe", unit_(derivation_.safe), "its running work that none of them would preempt"});
+    if (queue_ == kRoot) return figures;
+    const std::string parent = path(federation_.tree().parent(queue_));
+    figures.push_back({"weight", weight_percentage(derivation_.weight, derivation_.sibling_weight),
+                       "of the weight of all children of " + parent});
+    if (derivation_.priority) {
+      figures.push_back({"priority", std::to_string(*derivation_.priority),
+                         fmt::format("among the children of {}, the highest borrows first", parent)});
     }
     return figures;
   }
 
-  /// No share stands for the whole federation, so the root's round runs until every leaf has stopped.
-  bool is_unbounded(const RoundGain& gain) const {
-    return gain.round == Round::kSpare ||
-           (in_shares_ && gain.round == Round::kBorrow && gain.through == kRoot);
+  std::vector<FigureText> amount_figures() const {
+    return {{"guarantee", unit_(derivation_.guarantee), enforcement(federation_, explanation_, derivation_)},
+            {"reach", unit_(derivation_.reach), "what it wants, within its local maxima"},
+            {"claim", unit_(derivation_.claim), "the guarantee that it could use if place did not matter"},
+            {"today", unit_(derivation_.today), "what the ResourceManagers give it when each acts alone"}};
+  }
+
+  std::vector<FigureText> share_figures() const {
+    return {{"owed", unit_(derivation_.guarantee), "its work that fits in what it gets by guarantee"},
+            {"reach", unit_(derivation_.reach), "the size of all its work"},
+            {"today", unit_(derivation_.today),
+             "its work that fits in what the ResourceManagers give when each acts alone"}};
   }
 
   std::string aim(const RoundGain& gain) const {
-    if (is_unbounded(gain)) return "all that is left";
+    if (in_shares_) {
+      constexpr std::array kAims{"its running work, within owed and safe", "min(owed, today)", "owed",
+                                 "its work that fits in its ideal under each", "all that is left"};
+      return kAims.at(static_cast<std::size_t>(gain.round));
+    }
     if (gain.round == Round::kKeep || gain.round == Round::kBaseline) {
       return fmt::format("min(claim, {}){}", gain.round == Round::kKeep ? "safe" : "today",
                          is_leaf() ? "" : " of each leaf");
     }
-    if (gain.through != queue_) return "the " + promise_ + " of " + path(gain.through);
-    return is_leaf() ? "its " + promise_ : promise_ + "s at or below it";
+    if (gain.through != queue_) return "the guarantee of " + path(gain.through);
+    return is_leaf() ? "its guarantee" : "guarantees at or below it";
   }
 
   TableText rounds() const {
     TableText table{.headings = {"Round", "Rises towards", "Target", "Gained", "Total"}};
     for (const RoundGain& gain : derivation_.rounds) {
-      table.rows.push_back({round_name(gain.round), aim(gain), is_unbounded(gain) ? "-" : unit_(gain.target),
-                            '+' + unit_(gain.gained), unit_(gain.total)});
+      table.rows.push_back({round_name(gain.round), aim(gain),
+                            gain.round == Round::kSpare ? "-" : unit_(gain.target), '+' + unit_(gain.gained),
+                            unit_(gain.total)});
     }
     return table;
   }
@@ -118,8 +127,8 @@ class DerivationWording {
   SourcesText sources(const RoundGain& gain) const {
     SourcesText text;
     if (!gain.lenders.empty()) {
-      text.lenders = {fmt::format("The {} through {} came from {}s that these queues do not fill:",
-                                  unit_(gain.gained), path(gain.through), promise_),
+      text.lenders = {fmt::format("The {} through {} came from guarantees that these queues do not fill:",
+                                  unit_(gain.gained), path(gain.through)),
                       entries(gain.lenders, unit_, gain.through)};
     }
     for (const Split& split : gain.splits) text.splits.push_back(split_text(split));
@@ -133,12 +142,15 @@ class DerivationWording {
       gained += taker.gained;
       weight += taker.weight;
     }
-    TableText table{.headings = {"Queue", "Weight", "Gained", "Above " + promise_}};
+    TableText table{.headings = {"Queue", "Weight", "Gained", split.from_zero ? "Total" : "Above guarantee"}};
+    if (split.by_priority) table.headings.emplace_back("Priority");
     const auto add = [&](const std::string& name, const Split::Taker& taker) {
-      const double above = taker.total - taker.guarantee;
+      const double above = taker.total - (split.from_zero ? 0 : taker.guarantee);
       table.rows.push_back({name, weight_percentage(taker.weight, weight),
                             fmt::format("+{}", unit_(taker.gained)),
                             fmt::format("{}{}", above < 0 ? "-" : "", unit_(std::abs(above)))});
+      if (split.by_priority)
+        table.rows.back().push_back(taker.queue == kRoot ? "-" : std::to_string(taker.priority));
     };
     Split::Taker rest;
     std::size_t unlisted = 0;
@@ -154,8 +166,7 @@ class DerivationWording {
               rest.total + taker.total};
     }
     if (unlisted > 0) add(counted(unlisted, "other queue"), rest);
-    return {fmt::format("{} handed down {}, evening out what each holds above its {} by weight:",
-                        path(split.parent), unit_(gained), promise_),
+    return {fmt::format("{} handed down {}, {}:", path(split.parent), unit_(gained), split_rule(split)),
             std::move(table)};
   }
 
@@ -171,8 +182,7 @@ class DerivationWording {
   std::vector<ListText::Entry> entries(std::span<const QueueAmount> amounts, const CommonUnit& unit,
                                        std::optional<QueueId> lending_parent) const {
     const std::size_t listed = amounts.size() <= kMostListed + 1 ? amounts.size() : kMostListed;
-    const char* const unassigned =
-        in_shares_ ? " (beyond its children's entitlements)" : " (guaranteed to none of its children)";
+    const char* const unassigned = " (guaranteed to none of its children)";
     std::vector<ListText::Entry> list;
     for (const QueueAmount& entry : amounts.first(listed)) {
       list.push_back(
@@ -191,7 +201,6 @@ class DerivationWording {
   const Derivation& derivation_;
   QueueId queue_;
   bool in_shares_;
-  std::string promise_;
   CommonUnit unit_;
 };
 
@@ -200,7 +209,8 @@ class DerivationWording {
 ExplanationText explanation_text(const Federation& federation, const Explanation& explanation) {
   ExplanationText text{.heading = fmt::format("{}, fairness {}", federation.path(explanation.queue),
                                               to_string(explanation.fairness)),
-                       .other_resources = other_resources_sentence(federation, explanation.fairness)};
+                       .other_resources = other_resources_sentence(federation, explanation.fairness),
+                       .present = present_text(federation, explanation, rounded_amount)};
   for (const Derivation& derivation : explanation.derivations) {
     text.derivations.push_back(DerivationWording(federation, explanation, derivation).text());
   }

@@ -6,16 +6,17 @@
 
 namespace fedq::documents {
 
-std::string promise_name(Fairness fairness) {
-  return fairness == Fairness::kDominant ? "entitlement" : "guarantee";
-}
-
 std::string enforcement(const Federation& federation, const Explanation& explanation,
                         const Derivation& derivation) {
   if (!derivation.holder) return "enforced for the queues below it";
   if (*derivation.holder == explanation.queue) return "enforced against every other queue";
-  return fmt::format("enforced only as part of the {} of {}", promise_name(explanation.fairness),
-                     federation.path(*derivation.holder));
+  return "enforced only as part of the guarantee of " + federation.path(*derivation.holder);
+}
+
+std::string split_rule(const Split& split) {
+  return fmt::format("{}evening out {} by weight",
+                     split.by_priority ? "to the highest priority first, then " : "",
+                     split.from_zero ? "their totals" : "what each holds above its guarantee");
 }
 
 std::string stop_reason(const Federation& federation, Fairness fairness, const Stop& stop,
@@ -25,8 +26,9 @@ std::string stop_reason(const Federation& federation, Fairness fairness, const S
   const std::string sub_cluster = stop.sub_cluster ? federation.name(*stop.sub_cluster) : "";
   switch (stop.kind) {
     case Stop::Kind::kWant:
-      return stop.sub_cluster ? fmt::format("It has all that it wants in {}, {}", sub_cluster, limit)
-                              : "It has all that it wants";
+      return stop.sub_cluster ? fmt::format("In {} its ideal is everything that it uses and asks for, {}",
+                                            sub_cluster, limit)
+                              : "Its ideal is everything that it uses and asks for";
     case Stop::Kind::kGlobalMax:
       return fmt::format("{} is at its global max of {}", federation.path(stop.queue), limit);
     case Stop::Kind::kLocalMax:
@@ -34,7 +36,7 @@ std::string stop_reason(const Federation& federation, Fairness fairness, const S
     case Stop::Kind::kUserLimit:
       return fmt::format("{} is at its user limit of {}", federation.path(stop.queue), limit);
     case Stop::Kind::kPriority:
-      return fmt::format("Queues of a higher priority under {} borrow first, and take {}",
+      return fmt::format("Queues of a higher priority than {} borrow first, and take {}",
                          federation.path(stop.queue), limit);
     case Stop::Kind::kFullSubCluster:
       break;

@@ -10,14 +10,14 @@
 
 namespace fedq::documents {
 
-constexpr std::string_view kStopsHeading = "Why it gets no more";
-
-/// What `Derivation::guarantee` is called.
-std::string promise_name(Fairness fairness);
+constexpr std::string_view kStopsHeading = "Why its ideal is no higher";
 
 /// How the queue's guarantee is enforced, as in "enforced against every other queue".
 std::string enforcement(const Federation& federation, const Explanation& explanation,
                         const Derivation& derivation);
+
+/// How a parent chose among its children, as in "evening out their totals by weight".
+std::string split_rule(const Split& split);
 
 /// A sentence without its full stop. `limit` is `stop.limit` as text.
 std::string stop_reason(const Federation& federation, Fairness fairness, const Stop& stop, std::string limit);

@@ -9,6 +9,7 @@
 #include "fedq/documents/units.h"
 
 #include "explanation/phrases.h"
+#include "explanation/present.h"
 
 namespace fedq::documents {
 namespace {
@@ -16,6 +17,18 @@ namespace {
 /// Gains below this part of the total are the solver's rounding noise.
 constexpr double kLeastGain = 1e-9;
 constexpr int kShareDigits = 4;
+
+void write_amount_list(const ListText& list, JsonOutput& json) {
+  json.object([&] {
+    json.key("caption").text(list.sentence);
+    json.key("entries").array(list.entries, [&](const ListText::Entry& entry) {
+      json.object([&] {
+        json.key("queue").text(entry.name);
+        json.key("amount").text(entry.amount);
+      });
+    });
+  });
+}
 
 class SummaryWriter {
  public:
@@ -25,7 +38,6 @@ class SummaryWriter {
         explanation_(explanation),
         derivation_(derivation),
         in_shares_(explanation.fairness == Fairness::kDominant),
-        promise_(promise_name(explanation.fairness)),
         json_(json) {}
 
   void write() const {
@@ -56,7 +68,7 @@ class SummaryWriter {
     if (in_shares_) {
       json_.key("shares").text(fmt::format(
           "Resources are divided together, as shares of the federation. Its dominant resource is {}, and its "
-          "entitlement is {}.",
+          "guarantees owe it {}.",
           federation_.name(derivation_.resource), figure(derivation_.guarantee)));
     }
     if (const auto sentence = other_resources_sentence(federation_, explanation_.fairness)) {
@@ -68,25 +80,24 @@ class SummaryWriter {
     if (!derivation_.holder || *derivation_.holder == explanation_.queue) return;
     json_.key("holder").object([&] {
       json_.key("text").text(
-          fmt::format("Its {} is {}.", promise_, enforcement(federation_, explanation_, derivation_)));
+          fmt::format("Its guarantee is {}.", enforcement(federation_, explanation_, derivation_)));
       json_.key("queue").text(federation_.path(*derivation_.holder));
     });
   }
 
   std::string step_sentence(const RoundGain& gain) const {
     if (gain.round == Round::kKeep) return "It keeps running work that no ResourceManager would preempt.";
-    if (gain.round == Round::kBaseline) {
-      return fmt::format("The ResourceManagers, each acting alone, already give it this within its {}.",
-                         promise_);
-    }
+    if (gain.round == Round::kBaseline)
+      return "The ResourceManagers, each acting alone, already give it this within its guarantee.";
     if (gain.round == Round::kSpare) return "This is its part of what would otherwise be stranded.";
     const bool is_borrowed = gain.round == Round::kBorrow;
-    if (gain.through == explanation_.queue) {
-      return is_borrowed ? fmt::format("Queues below it borrow this within its {}.", promise_)
-                         : fmt::format("Its global {} adds this.", promise_);
-    }
+    if (in_shares_)
+      return is_borrowed ? "This work fits in what it borrows of each resource." : "Its guarantees add this.";
+    if (gain.through == explanation_.queue)
+      return is_borrowed ? "Queues below it borrow this within its guarantee."
+                         : "Its global guarantee adds this.";
     const std::string through = federation_.path(gain.through);
-    if (!is_borrowed) return fmt::format("This is its part of the {} of {}.", promise_, through);
+    if (!is_borrowed) return fmt::format("This is its part of the guarantee of {}.", through);
     return fmt::format("It borrows what is spare in {}.", gain.through == kRoot ? "the federation" : through);
   }
 
@@ -106,13 +117,15 @@ class SummaryWriter {
     json_.key("text").text(step_sentence(gain));
     if (!gain.lenders.empty()) {
       json_.key("lenders");
-      write_list(fmt::format("Largest unfilled {}s", promise_), gain.lenders,
+      write_list("Largest unfilled guarantees", gain.lenders,
                  [&](const QueueAmount& lender) { return figure(lender.amount); });
     }
     if (gain.splits.empty()) return;
     json_.key("splits").array(gain.splits, [&](const Split& split) {
-      write_list(fmt::format("How {} shared it out", federation_.path(split.parent)), split.takers,
-                 [&](const Split::Taker& taker) { return figure(taker.gained); });
+      const bool is_plain = !split.by_priority && !split.from_zero;
+      write_list(fmt::format("How {} shared it out{}", federation_.path(split.parent),
+                             is_plain ? "" : ": " + split_rule(split)),
+                 split.takers, [&](const Split::Taker& taker) { return figure(taker.gained); });
     });
   }
 
@@ -136,30 +149,49 @@ class SummaryWriter {
   template <typename Entry, typename AmountText>
   void write_list(const std::string& caption, const std::vector<Entry>& entries,
                   const AmountText& amount_text) const {
-    json_.object([&] {
-      json_.key("caption").text(caption);
-      json_.key("entries").array(entries, [&](const Entry& entry) {
-        json_.object([&] {
-          json_.key("queue").text(federation_.path(entry.queue));
-          json_.key("amount").text(amount_text(entry));
-        });
-      });
-    });
+    ListText list{caption};
+    for (const Entry& entry : entries)
+      list.entries.push_back({amount_text(entry), federation_.path(entry.queue)});
+    write_amount_list(list, json_);
   }
 
   const Federation& federation_;
   const Explanation& explanation_;
   const Derivation& derivation_;
   bool in_shares_;
-  std::string promise_;
   JsonOutput& json_;
 };
+
+void write_place(const PlaceText& place, JsonOutput& json) {
+  json.key("subCluster").text(place.sub_cluster);
+  json.key("text").text(place.sentences);
+  json.key("lists").array(place.lists, [&](const ListText& list) { write_amount_list(list, json); });
+}
 
 }  // namespace
 
 void write_summaries(const Federation& federation, const Explanation& explanation, JsonOutput& json) {
   json.array(explanation.derivations, [&](const Derivation& derivation) {
     json.object([&] { SummaryWriter(federation, explanation, derivation, json).write(); });
+  });
+}
+
+void write_present(const Federation& federation, const Explanation& explanation, JsonOutput& json) {
+  const PresentText text =
+      present_text(federation, explanation, [](Amount amount, std::string_view resource) {
+        return unbroken_amount(static_cast<double>(amount), resource);
+      });
+  json.object([&] {
+    json.key("heading").text(text.heading);
+    if (text.nothing) json.key("nothing").text(*text.nothing);
+    json.key("causes").array(text.causes, [&](const CauseText& cause) {
+      json.object([&] {
+        json.key("title").text(cause.title);
+        json.key("advice").text(cause.advice);
+        json.key("places").array(
+            cause.places, [&](const PlaceText& place) { json.object([&] { write_place(place, json); }); });
+      });
+    });
   });
 }
 

@@ -10,4 +10,7 @@ namespace fedq::documents {
 /// docs/openapi.yaml for each derivation.
 void write_summaries(const Federation& federation, const Explanation& explanation, JsonOutput& json);
 
+/// Writes what holds the queue back today, as a `Present` of docs/openapi.yaml.
+void write_present(const Federation& federation, const Explanation& explanation, JsonOutput& json);
+
 }  // namespace fedq::documents

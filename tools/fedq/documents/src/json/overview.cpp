@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "fedq/documents/json.h"
+#include "fedq/engine/shortfalls.h"
 #include "fedq/io/quantity.h"
 #include "fedq/io/result_parts.h"
+#include "fedq/model/unpreemptable.h"
 
 #include "json/json_object.h"
 
@@ -12,7 +14,10 @@ namespace {
 class OverviewWriter {
  public:
   OverviewWriter(const Solution& solution, JsonOutput& json)
-      : solution_(solution), federation_(solution.federation()), json_(json) {}
+      : solution_(solution),
+        federation_(solution.federation()),
+        shortfalls_(shortfalls(solution)),
+        json_(json) {}
 
   void write() {
     write_result_heading(solution_, json_);
@@ -50,6 +55,10 @@ class OverviewWriter {
       write_vector(to_string(quantity),
                    [&](ResourceId resource) { return amount_of(solution_, quantity, queue, resource); });
     }
+    write_vector("unpreemptable",
+                 [&](ResourceId resource) { return unpreemptable(solution_, queue, resource); });
+    write_vector("short",
+                 [&](ResourceId resource) { return shortfalls_[index(queue)][index(resource)].value_or(0); });
     json_.key("cells").array(federation_.sub_clusters(),
                              [&](SubClusterId sub_cluster) { write_cell(queue, sub_cluster); });
   }
@@ -72,6 +81,7 @@ class OverviewWriter {
 
   const Solution& solution_;
   const Federation& federation_;
+  std::vector<std::vector<std::optional<Amount>>> shortfalls_;
   JsonOutput& json_;
 };
 

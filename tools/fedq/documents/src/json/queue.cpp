@@ -30,6 +30,7 @@ void write_queue_for_page(const Federation& federation, const Explanation& expla
                           const std::optional<Weights>& weights, JsonOutput& json) {
   write_weights_of(federation.path(explanation.queue), weights, json);
   write_summaries(federation, explanation, json.key("summaries"));
+  write_present(federation, explanation, json.key("present"));
 }
 
 std::string queue_json(const Solution& solution, const Explanation& explanation,

@@ -3,7 +3,7 @@
 #include "fedq/documents/metrics.h"
 
 #include "metrics/metric_family.h"
-#include "metrics/shortfalls.h"
+#include "metrics/short_metric.h"
 #include "text.h"
 
 namespace fedq::documents {

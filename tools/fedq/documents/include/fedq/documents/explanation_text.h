@@ -52,11 +52,37 @@ struct DerivationText {
   std::vector<ListText> stops;
 };
 
+/// One cause in one sub-cluster.
+struct PlaceText {
+  std::string sub_cluster;
+  std::string sentences;
+  std::vector<ListText> lists;
+};
+
+struct CauseText {
+  std::string title;
+  /// What the operator can do about it.
+  std::string advice;
+  /// Where most waits comes first.
+  std::vector<PlaceText> places;
+};
+
+/// What holds the queue back today.
+struct PresentText {
+  std::string heading;
+  /// Set if there is no cause.
+  std::optional<std::string> nothing;
+  std::vector<CauseText> causes;
+  /// A sentence for each resource of which it holds too much, and cannot be made to give it all back.
+  std::vector<std::string> unpreemptable;
+};
+
 struct ExplanationText {
   std::string heading;
   std::vector<DerivationText> derivations;
   /// Set if some resources have no derivation of their own.
   std::optional<std::string> other_resources;
+  PresentText present;
 };
 
 ExplanationText explanation_text(const Federation& federation, const Explanation& explanation);
