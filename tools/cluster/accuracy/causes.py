@@ -16,7 +16,8 @@ from .judging import Verdict
 class Cause(Enum):
     """docs/accuracy.md describes each."""
 
-    ONE_RANK = "one rank for all resources"
+    MEMORY_RANK = "ranked by memory alone"
+    DOMINANT_RANK = "ranked by the dominant share"
     UNEQUAL_USERS = "users with unequal wants"
     ROOM_ON_NODES = "room left on nodes"
     WHOLE_CONTAINERS = "whole containers"
@@ -33,18 +34,22 @@ def causes(configuration: Configuration, verdicts: Sequence[Verdict]) -> dict[st
         name: sum(one.leaf.held * one.leaf.container[name] for one in verdicts)
         for name in verdicts[0].leaf.container
     }
-    pooled = allocate(configuration, pool_users=True)
     fluid = allocate(configuration)
+    # The model that is nearest to fedq, and the trait that it lacks.
+    if configuration.kind.startswith("fair"):
+        plain, trait = allocate(replace(configuration, kind="fair, drf")), Cause.MEMORY_RANK
+    else:
+        plain, trait = allocate(configuration, pool_users=True), Cause.UNEQUAL_USERS
     packed = allocate(configuration, granted)
     found = {}
     for one in misses:
         path, held = one.leaf.path, one.leaf.held
-        # A reply tells which users ask for no more, so fedq may be anywhere between the two models.
-        low, high = sorted((pooled[path], fluid[path]))
+        # fedq may have the trait in part: a reply tells which users ask for no more.
+        low, high = sorted((plain[path], fluid[path]))
         nearest = min(max(one.containers, low), high)
         steps = [
-            (nearest - one.containers, _of_order(configuration)),
-            (fluid[path] - nearest, Cause.UNEQUAL_USERS),
+            (nearest - one.containers, _of_order(configuration, nearest - one.containers)),
+            (fluid[path] - nearest, trait),
             (packed[path] - fluid[path], Cause.ROOM_ON_NODES),
             (held - packed[path], _of_grain(configuration, one, packed[path])),
         ]
@@ -52,13 +57,18 @@ def causes(configuration: Configuration, verdicts: Sequence[Verdict]) -> dict[st
     return found
 
 
-def _of_order(configuration: Configuration) -> Cause:
-    """Where only memory counts, fedq has no reason to differ from the fluid model."""
-    return Cause.UNKNOWN if configuration.kind == "capacity, default" else Cause.ONE_RANK
+def _of_order(configuration: Configuration, containers: float) -> Cause:
+    """With one resource or one shape of container, fedq and the model differ only by rounded guarantees."""
+    shapes = {size["memory-mb"] / size["vcores"] for size in configuration.containers.values()}
+    if configuration.kind != "capacity, default" and len(shapes) > 1:
+        return Cause.DOMINANT_RANK
+    return Cause.WHOLE_CONTAINERS if abs(containers) < 1 else Cause.UNKNOWN
 
 
 def _of_grain(configuration: Configuration, verdict: Verdict, packed: float) -> Cause:
     """The Capacity Scheduler reserves for the queue whose turn it is, so there only rounding is left."""
     amounts = {name: round(packed * size) for name, size in verdict.leaf.container.items()}
     rounded = replace(verdict, solved=amounts).within_largest
-    return Cause.OUT_OF_TURN if configuration.kind.startswith("fair") and not rounded else Cause.WHOLE_CONTAINERS
+    return (
+        Cause.OUT_OF_TURN if configuration.kind.startswith("fair") and not rounded else Cause.WHOLE_CONTAINERS
+    )
