@@ -60,8 +60,7 @@ inline constexpr double kFitted = 1e-12;
 inline constexpr int kClosedReachQuanta = 4;
 /// Far above what the tolerances add up to, and far below the accuracy that is promised for shares.
 inline constexpr double kMostOverflow = 1e-6;
-/// Bundles whose costs are within this ratio stay open. A cell's two bundles often differ by rounding alone,
-/// and that must not decide which of them is preempted.
+/// Bundles whose costs are within this ratio stay open, since duals are not exact.
 inline constexpr double kNearTieRatio = 1.01;
 /// The noise of the LP can move a granted amount that should be whole by 2^−`kGrantSnapBits` of a unit.
 inline constexpr int kGrantSnapBits = 14;
