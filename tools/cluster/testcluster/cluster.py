@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from . import hadoop_files, java
-from .layout import Application, Node
+from .layout import UNITS, Application, Node
 from .node_manager import FOLDER_NAME, NodeManager
 from .options import Options
 from .processes import ClusterError, Server, is_listening, require_free, run, wait_for
@@ -225,8 +225,12 @@ class Cluster:
         zookeeper.wait_until(lambda: is_listening(self.options.port))
         if self.options.router:
             self.router.create_state_store()
-        for rm in self.options.resource_managers:
-            self._launch(rm)
+        for rms in self.sub_clusters.values():
+            for rm in rms:
+                self._launch(rm)
+                # In old releases an HA pair races to create its zk store, and the loser exits.
+                if rm != rms[-1] and self.options.release.is_before(3, 4):
+                    self._server(rm).wait_until((self.folder / rm / "status.json").exists)
         if self.options.router:
             self.router.launch(self.options.policy_params)
         if self.options.node_manager:
@@ -277,8 +281,10 @@ class Cluster:
 
     def _check_resources(self, name: str, size: Mapping[str, int]) -> None:
         self._members(name)
+        release = self.options.release
+        release.require(release.has_custom_resources or not size.keys() & UNITS.keys(), "custom resources")
         for resource in size.keys() - self.options.layout(name).nodes[0].size.keys():
-            raise ClusterError(f"{name} has no resource {resource} on Hadoop {self.options.release.version}")
+            raise ClusterError(f"{name} has no resource {resource}")
 
     @contextmanager
     def _editing_fleet(self, name: str) -> Iterator[Any]:

@@ -67,24 +67,23 @@ class Options:
         return self.port + 10 * (1 + _ALL_RMS.index(rm))
 
     def layout(self, name: str) -> SubCluster:
-        usual = SUB_CLUSTERS[name]
-        if not self.release.has_custom_resources:
-            usual = usual.without_custom_resources()
-        if name in self.queues:
-            queues = self.queues[name]
-            tree = self._queues_in(queues, usual) if isinstance(queues, str) else queues
-            return replace(usual, queues=tree, fair=False)
-        if usual.fair:
-            return replace(usual, queues=self.fair_queues or usual.queues)
-        if "weight" in self.release.modes:
-            return usual
+        usual, queues = SUB_CLUSTERS[name], self.queues.get(name)
         # The usual trees have weights, and ways to create queues that came with them.
-        if usual.has_labels():
-            return replace(usual, queues=with_label(self._queues_in("percentage", usual)))
-        return replace(usual, queues=self._queues_in(self.release.modes[-1], usual))
+        is_simplified = queues is None and not usual.fair and self.release.is_before(3, 4)
+        if is_simplified:
+            queues = "percentage"
+        if not self._has_custom_resources(name):
+            usual = usual.without_custom_resources()
+        if queues is None:
+            return replace(usual, queues=self.fair_queues) if usual.fair and self.fair_queues else usual
+        tree = queues_in(queues, usual.nodes) if isinstance(queues, str) else queues
+        if is_simplified and usual.has_labels():
+            tree = with_label(tree)
+        return replace(usual, queues=tree, fair=False)
 
     def as_submitted(self, name: str, application: Application) -> Application:
-        if self.release.takes_paths or self.layout(name).fair:
+        """Before 3.3, the Capacity Scheduler knows a leaf only by its last name."""
+        if not self.release.is_before(3, 3) or self.layout(name).fair:
             return application
         return replace(application, queue=application.queue.rpartition(".")[2])
 
@@ -115,8 +114,10 @@ class Options:
         }
         return {name: rms for name, rms in members.items() if rms}
 
-    def _queues_in(self, mode: str, sub_cluster: SubCluster) -> QueueSettings:
-        # Before weights came, an absolute capacity could name only memory and vcores.
-        if "weight" not in self.release.modes:
-            sub_cluster = sub_cluster.without_custom_resources()
-        return queues_in(mode, sub_cluster.nodes)
+    def _has_custom_resources(self, name: str) -> bool:
+        """A queue gets none of a resource that its max leaves out, and old releases cannot name one there."""
+        if name in self.queues:
+            cannot_name = self.queues[name] == "absolute" and self.release.is_before(3, 4)
+        else:
+            cannot_name = SUB_CLUSTERS[name].fair and not self.fair_queues and self.release.is_before(3, 3)
+        return self.release.has_custom_resources and not cannot_name

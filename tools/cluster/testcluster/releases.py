@@ -20,8 +20,6 @@ class Release:
     has_router: bool = True
     """Whether the build has the Router and the NodeManager. Their jars could not be had for all."""
     has_custom_resources: bool = True
-    takes_paths: bool = True
-    """Whether the Capacity Scheduler takes an application for root.ml.train, and not only for train."""
     can_lend_labels: bool = True
     """Whether a label can be non-exclusive."""
     can_step_down: bool = True
@@ -34,6 +32,9 @@ class Release:
     def series(self) -> str:
         return self.version.rpartition(".")[0]
 
+    def is_before(self, major: int, minor: int) -> bool:
+        return tuple(map(int, self.series.split("."))) < (major, minor)
+
     def require(self, holds: bool, what: str) -> None:
         if not holds:
             raise ClusterError(f"on Hadoop {self.version} the test cluster has no {what}")
@@ -43,9 +44,7 @@ DEFAULT = Release("3.4.2")
 
 _3_5 = Release("3.5.0", "simulation,timeline", has_router=False)
 _3_3 = replace(_3_5, version="3.3.6", modes=("percentage", "absolute"))
-_3_1 = replace(
-    _3_3, version="3.1.1", needs_java_8=True, takes_paths=False, stores=("zk", "leveldb", "memory", "file")
-)
+_3_1 = replace(_3_3, version="3.1.1", needs_java_8=True, stores=("zk", "leveldb", "memory", "file"))
 _2_10 = replace(_3_1, version="2.10.2", profiles="simulation,timeline,jackson", modes=("percentage",))
 _2_7 = replace(
     _2_10,
