@@ -83,7 +83,9 @@ class KnownLoadCase(ClusterCase):
         )
         self.assertEqual(cells["root.prod.etl"]["userLimit"], 1)
         priorities = {path: cell["priority"] for path, cell in cells.items() if cell.get("priority")}
-        self.assertEqual(priorities, {"root.prod.etl": 2, "root.prod.train": 1})
+        # 3.1 tells priorities to nobody: its tree has none, and its scheduler-conf cannot be read.
+        is_told = self.cluster.options.release.series != "3.1"
+        self.assertEqual(priorities, {"root.prod.etl": 2, "root.prod.train": 1} if is_told else {})
         self.assertEqual(having("preemptable", cells, False), {"root.adhoc"})
         self.assertEqual(having("atAmLimit", cells), {"root.masters"})
         self.assertEqual(having("closed", cells), {"root.few", "root.closed"})
