@@ -321,6 +321,12 @@ TEST_F(FairWeights, AHiddenOneIsTheDefaultIfItCanBeAndIsLearntOnceItShows) {
   EXPECT_THAT(infer(children), ElementsAre(3, 1, 1));
 }
 
+TEST_F(FairWeights, AShareBesideOnlyClampedOnesIsOnlyABound) {
+  // Among all, it is at its min: at most 50 ÷ 25. Beside a sibling at its max: at most 70 ÷ 30.
+  EXPECT_THAT(infer({{1, 50'000}, {1, 0, 30'000}, {1, 0, 100'000, false}}), ElementsAre(1, 1, 1));
+  EXPECT_THAT(last.warnings, ElementsAre(HasSubstr("minResources hide the weight of root.q0")));
+}
+
 TEST_F(FairWeights, GiveTheSchedulersOwnSharesAndHoldStillAsTheClusterChanges) {
   for (unsigned seed = 0; seed < 60; ++seed) {
     std::mt19937 random(seed);

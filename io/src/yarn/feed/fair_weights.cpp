@@ -95,25 +95,38 @@ Bounds most_familiar_ratio(std::span<const ShareReading> readings) {
   return best;
 }
 
+/// An R within `allowed` for a division that measures none of the siblings that others have measured.
+Bounds chosen_ratio(std::span<const ShareReading> readings, Bounds allowed) {
+  Bounds ratio = most_familiar_ratio(readings);
+  if (ratio.high < allowed.low || allowed.high < ratio.low) {
+    const Bounds product = std::ranges::find_if(readings, &ShareReading::measures)->product;
+    const double weight = simplest_fraction(product.over(allowed));
+    ratio = product.over({weight, weight});
+  }
+  ratio.narrow(allowed);
+  return ratio;
+}
+
 /// Narrows the weights by one division. R follows from a sibling that another division has measured too.
-/// Without one it is chosen, within what is known.
-void observe(std::span<const ShareReading> readings) {
-  if (std::ranges::none_of(readings, &ShareReading::measures)) return;
+/// Without one it is chosen, if that gives the weights their unit or relates two of them.
+void observe(std::span<Sibling> siblings, ShareOf kind, std::size_t resource) {
+  const std::vector<ShareReading> readings = read_shares(siblings, kind, resource);
+  const std::ptrdiff_t measured = std::ranges::count_if(readings, &ShareReading::measures);
+  if (measured == 0) return;
   Bounds ratio;
-  bool is_linked = false;
+  bool is_ratio_known = false;
   for (const auto& [sibling, product, measures] : readings) {
     if (sibling->is_zero) continue;
     ratio.narrow(product.over(sibling->weight));
-    is_linked |= measures && sibling->is_measured;
+    is_ratio_known |= measures && sibling->is_measured;
   }
-  if (!is_linked) {
-    const Bounds familiar = most_familiar_ratio(readings);
-    const double nearest = std::clamp(familiar.low, ratio.low, ratio.high);
-    ratio.narrow(nearest <= familiar.high && familiar.low <= nearest ? familiar : Bounds{nearest, nearest});
+  if (!is_ratio_known && (measured > 1 || std::ranges::none_of(siblings, &Sibling::is_measured))) {
+    ratio = chosen_ratio(readings, ratio);
+    is_ratio_known = true;
   }
   for (const auto& [sibling, product, measures] : readings) {
     sibling->weight.narrow(product.over(ratio));
-    sibling->is_measured |= measures;
+    sibling->is_measured |= measures && is_ratio_known;
   }
 }
 
@@ -137,7 +150,7 @@ void weigh_siblings(const SchedulerQueue& parent, std::span<Sibling> siblings) {
   const std::size_t resources = parent.sharing.divides_all_resources ? parent.max.size() : 1;
   for (std::size_t resource = 0; resource < resources; ++resource) {
     for (const ShareOf kind : {&Sharing::steady_share, &Sharing::instantaneous_share})
-      observe(read_shares(siblings, kind, resource));
+      observe(siblings, kind, resource);
   }
   for (const Sibling& sibling : siblings) {
     const Bounds& bounds = sibling.weight;
