@@ -72,6 +72,7 @@ class ClosedLoop {
         editor.add_queue(std::to_string(queue))
             .guaranteed(memory, fedq::Quota::of(state.quota.guarantee))
             .max(memory, fedq::Quota::of(state.quota.max))
+            .preemptable(false)
             .used(memory, state.used)
             .pending(memory, state.pending);
       }
