@@ -25,18 +25,23 @@ def check_shares(scenario: Scenario, shares: Shares, result: Result) -> Iterator
         yield from _check_share(result, queue, shares.of(queue), shares.of(queue))
 
 
-def check_isolated_shares(quotas: AllQuotas, parts: Sequence[Shares], result: Result) -> Iterator[str]:
-    """`parts` are the sub-clusters alone. The result counts their grants by the sizes of all `quotas`."""
+def check_isolated_shares(
+    quotas: AllQuotas, parts: Sequence[tuple[Scenario, Shares]], result: Result
+) -> Iterator[str]:
+    """`parts` are the sub-clusters alone. The result counts their grants by the sizes of all `quotas`.
+
+    A kind's bundles can differ in shape, so its share in its sub-cluster does not fix that count.
+    """
     least, most = (dict.fromkeys(result.paths, Fraction(0)) for _ in range(2))
-    for shares in parts:
-        work = shares.work
-        # A kind's two bundles can differ in shape, so equally good grants can differ in these sizes.
-        best = _with_exact_shares(shares)
-        best.at_least(work.running_sizes(ROOT), best.maximum(work.running_sizes(ROOT)))
+    for scenario, shares in parts:
+        behind = _grants_behind(scenario, shares, result)
         for queue in result.paths:
-            sizes = {number: size_of(bundle.amounts, quotas) for number, bundle in work.under(queue).items()}
-            least[queue] += best.minimum(sizes)
-            most[queue] += best.maximum(sizes)
+            sizes = {n: size_of(bundle.amounts, quotas) for n, bundle in shares.work.under(queue).items()}
+            try:
+                least[queue] += behind.minimum(sizes)
+                most[queue] += behind.maximum(sizes)
+            except Infeasible:
+                return  # `check_grants` reports that.
     for queue in result.paths:
         yield from _check_share(result, queue, least[queue], most[queue])
 

@@ -98,7 +98,8 @@ class Judge:
         if mode.fairness != "dominant":
             return
         parts = [self.alone(sub_cluster) for sub_cluster in self.enforced.sub_clusters]
-        yield from check_isolated_shares(self.quotas, [part.dominant(False) for part in parts], result)
+        solved = [(part.enforced, part.dominant(False)) for part in parts]
+        yield from check_isolated_shares(self.quotas, solved, result)
         for part in parts:
             own = result.within(part.enforced)
             for resource in part.enforced.resources:

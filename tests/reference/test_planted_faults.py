@@ -220,6 +220,7 @@ class SeveralResourcesTest(unittest.TestCase):
         self.assertEqual(self.rules(isolated, task(300, 1200), task(600, 200), halved), set())
         self.assertEqual(self.rules(isolated, task(450, 1200), task(450, 600), halved), {"grants"})
         self.assertEqual(self.rules(isolated, task(300, 1200), task(600, 200)), {"share"})
+        self.assertEqual(self.rules(isolated, task(300, 1200), task(600, 200), (0.3336, 1 / 3)), {"share"})
 
     def test_vcores_that_limit_a_sub_cluster_that_schedules_by_memory(self) -> None:
         self.judge = judge_of(self.east | {"schedulesBy": "memory"})
