@@ -2,6 +2,7 @@
 
 from first_state import NONE, times
 from known_state import NODE, KnownLoadCase, load_in, load_of
+from live_case import fedq
 from testcluster import known_load
 from testcluster.releases import release_of
 
@@ -25,6 +26,14 @@ class VersionsTest(KnownLoadCase):
             size, cells = self.snapshot("east")
             held = times(50, (4096, 1, 0, 0))
             self.assertEqual((size, load_in(cells)), (times(5, NODE), {"root.prod.train": (held, NONE)}))
+
+    def test_2_7_is_refused_by_name(self) -> None:
+        self.start(known_load.options(release_of("2.7")))
+        for name in self.cluster.sub_clusters:
+            done = fedq("snapshot", self.rm_option(name))
+            self.assertNotEqual(done.returncode, 0)
+            self.assertEqual(done.stdout, "")
+            self.assertIn("Hadoop 2.7", done.stderr)
 
     def test_2_10(self) -> None:
         self.check("2.10")
