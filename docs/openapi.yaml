@@ -424,6 +424,7 @@ components:
               text: {type: string}
               lenders: {$ref: "#/components/schemas/AmountList"}
               splits: {type: array, items: {$ref: "#/components/schemas/AmountList"}}
+        followsMemory: {type: string, description: The part of the ideal in sub-clusters that schedule by memory alone.}
         alone: {type: string, description: What it gets when each ResourceManager acts alone.}
         stopsHeading: {type: string}
         stops:

@@ -51,7 +51,9 @@ class DashboardViews(page_case.PageCase):
         expect(self.row("root.prod").locator(".cell")).to_have_text(["▼ 80", ""])
         expect(self.row("root.dev").locator(".cell")).to_have_text(["▲ 80", "△"])
         self.row("root.prod").get_by_text("▼ 80").click()
-        expect(self.detail).to_contain_text("It is short of 80 vcores: guaranteed work that could start now.")
+        expect(self.detail).to_contain_text(
+            "It is short of 80 vcores: waiting work within guarantee and ideal."
+        )
         expect(self.detail).to_contain_text("Why its ideal is 100")
         expect(self.detail).to_contain_text("With each ResourceManager acting alone, it gets 50.")
         shares = self.detail.locator(".weights .meter > span + span").all_inner_texts()

@@ -1,5 +1,6 @@
 // What holds a queue back today. Each test shows its arithmetic.
 #include <map>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -153,6 +154,26 @@ TEST(Waits, TheResourceThatHoldsTheWorkBackIsNamed) {
               ElementsAre(Cause{Kind::kNotSettled, "s memory-mb root free 96"}));
 }
 
+TEST(Waits, OnlyMemoryHoldsWorkBackWhereOnlyMemoryIsScheduled) {
+  // 20 containers fit its max of memory in the old sub-cluster, whatever their vcores. In the new one it has
+  // its user limit, which counts the guarantee of 5 vcores there alone.
+  const Federation federation = parse_scenario(R"({"subClusters": [
+    {"id": "old", "schedulesBy": "memory", "capacity": {"memory": 100, "vcores": 10}, "queues": [
+      {"name": "a", "guaranteed": "20%", "max": "20%", "used": {"memory": 20, "vcores": 40}, "pending": {"memory": 5, "vcores": 10}}]},
+    {"id": "new", "capacity": {"memory": 100, "vcores": 10}, "queues": [
+      {"name": "a", "guaranteed": "50%", "userLimit": 1, "used": {"memory": 5, "vcores": 5}, "pending": {"memory": 5, "vcores": 5}}]}]})");
+  for (const Fairness fairness : {Fairness::kEach, Fairness::kDominant}) {
+    EXPECT_THAT(causes(federation, "root.a", fairness),
+                ElementsAre(Cause{Kind::kUserLimit, "new vcores root.a limit 5"},
+                            Cause{Kind::kMax, "old memory-mb root.a limit 20"}));
+  }
+  const Derivation vcores = explain(federation, federation.queue("root.a")).derivations.at(1);
+  EXPECT_EQ(std::tuple(vcores.total, vcores.follows_memory, vcores.ideal), std::tuple(5.0, 40, 45));
+  ASSERT_EQ(vcores.stops.size(), 1);
+  EXPECT_EQ(std::pair(vcores.stops[0].kind, vcores.stops[0].limit),
+            std::pair(Stop::Kind::kUserLimit, Amount{5}));
+}
+
 TEST(Waits, AParentAddsUpTheLeavesThatWaitForOneCause) {
   const Federation federation =
       small_scenario({{100,
@@ -170,13 +191,20 @@ TEST(Waits, AParentAddsUpTheLeavesThatWaitForOneCause) {
 
 TEST(Waits, PendingWorkAlwaysHasACauseAndNothingElseHas) {
   std::map<Kind, int> counts;
-  for (unsigned seed = 0; seed < 45 && !HasFailure(); ++seed) {
+  std::vector<unsigned> seeds(45);
+  std::iota(seeds.begin(), seeds.end(), 0);
+  // There the limit is in a resource of which the queue's part was rounded up to all that it wants.
+  seeds.push_back(410);
+  for (const unsigned seed : seeds) {
     SCOPED_TRACE(seed);
     const Federation federation = testing::random_federation(seed);
     Explainer explainer(federation, {.fairness = kModes.at(seed % 3), .threads = 1});
     for (const QueueId queue : federation.queues()) {
       std::vector<bool> has_cause(federation.sub_clusters().size());
-      for (const Wait& wait : explainer.explain(queue).waits) {
+      const Explanation explanation = explainer.explain(queue);
+      for (const Derivation& derivation : explanation.derivations)
+        EXPECT_FALSE(derivation.stops.empty()) << federation.path(queue);
+      for (const Wait& wait : explanation.waits) {
         has_cause[index(wait.sub_cluster)] = true;
         ++counts[wait.kind];
         EXPECT_GT(wait.pending, 0);

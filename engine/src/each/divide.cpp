@@ -147,9 +147,7 @@ class Divider {
   }
 
   Trace::Rules traced_rules(int queue) const {
-    const Amount ceiling = rules_.ceiling[queue];
-    return {rules_.priority[queue], rules_.from_zero[queue] != 0,
-            ceiling < capacities_.max[queue] ? std::optional(ceiling) : std::nullopt};
+    return {rules_.priority[queue], rules_.from_zero[queue] != 0};
   }
 
   std::vector<double> by_queue(std::span<const Fixed> by_node) const {

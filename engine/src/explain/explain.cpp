@@ -6,6 +6,7 @@
 #include "fedq/model/error.h"
 #include "fedq/model/unpreemptable.h"
 
+#include "explain/is_checked.h"
 #include "explain/stops.h"
 #include "explain/trace_reader.h"
 #include "explain/waits.h"
@@ -65,6 +66,7 @@ Explanation Explainer::explain(QueueId queue) {
     Derivation derivation = reader.derive(queue);
     derivation.resource = by_shares ? dominant_resource(solution, queue) : resource;
     derivation.ideal = solution.ideal(queue, derivation.resource);
+    derivation.follows_memory = detail::following_memory(solution, queue, derivation.resource);
     derivation.stops =
         by_shares ? parts_->stops.of_share(queue, derivation.resource) : parts_->stops.of(queue, resource);
     explanation.derivations.push_back(std::move(derivation));

@@ -2,23 +2,41 @@
 
 #include <algorithm>
 
+#include "fedq/model/enforced.h"
+
 #include "explain/is_checked.h"
 #include "explain/largest_first.h"
 #include "numeric/tolerances.h"
 #include "quota/scheduler_rules.h"
 
 namespace fedq::detail {
+namespace {
+
+AmountMatrix count_rounded_leaves(const Solution& solution, ResourceId resource) {
+  const QueueTree& tree = solution.federation().tree();
+  const Load& load = solution.federation().load(resource);
+  AmountMatrix counts = (solution.allocation(resource).ideal_cells < load.used + load.pending).cast<Amount>();
+  for (const QueueId queue : tree.queues()) {
+    if (!tree.is_leaf(queue)) counts.row(index(queue)).setZero();
+  }
+  for (int queue = tree.size() - 1; queue > 0; --queue)
+    counts.row(tree.parents()[queue]) += counts.row(queue);
+  return counts;
+}
+
+}  // namespace
 
 /// For one queue and resource.
 class StopFinder::Search {
  public:
-  Search(StopFinder& finder, QueueId queue, ResourceId resource)
+  Search(StopFinder& finder, QueueId queue, ResourceId resource, bool allow_for_rounding = false)
       : finder_(finder),
         federation_(finder.solution_.federation()),
         tree_(federation_.tree()),
         queue_(queue),
         resource_(resource),
         by_shares_(finder.solution_.fairness() == Fairness::kDominant),
+        allow_for_rounding_(allow_for_rounding),
         allocation_(finder.solution_.allocation(resource)),
         load_(federation_.load(resource)),
         limits_(finder.limits(resource)),
@@ -26,7 +44,7 @@ class StopFinder::Search {
 
   std::vector<Stop> find() {
     const Amount want = allocation_.used[index(queue_)] + allocation_.pending[index(queue_)];
-    if (allocation_.ideal[index(queue_)] >= want)
+    if (allocation_.ideal[index(queue_)] >= want && !allow_for_rounding_)
       return {{Stop::Kind::kWant, queue_, {}, resource_, want, {}}};
     for (const QueueId queue : above_waiting([&](int leaf) { return waits_anywhere(leaf); })) {
       if (is_at_user_limit(queue)) add(Stop::Kind::kUserLimit, queue, {}, limits_.ceiling[index(queue)]);
@@ -42,14 +60,22 @@ class StopFinder::Search {
     return load_.used(queue, sub_cluster) + load_.pending(queue, sub_cluster);
   }
   bool waits(int queue, int sub_cluster) const {
-    return allocation_.ideal_cells(queue, sub_cluster) < want(queue, sub_cluster);
+    if (!allow_for_rounding_) return allocation_.ideal_cells(queue, sub_cluster) < want(queue, sub_cluster);
+    // Part of a bundle may have been rounded up to all of this resource.
+    const auto lacks = [&](ResourceId resource) {
+      const Load& load = federation_.load(resource);
+      return finder_.solution_.allocation(resource).ideal_cells(queue, sub_cluster) <
+             load.used(queue, sub_cluster) + load.pending(queue, sub_cluster);
+    };
+    return want(queue, sub_cluster) > 0 && std::ranges::any_of(federation_.resources(), lacks);
   }
   /// Shares hold to a tolerance, and so does a limit that they meet.
   bool meets(Amount held, Amount max) const {
     return held >= max - (by_shares_ ? max / tolerances::kMetMaxParts : 0);
   }
   bool waits_anywhere(int queue) const {
-    return allocation_.ideal[queue] < allocation_.used[queue] + allocation_.pending[queue];
+    return std::ranges::any_of(federation_.sub_clusters(),
+                               [&](SubClusterId id) { return waits(queue, index(id)); });
   }
 
   /// A max that is only the parent's, or only the sum of the local ones, is named there instead.
@@ -64,14 +90,9 @@ class StopFinder::Search {
     return ceiling < limits_.max[index(queue)] && meets(counted_ideal(queue), ceiling);
   }
 
-  /// What only follows memory counts against no limit.
   Amount counted_ideal(QueueId queue) const {
-    Amount sum = 0;
-    for (const SubClusterId sub_cluster : federation_.sub_clusters()) {
-      if (is_checked(federation_, sub_cluster, resource_))
-        sum += allocation_.ideal_cells(index(queue), index(sub_cluster));
-    }
-    return sum;
+    return allocation_.ideal[index(queue)] - following_memory(finder_.solution_, queue, resource_) +
+           (allow_for_rounding_ ? limits_.rounded_leaves.row(index(queue)).sum() : 0);
   }
 
   /// A priority matters where siblings vie for a limit above them. So the search goes up from the queue, and
@@ -117,7 +138,8 @@ class StopFinder::Search {
     }
     for (const QueueId queue : above_waiting([&](int leaf) { return waits(leaf, sub_cluster); })) {
       const Amount max = local_max_(index(queue), sub_cluster);
-      if (!meets(allocation_.ideal_cells(index(queue), sub_cluster), max)) continue;
+      const Amount rounding = allow_for_rounding_ ? limits_.rounded_leaves(index(queue), sub_cluster) : 0;
+      if (!meets(allocation_.ideal_cells(index(queue), sub_cluster) + rounding, max)) continue;
       if (queue == kRoot) {
         add(Stop::Kind::kFullSubCluster, queue, id, max);
       } else if (max < local_max_(index(tree_.parent(queue)), sub_cluster)) {
@@ -137,6 +159,7 @@ class StopFinder::Search {
   QueueId queue_;
   ResourceId resource_;
   bool by_shares_;
+  bool allow_for_rounding_;
   const Allocation& allocation_;
   const Load& load_;
   const Limits& limits_;
@@ -153,17 +176,22 @@ std::vector<Stop> StopFinder::of(QueueId queue, ResourceId resource) {
 
 std::vector<Stop> StopFinder::of_share(QueueId queue, ResourceId dominant) {
   std::vector<Stop> stops;
-  for (const ResourceId resource : solution_.federation().resources()) {
-    for (Stop& stop : of(queue, resource)) {
-      if (stop.kind != Stop::Kind::kWant) stops.push_back(std::move(stop));
-    }
-  }
-  std::stable_sort(stops.begin(), stops.end(),
-                   [](const Stop& a, const Stop& b) { return a.sub_cluster < b.sub_cluster; });
   const bool has_all = std::ranges::all_of(solution_.federation().resources(), [&](ResourceId resource) {
     return solution_.ideal(queue, resource) ==
            solution_.used(queue, resource) + solution_.pending(queue, resource);
   });
+  // Fractions of bundles can fill a limit that the integers do not. Allowing for that may name too many
+  // limits, so it is the second try.
+  for (const bool allow_for_rounding : {false, true}) {
+    for (const ResourceId resource : solution_.federation().resources()) {
+      for (Stop& stop : Search(*this, queue, resource, allow_for_rounding).find()) {
+        if (stop.kind != Stop::Kind::kWant) stops.push_back(std::move(stop));
+      }
+    }
+    if (!stops.empty() || has_all) break;
+  }
+  std::stable_sort(stops.begin(), stops.end(),
+                   [](const Stop& a, const Stop& b) { return a.sub_cluster < b.sub_cluster; });
   if (has_all)
     stops.push_back({Stop::Kind::kWant, queue, {}, dominant, solution_.ideal(queue, dominant), {}});
   return stops;
@@ -171,11 +199,14 @@ std::vector<Stop> StopFinder::of_share(QueueId queue, ResourceId dominant) {
 
 const StopFinder::Limits& StopFinder::limits(ResourceId resource) {
   if (const auto known = limits_.find(resource); known != limits_.end()) return known->second;
-  const Federation& federation = solution_.federation();
+  const Federation federation = as_enforced(solution_.federation());
   Capacities<Narrow> capacities = resolve_capacities<Narrow>(federation, resource);
   SchedulerRules<Narrow> rules = resolve_scheduler_rules(federation, resource, capacities);
   return limits_[resource] = {std::move(capacities.local_max), std::move(capacities.max),
-                              std::move(rules.ceiling), std::move(rules.priority)};
+                              std::move(rules.ceiling), std::move(rules.priority),
+                              solution_.fairness() == Fairness::kDominant
+                                  ? count_rounded_leaves(solution_, resource)
+                                  : AmountMatrix()};
 }
 
 const Stop& StopFinder::outranking(QueueId queue, std::optional<SubClusterId> sub_cluster,

@@ -31,6 +31,9 @@ class StopFinder {
     /// The max, cut to the user limit.
     std::vector<Amount> ceiling;
     std::vector<std::int32_t> priority;
+    /// Under `dominant`: how many leaves at or below a cell get less than they want. Each may lose a unit to
+    /// rounding.
+    AmountMatrix rounded_leaves;
   };
 
   const Limits& limits(ResourceId resource);

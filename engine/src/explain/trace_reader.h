@@ -18,7 +18,7 @@ class TraceReader {
  public:
   TraceReader(QueueTree tree, Trace trace, bool by_shares, std::size_t longest_list);
 
-  /// All but `resource`, `ideal` and `stops`.
+  /// All but `resource`, `ideal`, `follows_memory` and `stops`.
   Derivation derive(QueueId queue);
 
  private:

@@ -24,8 +24,6 @@ struct Trace {
     std::int32_t priority;
     /// Its weight comes from the sub-clusters' own, and its siblings are levelled by total ÷ weight.
     bool from_zero;
-    /// The most that a leaf's users may hold, if that is below its max.
-    std::optional<Amount> user_limit;
   };
 
   /// Queues are added in the order of their ids, which puts a parent before its children.

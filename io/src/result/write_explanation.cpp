@@ -59,6 +59,7 @@ class ExplanationWriter {
       json_.key("safe").number(derivation.safe);
       json_.key("total").number(derivation.total);
       json_.key("ideal").integer(derivation.ideal);
+      if (derivation.follows_memory > 0) json_.key("followsMemory").integer(derivation.follows_memory);
       json_.key("rounds").array(derivation.rounds, [&](const RoundGain& gain) { write(gain); });
       json_.key("stops").array(derivation.stops, [&](const Stop& stop) { write(stop); });
     });

@@ -89,6 +89,8 @@ struct Derivation {
   std::vector<RoundGain> rounds;  ///< In the order run. Their gains add up to `total`.
   double total = 0;
   Amount ideal = 0;
+  /// The part of `ideal` in sub-clusters that schedule by memory alone. No round gives it.
+  Amount follows_memory = 0;
   std::vector<Stop> stops;
 };
 

@@ -5,7 +5,7 @@
 namespace fedq {
 
 /// How much of the leaves' guarantees of one resource an allocation delivers. A guarantee counts only as far
-/// as its leaf wants it, and under `dominant` an allocation only as far as it is not stranded.
+/// as its leaf wants it.
 struct Honoured {
   Amount delivered = 0;  ///< The sum over leaves of min(guarantee, ideal).
   Amount due = 0;        ///< The sum over leaves of min(guarantee, want).

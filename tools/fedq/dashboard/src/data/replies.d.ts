@@ -63,6 +63,7 @@ export interface Summary {
   holder?: { text: string; queue: string };
   nothing?: string;
   steps: { gained: string; text: string; lenders?: AmountList; splits?: AmountList[] }[];
+  followsMemory?: string;
   alone: string;
   stopsHeading: string;
   stops: { text: string; sharers?: AmountList }[];

@@ -25,7 +25,7 @@ function standingSentences(fleet, queue, resource) {
   const isLeaf = fleet.isLeaf(fleet.ids.get(queue.path) ?? 0);
   /** @type {Record<string, string>} */
   const against = {
-    short: `${isLeaf ? "It is" : "Queues below it are"} short of ${gap}: guaranteed work that could start now.`,
+    short: `${isLeaf ? "It is" : "Queues below it are"} short of ${gap}: waiting work within guarantee and ideal.`,
     borrowing: `It uses ${gap} more than its guarantee.`,
     waiting: queue.used[resource] < queue.guaranteed[resource]
       ? `It waits for ${gap}, but is owed no whole container that could start.`

@@ -77,6 +77,7 @@ export function explanationView(summaries, resource) {
     summary.nothing && el("p", {}, summary.nothing),
     el("ol.steps", {}, summary.steps.map(({ gained, text, lenders, splits }) =>
       el("li", {}, el("b", {}, gained), el("div", {}, text, amountList(lenders), splits?.map(amountList))))),
+    summary.followsMemory && el("p", {}, summary.followsMemory),
     el("p.quiet", {}, summary.alone),
     stopList(summary),
   ];

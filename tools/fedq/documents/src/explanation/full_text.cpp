@@ -69,6 +69,10 @@ class DerivationWording {
                          unit(derivation_.ideal));
     }
     const std::string ideal = unit_(derivation_.ideal);
+    if (derivation_.follows_memory > 0) {
+      return fmt::format("{}: ideal {}, of which {} follows memory where only memory is scheduled", resource,
+                         ideal, unit_(derivation_.follows_memory));
+    }
     return fmt::format("{}: ideal {}{}", resource, ideal, exact == ideal ? "" : ", rounded from " + exact);
   }
 

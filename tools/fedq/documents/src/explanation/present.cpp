@@ -35,7 +35,8 @@ constexpr auto kCauseWords = std::to_array<CauseWords>({
     {"Room that others hold", "It comes back as their containers end or are preempted."},
     {"Not settled yet",
      "If this lasts, check that its containers fit on a node, and their locality and labels."},
-    {"Full sub-cluster", "More takes a larger guarantee, more nodes or another sub-cluster."},
+    {"Full sub-cluster",
+     "More takes a larger guarantee, weight or priority, more nodes, or another sub-cluster."},
 });
 static_assert(kCauseWords.size() == static_cast<std::size_t>(Wait::Kind::kFullSubCluster) + 1);
 

@@ -103,13 +103,18 @@ class SummaryWriter {
 
   void write_steps() const {
     const auto is_real = [&](const RoundGain& gain) { return gain.gained > kLeastGain * derivation_.total; };
-    if (std::ranges::none_of(derivation_.rounds, is_real)) {
+    const bool follows_memory = !in_shares_ && derivation_.follows_memory > 0;
+    if (!follows_memory && std::ranges::none_of(derivation_.rounds, is_real)) {
       json_.key("nothing").text(derivation_.reach > 0 ? "Nothing is left for it."
                                                       : "It asks for nothing that it may have.");
     }
     json_.key("steps").array(derivation_.rounds, [&](const RoundGain& gain) {
       if (is_real(gain)) json_.object([&] { write_step(gain); });
     });
+    if (!follows_memory) return;
+    json_.key("followsMemory")
+        .text(fmt::format("Another {} follows its memory, where only memory is scheduled.",
+                          figure(static_cast<double>(derivation_.follows_memory))));
   }
 
   void write_step(const RoundGain& gain) const {
