@@ -88,8 +88,8 @@ class RoutesTest(ServiceCase):
             self.assertIn("maximum-am-resource-percent", am_limit["advice"])
             self.assertEqual(
                 guarantee["places"][0]["text"],
-                f"The guarantee of root.a was lowered from 50 to 10 vcores. {subject} uses 10 vcores and waits "
-                "for 30. The ideal there is 40, and the ResourceManager alone settles at 10.",
+                f"The guarantee of root.a was lowered from 50 to 10 vcores. {subject} uses 10 vcores and "
+                "waits for 30. The ideal there is 40, and the ResourceManager alone settles at 10.",
             )
 
     def test_a_summary_words_the_explanation(self) -> None:
