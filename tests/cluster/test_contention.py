@@ -11,8 +11,9 @@ from testcluster.options import Options
 
 CONTAINER_MB = 2048
 WANTED = {"root.analytics.etl": 99, "root.analytics.adhoc": 99, "root.ml.train": 99, "root.ml.serve": 3}
-# The stock user limit gives each user only the guarantee, so it takes several to contend for more.
-USERS = ("ada", "bob", "eve")
+# The Capacity Scheduler's stock limit gives each user only the guarantee, so it takes several to contend for
+# more. The Fair Scheduler has no such limit.
+USERS = {"east": ("ada", "bob", "eve"), "west": ("ada", "bob", "eve"), "south": ("ada",)}
 ROOM = {"east": 100, "west": 80, "south": 50}
 SETTLED_AFTER_SECONDS = 6
 
@@ -30,8 +31,8 @@ class ContentionTest(ClusterCase):
         self.cluster.remove_load("west", "first")
 
     def submit(self, name: str, queue: str) -> None:
-        for user in USERS:
-            part = Application(queue, WANTED[queue] // len(USERS), amounts(CONTAINER_MB, 2), user=user)
+        for user in USERS[name]:
+            part = Application(queue, WANTED[queue] // len(USERS[name]), amounts(CONTAINER_MB, 2), user=user)
             self.cluster.add_load(name, f"{queue}-{user}", part)
 
     def containers(self, name: str, quantity: str) -> list[float]:
@@ -40,13 +41,17 @@ class ContentionTest(ClusterCase):
         return [held[queue][0] / CONTAINER_MB for queue in WANTED]
 
     def contend(self) -> None:
-        """etl takes all that it can, and then the others arrive."""
-        first, *others = WANTED
+        """etl takes all that it can, and then the others arrive.
+
+        In west, preemption spares each queue up to its largest guarantee. Once train has taken what that
+        frees, nothing more is preempted for serve. So serve arrives before train.
+        """
+        first, adhoc, train, serve = WANTED
         for name in ROOM:
             self.submit(name, first)
         self.eventually(lambda: [self.containers(name, "used")[0] for name in ROOM], [80, 60, 50])
         for name in ROOM:
-            for queue in others:
+            for queue in (serve, adhoc, train):
                 self.submit(name, queue)
 
     def settle(self) -> dict[str, list[float]]:
