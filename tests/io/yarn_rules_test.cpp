@@ -152,6 +152,21 @@ TEST_F(YarnRules, AUserWhoArrivesBetweenTwoTreesRaisesTheLimit) {
   EXPECT_EQ(rm->reads[Topic::kScheduler], 1);
 }
 
+TEST_F(YarnRules, AFactorThatApplyHasRaisedCountsAsPromised) {
+  const auto read = [&](double factor, const std::string& was) {
+    rm->bodies[Topic::kConfiguration] = with_quotes(fmt::format(
+        R"({{'property':[{{'name':'yarn.scheduler.capacity.root.a.user-limit-factor','value':'{}'}},)"
+        R"({{'name':'yarn.scheduler.capacity.root.a.fedq-baseline',)"
+        R"('value':'{{\'user-limit-factor\':{{\'was\':\'{}\',\'set\':\'8\'}}}}'}}]}})",
+        factor, was));
+    poll(capacity_tree(capacity_queue("a", percent(5, 5), users(factor, {user(true), user(true)}))));
+    return of("a").user_limit;
+  };
+  EXPECT_EQ(read(8, "2"), 2 * 2);
+  EXPECT_EQ(read(8, ""), 2 * 1);
+  EXPECT_EQ(read(3, "2"), 2 * 3) << "an operator has set it since";
+}
+
 TEST_F(YarnRules, APriorityCountsOnlyUnderItsParentsOrdering) {
   const std::string child = capacity_queue("a", percent(20, 20), "'queuePriority':-3");
   const auto parent = [&](const std::string& ordering) {

@@ -131,7 +131,7 @@ std::string baseline_reply(const Properties& properties) {
   for (const auto& [name, value] : properties) {
     if (has_baseline && name.starts_with(kPropertyPrefix) &&
         (name.ends_with(".capacity") || name == property_name("root", "queues") ||
-         name == property_name("", kLegacyModeKey))) {
+         name == property_name("", kLegacyModeKey) || name == property_name("", "user-limit-factor"))) {
       kept[name] = value;
     }
     if (name.starts_with(kPropertyPrefix) &&

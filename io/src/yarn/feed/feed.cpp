@@ -18,6 +18,7 @@
 #include "yarn/feed/changes.h"
 #include "yarn/feed/configuration_watch.h"
 #include "yarn/feed/fair_weights.h"
+#include "yarn/feed/stored_rules.h"
 #include "yarn/feed/system_limit.h"
 #include "yarn/replies/cluster_replies.h"
 
@@ -247,23 +248,6 @@ class ResourceManagerFeed final : public Feed {
         equal_ignoring_case(json::trimmed(setting(properties, "root", "state")), "STOPPED");
   }
 
-  /// A parent that states no ordering has its own parent's.
-  static void take_priorities(Scheduler& scheduler, const Properties& properties) {
-    std::vector<bool> by_priority(scheduler.queues.size());
-    for (std::size_t position = 0; position < by_priority.size(); ++position) {
-      SchedulerQueue& queue = scheduler.queues[position];
-      const auto stated = [&](std::string_view key) {
-        return std::string(json::trimmed(setting(properties, queue.path, key)));
-      };
-      if (by_priority[queue.parent]) {
-        queue.sharing.priority = static_cast<std::int32_t>(
-            std::clamp<std::int64_t>(json::to_integer(stated("priority")).value_or(0), INT32_MIN, INT32_MAX));
-      }
-      const std::string ordering = stated("ordering-policy");
-      by_priority[position] = ordering.empty() ? by_priority[queue.parent] : ordering == kPriorityOrdering;
-    }
-  }
-
   void take_baseline(Tree& tree, const StoredConfiguration& stored) {
     const bool is_hidden = stored.access == StoreAccess::kHidden;
     // A store that gave a baseline earlier and is hidden now has failed. The tree's promises may be
@@ -275,6 +259,7 @@ class ResourceManagerFeed final : public Feed {
     has_seen_baseline_ = !records.empty();
     if (records.empty()) return;
     tree.baseline = Partition(tree.scheduler, properties, records, options_.partition).baseline;
+    take_promised_user_limits(tree.scheduler, properties, records);
     CappedWarnings edits("edited settings");
     for (const SettingChange& edit : edits_since(properties, records))
       edits.add([&] { return describe_edit(edit) + "; the baseline is still the one from before"; });

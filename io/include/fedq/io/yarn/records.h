@@ -53,8 +53,8 @@ std::string original(const Properties& properties, const Records& records, const
 /// Drops the records, after putting back what they hold if `put_back` is set.
 std::vector<SettingChange> without_records(const Properties& properties, bool put_back);
 
-/// A reply with only what a feed reads: the records, the settings that a baseline depends on, and two that
-/// close the root. Empty if there are none.
+/// A reply with only what a feed reads: the records, the settings that a baseline depends on, two that
+/// close the root, and the priorities. Empty if there are none.
 std::string baseline_reply(const Properties& properties);
 
 /// Settings that someone else has changed: `before` is what fedq wrote, and `after` is there now.
