@@ -47,8 +47,10 @@ class Prospects {
     CellMatrix<double> result = left_by_others();
     for (int row = 1; row < tree_.size(); ++row) {
       if (!tree_.is_leaf(QueueId{row})) continue;
-      for (int column = 0; column < columns_; ++column)
-        result(row, column) = of_leaf(row, column, result(row, column), obtainable) / crowding(column);
+      for (int column = 0; column < columns_; ++column) {
+        double& cell = result(row, column);
+        cell = of_leaf(row, column, cell, obtainable) / crowding(column);
+      }
     }
     for (int column = 0; column < columns_; ++column) {
       const double capacity = result(0, column);
@@ -63,9 +65,12 @@ class Prospects {
   double used(int row, int column) const { return static_cast<double>(load_.used(row, column)); }
 
   /// A queue that is yet to be created has only its parent's limit.
+  double within(Amount most, double amount, int row, int column) const {
+    const bool is_limited = most > 0 || federation_.exists(QueueId{row}, SubClusterId{column});
+    return is_limited ? std::min(amount, static_cast<double>(most)) : amount;
+  }
   double within_limit(double amount, int row, int column) const {
-    const bool is_limited = limit_(row, column) > 0 || federation_.exists(QueueId{row}, SubClusterId{column});
-    return is_limited ? std::min(amount, limit(row, column)) : amount;
+    return within(limit_(row, column), amount, row, column);
   }
 
   void cut_to_user_limits() {
@@ -98,9 +103,14 @@ class Prospects {
       if (tree_.is_leaf(QueueId{parent})) continue;
       for (const QueueId child : tree_.children(QueueId{parent})) {
         const int row = index(child);
+        const Amount* all_want = want_.row(parent).data();
+        const Amount* own_want = want_.row(row).data();
+        const double* whole = left.row(parent).data();
+        double* own = left.row(row).data();
+        const Amount* own_limit = limit_.row(row).data();
         for (int column = 0; column < columns_; ++column) {
-          const Amount others = want_(parent, column) - std::min(want_(row, column), limit_(row, column));
-          left(row, column) = within_limit(left(parent, column) - static_cast<double>(others), row, column);
+          const Amount others = all_want[column] - std::min(own_want[column], own_limit[column]);
+          own[column] = within(own_limit[column], whole[column] - static_cast<double>(others), row, column);
         }
       }
       for (int column = 0; has_precedence && column < columns_; ++column)
@@ -173,10 +183,11 @@ class Prospects {
 
   /// `obtainable` is empty if every queue can be preempted.
   double of_leaf(int row, int column, double left, const CellMatrix<double>& obtainable) const {
-    const double running = std::min(used(row, column), limit(row, column));
-    if (rules_.has(CellRules::kHeldBack, row, column))
+    const double most = limit(row, column);
+    const double running = std::min(used(row, column), most);
+    if (rules_.any(CellRules::kHeldBack) && rules_.has(CellRules::kHeldBack, row, column))
       return prospect(running, running, std::max(want(row, column), 2 * running));
-    const double hold = std::max({left, std::min(guarantee_(row, column), limit(row, column)), running});
+    const double hold = std::max({left, std::min(guarantee_(row, column), most), running});
     const double at_hand = obtainable.size() > 0 ? std::clamp(obtainable(row, column), running, hold) : hold;
     return prospect(hold, at_hand, want(row, column));
   }
