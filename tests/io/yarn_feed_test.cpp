@@ -188,7 +188,8 @@ TEST(YarnFeed, WorksFromRestAlone) {
   const Poll poll = first_poll(south);
   EXPECT_EQ(four(cell(poll, "root.ml.train").pending), (Four{16384, 16, 2, 80}))
       << "capped at its max of 12 GPUs";
-  EXPECT_THAT(poll.warnings, ElementsAre(HasSubstr("root.ml.train may have more pending")));
+  EXPECT_THAT(poll.warnings, ElementsAre(HasSubstr("whether preemption is on is unknown"),
+                                         HasSubstr("root.ml.train may have more pending")));
 }
 
 TEST(YarnFeed, NeedsTheClustersSizeForPercentagesAndTakesEitherSerialiser) {

@@ -193,6 +193,13 @@ TEST_F(YarnRules, WhereTheTreeHasNoPrioritiesTheStoreHas) {
   poll(capacity_tree(parent("p") + "," + parent("q")));
   EXPECT_EQ(of("p.a").priority, 7) << "its parent inherits the root's ordering";
   EXPECT_EQ(of("q.a").priority, 0);
+  const auto says_unknown = Contains(HasSubstr("priorities are unknown"));
+  EXPECT_THAT(last.warnings, testing::Not(says_unknown));
+
+  rm->bodies.erase(Topic::kConfiguration);
+  start_again();
+  poll(capacity_tree(parent("p") + "," + parent("q")));
+  EXPECT_THAT(last.warnings, says_unknown);
 }
 
 TEST_F(YarnRules, TheCapacitySchedulerSaysWhatHoldsApplicationsBack) {
@@ -245,12 +252,13 @@ TEST_F(YarnRules, ALeafIsPreemptableOnlyWhilePreemptionIsOn) {
                    fair_queue("root.b", "'preemptable':false")));
     return std::pair(of("a").preemptable, of("b").preemptable);
   };
-  EXPECT_EQ(read(std::nullopt), std::pair(true, false));
+  EXPECT_EQ(read(std::nullopt), std::pair(false, false));
+  EXPECT_THAT(last.warnings, ElementsAre(HasSubstr("taken as off: the saved replies have no /conf")));
   EXPECT_EQ(read("{'properties':[{'key':'other','value':'true'}]}"), std::pair(false, false));
   EXPECT_EQ(read("{'properties':[{'key':'yarn.scheduler.fair.preemption','value':'TRUE '}]}"),
             std::pair(true, false));
   EXPECT_THAT(last.warnings, IsEmpty());
-  EXPECT_EQ(read("<html>"), std::pair(true, false));
+  EXPECT_EQ(read("<html>"), std::pair(false, false));
   EXPECT_THAT(last.warnings, ElementsAre(HasSubstr("whether preemption is on is unknown")));
 }
 
@@ -287,6 +295,8 @@ std::vector<Amount> fair_shares(const std::vector<FairChild>& children, Amount t
 
 class FairWeights : public YarnRules {
  protected:
+  FairWeights() { rm->bodies[Topic::kAllSettings] = R"({"properties":[]})"; }
+
   std::vector<double> infer(const std::vector<FairChild>& children, Amount total = 100'000) {
     const std::vector<Amount> steady = fair_shares(children, total, /*is_steady=*/true);
     const std::vector<Amount> now = fair_shares(children, total, /*is_steady=*/false);

@@ -17,9 +17,11 @@ namespace fs = std::filesystem;
 
 using testing::AllOf;
 using testing::Contains;
+using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::SizeIs;
 
 /// Memory, vcores, GPUs and scratch.
 using Four = std::array<Amount, 4>;
@@ -93,6 +95,7 @@ class EachVersion : public testing::TestWithParam<std::string> {
     return replies_in(GetParam() + "/" + kind);
   }
   bool has_jmx() const { return GetParam() != "closed-jmx"; }
+  bool has_priorities() const { return GetParam() != "hadoop-2.10.2" && GetParam() != "hadoop-3.1.1"; }
 };
 
 INSTANTIATE_TEST_SUITE_P(Yarn, EachVersion,
@@ -110,7 +113,8 @@ TEST_P(EachVersion, GivesTheCapacitySchedulersAmounts) {
   EXPECT_EQ(site.load("adhoc"), load({40960, 10}, {16384, 4}));
   EXPECT_EQ(site.load("masters"), load({12288, 2}, {6144, 1}));
   EXPECT_EQ(site.poll.fairness, Fairness::kDominant);
-  EXPECT_THAT(site.poll.warnings, IsEmpty());
+  EXPECT_THAT(site.poll.warnings,
+              AllOf(SizeIs(has_priorities() ? 0 : 1), Each(HasSubstr("priorities are unknown"))));
 }
 
 TEST_P(EachVersion, GivesTheCapacitySchedulersRules) {
@@ -123,9 +127,8 @@ TEST_P(EachVersion, GivesTheCapacitySchedulersRules) {
   EXPECT_THAT(site.where(&CellSettings::at_am_limit), ElementsAre("masters"));
   EXPECT_THAT(site.where(&CellSettings::at_application_limit), IsEmpty());
   EXPECT_THAT(site.where(&CellSettings::closed), ElementsAre("closed", "few"));
-  const bool has_priorities = GetParam() != "hadoop-2.10.2" && GetParam() != "hadoop-3.1.1";
-  EXPECT_EQ(site.rules("prod.etl").priority, has_priorities ? 2 : 0);
-  EXPECT_EQ(site.rules("prod.train").priority, has_priorities ? 1 : 0);
+  EXPECT_EQ(site.rules("prod.etl").priority, has_priorities() ? 2 : 0);
+  EXPECT_EQ(site.rules("prod.train").priority, has_priorities() ? 1 : 0);
   EXPECT_EQ(site.rules("adhoc").priority, 0) << "the root orders by utilization";
 }
 
@@ -150,10 +153,11 @@ TEST_P(EachVersion, GivesTheFairSchedulersAmountsAndRules) {
     EXPECT_DOUBLE_EQ(weight(path) / weight("few"), times_few) << path;
   EXPECT_THAT(site.where(&CellSettings::at_am_limit), ElementsAre("masters"));
   EXPECT_THAT(site.where(&CellSettings::at_application_limit), ElementsAre("few"));
+  EXPECT_FALSE(site.rules("prod.train").preemptable) << "preemption is off";
   if (has_jmx()) {
     EXPECT_EQ(site.load("adhoc"), load({30720, 15}, {10240, 5}));
-    EXPECT_FALSE(site.rules("prod.train").preemptable) << "preemption is off";
   } else {
+    EXPECT_THAT(site.poll.warnings, Contains(HasSubstr("whether preemption is on is unknown")));
     EXPECT_THAT(site.poll.warnings, Contains(HasSubstr("root.adhoc may have more pending")));
   }
 }
@@ -164,6 +168,30 @@ TEST_P(EachVersion, PassesTheAudit) {
          audit(std::array{SubClusterSource{"here", replies(kind)}}, {.jmx_cache = {}}).findings)
       EXPECT_NE(finding.severity, Severity::kError) << kind << ": " << finding.message;
   }
+}
+
+TEST(YarnVersions, WithoutTheClustersInfoOnlyANewTreeVouchesForTheBeans) {
+  const auto not_checked = [](const std::string& version, const std::vector<std::string>& more = {}) {
+    const fs::path folder = fs::path(FEDQ_SOURCE_DIR) / "tests/io/recordings" / version / "capacity";
+    std::vector<fs::path> files{folder / "scheduler.json", folder / "queue-beans.json"};
+    for (const std::string& name : more) files.push_back(folder / name);
+    std::string messages;
+    for (const Finding& finding :
+         audit(std::array{SubClusterSource{"here", saved_source(files)}}, {.jmx_cache = {}}).findings) {
+      if (finding.kind == FindingKind::kNotChecked) messages += finding.message;
+    }
+    return messages;
+  };
+  EXPECT_EQ(not_checked("hadoop-3.4.2"), "");
+  EXPECT_EQ(not_checked("hadoop-3.5.0"), "");
+  for (const char* const version : {"hadoop-3.1.1", "hadoop-3.3.6"}) {
+    EXPECT_THAT(not_checked(version),
+                AllOf(HasSubstr("version is unknown"), HasSubstr("/ws/v1/cluster/info")))
+        << version;
+  }
+  EXPECT_EQ(not_checked("hadoop-3.3.6", {"cluster-info.json"}), "");
+  EXPECT_THAT(not_checked("hadoop-3.1.1", {"cluster-info.json"}),
+              HasSubstr("they do not tell the partitions"));
 }
 
 TEST(YarnVersions, AFullClusterKeepsItsSizeAndLentNodesLeaveNothingPending) {

@@ -39,7 +39,11 @@ AuditPass run_pass(Source& source, const std::string& partition, const std::stop
                             did_you_mean(partition, pass.scheduler.partitions)));
   } else if (beans && mixes_partitions(*beans, pass.scheduler, epoch.release)) {
     not_checked(
-        "Its metrics were not checked: they do not tell the partitions apart, so fedq does not use them.");
+        epoch.release
+            ? "Its metrics were not checked: they do not tell the partitions apart, so fedq does not use "
+              "them."
+            : "Its metrics were not checked: its Hadoop version is unknown, and those of an old one do not "
+              "tell the partitions apart. The reply of /ws/v1/cluster/info has the version.");
   } else if (beans) {
     pass.candidates = check_sub_cluster(pass.scheduler, *beans, /*beans_are_lazy=*/!partition.empty());
   } else {

@@ -218,8 +218,8 @@ class ResourceManagerFeed final : public Feed {
       tree->overrules_beans = beans && mixes_partitions(*beans, scheduler, epoch_.release);
       if (scheduler.kind == SchedulerKind::kFair) take_fair_rules(*tree, stop);
       take_settings(*tree, stored.properties);
-      if (!scheduler.states_priorities && !stored.properties.empty())
-        take_priorities(scheduler, stored.properties);
+      if (scheduler.kind == SchedulerKind::kCapacity && !scheduler.states_priorities)
+        take_stored_priorities(*tree, stored.properties);
       take_baseline(*tree, stored);
       return tree;
     }
@@ -231,14 +231,28 @@ class ResourceManagerFeed final : public Feed {
     for (std::string& guess :
          infer_fair_weights(tree.scheduler, reported_ ? &reported_->reading.tree->scheduler : nullptr))
       tree.warnings.push_back(std::move(guess));
+    std::string why_unknown = "the saved replies have no /conf";
     try {
       if (!fair_preemption_) fair_preemption_ = read_fair_preemption(*source_, stop);
     } catch (const ClusterError& error) {
       if (stop.stop_requested()) throw;
-      tree.warnings.push_back(fmt::format("whether preemption is on is unknown: {}", error.what()));
+      why_unknown = error.what();
+    }
+    if (!fair_preemption_ && tree.scheduler.has_partition) {
+      tree.warnings.push_back(
+          fmt::format("whether preemption is on is unknown, so it is taken as off: {}", why_unknown));
     }
     for (SchedulerQueue& queue : tree.scheduler.queues)
-      queue.sharing.preemptable &= fair_preemption_.value_or(true);
+      queue.sharing.preemptable &= fair_preemption_.value_or(false);
+  }
+
+  void take_stored_priorities(Tree& tree, const Properties& properties) const {
+    if (!properties.empty()) return take_priorities(tree.scheduler, properties);
+    // Priorities came with Hadoop 2.9, and they rank siblings.
+    if ((epoch_.release && *epoch_.release < Release{2, 9, 0}) || tree.scheduler.queues.size() <= 2) return;
+    tree.warnings.emplace_back(
+        "its queues' priorities are unknown, so they are taken as 0: the queue tree has none, and "
+        "scheduler-conf cannot be read; state any in an overlay");
   }
 
   /// The tree leaves out two settings: the scheduler's own limit on applications, and the root's state.

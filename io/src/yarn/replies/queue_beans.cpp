@@ -238,7 +238,7 @@ BeansReading read_queue_beans(Source& source, std::string_view partition, const 
 bool mixes_partitions(const QueueBeans& beans, const Scheduler& scheduler,
                       const std::optional<Release>& release) {
   if (scheduler.partitions.empty() || beans.has_partition_beans) return false;
-  if (!release) return true;
+  if (!release) return !scheduler.is_3_4_or_later;
   constexpr std::array<Release, 3> kFirstInTheirLines{{{2, 10, 1}, {3, 1, 5}, {3, 2, 2}}};
   return *release < Release{3, 3, 1} && std::ranges::none_of(kFirstInTheirLines, [&](const Release& first) {
     return *release >= first && *release < Release{first[0], first[1] + 1, 0};

@@ -89,7 +89,7 @@ struct BeansReading {
 BeansReading read_queue_beans(Source& source, std::string_view partition, const std::stop_token& stop);
 
 /// Whether the beans' load may be of another partition than it seems. It may in a cluster with labels whose
-/// Hadoop predates the partitions' own beans (YARN-6492).
+/// Hadoop predates the partitions' own beans (YARN-6492), or is of a version that no reply tells.
 bool mixes_partitions(const QueueBeans& beans, const Scheduler& scheduler,
                       const std::optional<Release>& release);
 

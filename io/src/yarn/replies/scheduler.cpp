@@ -104,6 +104,7 @@ class SchedulerInterpreter {
       if (scheduler_.has_partition) is_fair() ? read_fair(fields, queue) : read_capacity(fields, queue);
     }
     scheduler_.states_priorities = !sent_.queues[0].ordering.empty();
+    scheduler_.is_3_4_or_later = !sent_.queues[0].mode.empty();
     read_admission(sent_, scheduler_);
     scheduler_.is_tied =
         !is_fair() && std::none_of(sent_.queues.begin() + 1, sent_.queues.end(), has_amounts_apart);

@@ -148,6 +148,8 @@ struct Scheduler {
   bool is_tied = false;
   /// Hadoop 2.10 and 3.1 follow priorities, but leave them out of the reply.
   bool states_priorities = false;
+  /// The root states its `mode`, as only the Capacity Scheduler of Hadoop 3.4 and later does.
+  bool is_3_4_or_later = false;
   /// Some leaf's application limit is its capacity's part of `kStockSystemLimit`.
   bool has_stock_limit = false;
   /// The root is first, and a parent comes before its children.
