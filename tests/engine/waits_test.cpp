@@ -92,6 +92,24 @@ TEST(Waits, AClosedParentClosesItsLeavesButTheirWorkStillRuns) {
                        "root.p.a", {{Kind::kClosed, "s0 root.p"}, {Kind::kNotSettled, "s0 root free 100"}});
 }
 
+TEST(Waits, TheHighestClosedQueueIsNamed) {
+  expect_in_every_mode(
+      small_scenario({{100, "{name: p, closed: true, children: [{name: a, closed: true}]}"}}), "root.p.a",
+      {{Kind::kClosed, "s0 root.p"}});
+}
+
+TEST(Waits, AQueueIsNotCalledClosedWhereALimitExplainsThat) {
+  // In s2 a master runs, so something else than the AM limit has closed the queue.
+  expect_in_every_mode(small_scenario({{100, "{name: a, closed: true, atApplicationLimit: true, used: 5}"},
+                                       {100, "{name: a, closed: true, atAmLimit: true}"},
+                                       {100, "{name: a, closed: true, atAmLimit: true, used: 5}"}}),
+                       "root.a",
+                       {{Kind::kApplicationLimit, "s0 root.a"},
+                        {Kind::kAmLimit, "s1 root.a"},
+                        {Kind::kAmLimit, "s2 root.a"},
+                        {Kind::kClosed, "s2 root.a"}});
+}
+
 TEST(Waits, ThoseWhoHoldItsRoomAreToldApartByPreemption) {
   // a wants its 60. b and c are 40 and 10 above their 20, and 10 is free.
   expect_in_every_mode(

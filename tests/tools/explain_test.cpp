@@ -75,6 +75,22 @@ TEST_F(ExplainCommand, AUserLimitStopsTheIdeal) {
   }
 }
 
+TEST_F(ExplainCommand, WhatIsHeldPastAUserLimitIsNotCalledTheLimit) {
+  folder.write("s.json", two_queues(R"("userLimit": 1.5, "used": {"vcores": 32}, )", ""));
+  for (const std::string mode : {"each", "dominant"}) {
+    EXPECT_THAT(succeed("fedq explain s.json a --fairness " + mode).words(),
+                AllOf(HasSubstr("root.a already holds 32"), Not(HasSubstr("user limit of")),
+                      HasSubstr("may hold 30 vcores together, and already hold more.")));
+  }
+}
+
+TEST_F(ExplainCommand, ALimitOnApplicationsMayBeAParents) {
+  folder.write("s.json", two_queues(R"("atApplicationLimit": true, "closed": true, )", ""));
+  EXPECT_THAT(
+      succeed("fedq explain s.json a").words(),
+      AllOf(HasSubstr("wait in root.a, because it, a parent or their user"), Not(HasSubstr("Closed"))));
+}
+
 TEST_F(ExplainCommand, APriorityDecidesWhoBorrows) {
   // Of the 60 that are spare, b takes the 50 that its max allows, and a gets the rest.
   folder.write("s.json", two_queues("", R"("priority": 3, "max": "70%", )"));

@@ -32,7 +32,9 @@ class CellWaits {
         add_setting(Kind::kApplicationLimit, &CellSettings::at_application_limit);
     const bool is_at_am_limit = add_setting(Kind::kAmLimit, &CellSettings::at_am_limit);
     are_applications_held_ = is_at_application_limit || is_at_am_limit;
-    add_setting(Kind::kClosed, &CellSettings::closed);
+    // A limit on applications closes a queue too. The AM limit closes only a leaf that runs nothing.
+    const bool is_closed_by_am_limit = is_at_am_limit && topmost(&CellSettings::closed) == leaf_ && is_idle();
+    if (!is_at_application_limit && !is_closed_by_am_limit) add_setting(Kind::kClosed, &CellSettings::closed);
 
     std::optional<ResourceId> unchecked;
     for (const ResourceId resource : federation_.resources()) {
@@ -100,6 +102,20 @@ class CellWaits {
     }
   }
 
+  /// A feed flags every queue below a closed one, so the highest is the nearest to the cause.
+  std::optional<QueueId> topmost(bool CellSettings::*setting) const {
+    std::optional<QueueId> found;
+    for (QueueId queue = leaf_;; queue = tree_.parent(queue)) {
+      if (federation_.settings(queue, sub_cluster_).*setting) found = queue;
+      if (queue == kRoot) return found;
+    }
+  }
+
+  bool is_idle() const {
+    return std::ranges::all_of(federation_.resources(),
+                               [&](ResourceId resource) { return used(leaf_, resource) == 0; });
+  }
+
   /// Calls `visit` with each max of the leaf and its ancestors that is not just the parent's, nearest first.
   template <typename Visit>
   void for_each_max(ResourceId resource, Visit visit) const {
@@ -115,8 +131,7 @@ class CellWaits {
 
   /// A setting stops every resource alike, so the figures are those of the first that is pending.
   bool add_setting(Kind kind, bool CellSettings::*setting) {
-    const auto queue =
-        nearest([&](QueueId each) { return federation_.settings(each, sub_cluster_).*setting; });
+    const std::optional<QueueId> queue = topmost(setting);
     if (!queue) return false;
     const IdRange<ResourceId> all = federation_.resources();
     const auto asked =

@@ -4,7 +4,21 @@
 
 #include <fmt/core.h>
 
+#include "fedq/model/enforced.h"
+
 namespace fedq::documents {
+namespace {
+
+/// A user limit takes nothing back, so a leaf that has passed it stops at what it holds.
+bool stops_at_what_it_holds(const Federation& federation, const Stop& stop) {
+  const Federation enforced = as_enforced(federation);
+  Amount held = 0;
+  for (const SubClusterId sub_cluster : enforced.sub_clusters())
+    held += enforced.used(stop.queue, sub_cluster, stop.resource);
+  return stop.limit == held;
+}
+
+}  // namespace
 
 std::string enforcement(const Federation& federation, const Explanation& explanation,
                         const Derivation& derivation) {
@@ -34,6 +48,10 @@ std::string stop_reason(const Federation& federation, Fairness fairness, const S
     case Stop::Kind::kLocalMax:
       return fmt::format("{} is at its max of {} in {}", federation.path(stop.queue), limit, sub_cluster);
     case Stop::Kind::kUserLimit:
+      if (stops_at_what_it_holds(federation, stop)) {
+        return fmt::format("{} already holds {}, and its user limit allows no more",
+                           federation.path(stop.queue), limit);
+      }
       return fmt::format("{} is at its user limit of {}", federation.path(stop.queue), limit);
     case Stop::Kind::kPriority:
       return fmt::format("Queues of a higher priority than {} borrow first, and take {}",

@@ -20,9 +20,12 @@ struct CauseWords {
 
 /// By `Wait::Kind`. A setting is the Capacity Scheduler's, with the Fair Scheduler's in brackets.
 constexpr auto kCauseWords = std::to_array<CauseWords>({
-    {"Application limit", "Raise max-parallel-apps (maxRunningApps), or wait for an application to end."},
+    {"Application limit",
+     "Raise max-parallel-apps (maxRunningApps) where it is reached, or wait for an application to end."},
     {"AM limit", "Raise maximum-am-resource-percent (maxAMShare), or use smaller ApplicationMasters."},
-    {"Closed queue", "Check its state and its maximum-applications, or submit elsewhere."},
+    {"Closed queue",
+     "Check state, maximum-applications and max-parallel-apps (maxRunningApps and maxAMShare) from the root "
+     "down to the leaf, or submit elsewhere."},
     {"User limit", "Raise user-limit-factor, or spread the work over more users."},
     {"Preemption is off",
      "The room comes back only as their containers end. To get it sooner, turn on the scheduler's "
@@ -73,13 +76,15 @@ class WaitWording {
     const std::string within = *wait_.queue == kRoot ? "" : " within the max of " + queue;
     switch (wait_.kind) {
       case Kind::kApplicationLimit:
-        return queue + " runs as many applications as it may.";
+        return fmt::format(
+            "Applications wait in {}, because it, a parent or their user runs as many as it may.", queue);
       case Kind::kAmLimit:
-        return fmt::format("Another ApplicationMaster would pass the AM limit of {}.", queue);
+        return fmt::format("Another ApplicationMaster would pass the AM limit of {}, or its user's.", queue);
       case Kind::kClosed:
         return queue + " starts no new application.";
       case Kind::kUserLimit:
-        return fmt::format("The users of {} may hold {} together.", queue, named(*wait_.limit));
+        return fmt::format("The users of {} may hold {} together{}.", queue, named(*wait_.limit),
+                           wait_.used > *wait_.limit ? ", and already hold more" : "");
       case Kind::kPreemptionOff:
       case Kind::kHeldByOthers:
         return fmt::format("Queues that {} be preempted hold {} more than their part{}, and {} is free.",
