@@ -72,7 +72,7 @@ class Dues {
     started_ += std::min(owed_ - started_, part_of(pending(sub_cluster), started, containers));
   }
 
-  /// Returns what the leaf could start.
+  /// Returns what the leaf is short of.
   Amount end() {
     pool() -= std::max<Amount>(started_ - lack(leaf_), 0);
     return started_;

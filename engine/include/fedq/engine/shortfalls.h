@@ -1,9 +1,9 @@
 // The one definition of *short*, which the dashboard, the metrics and the alert all show.
 //
-// A leaf is short of the waiting containers that it could start, whole, without passing its ideal, its
-// guarantee or a local max in any resource. So it is not short of memory when GPUs hold it back, nor of half
-// a container. Where a parent is the holder, what that lacks of its guarantee counts for its leaves, the
-// first ones first. A parent is short of what its leaves are.
+// A leaf is short of the waiting containers that fit, whole, within its ideal, its guarantee and its
+// local maxima in every resource, whether or not the scheduler would start them now. So it is not short of
+// memory when GPUs hold it back, nor of half a container. Where a parent is the holder, what that lacks of
+// its guarantee counts for its leaves, the first ones first. A parent is short of what its leaves are.
 #pragma once
 
 #include <optional>

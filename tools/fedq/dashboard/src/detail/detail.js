@@ -28,7 +28,7 @@ function standingSentences(fleet, queue, resource) {
     short: `${isLeaf ? "It is" : "Queues below it are"} short of ${gap}: waiting work within guarantee and ideal.`,
     borrowing: `It uses ${gap} more than its guarantee.`,
     waiting: queue.used[resource] < queue.guaranteed[resource]
-      ? `It waits for ${gap}, but is owed no whole container that could start.`
+      ? `It waits for ${gap}, but no whole container of that is within guarantee and ideal.`
       : `It has its guarantee, and waits for ${gap} more.`,
     idle: `It uses no ${name}, and asks for none.`,
     met: `It asks for no more ${name}, and is within its guarantee.`,

@@ -52,7 +52,7 @@ export function summaryTiles(fleet, resource, status) {
   const { short, borrowing } = totals;
   const used = root.used[resource];
   const isDivided = fleet.overview.fairness !== "memory" || fleet.resources[resource] === MEMORY;
-  const noneShort = isDivided ? "none is owed work that could start" : "only memory is guaranteed";
+  const noneShort = isDivided ? "none waits within guarantee and ideal" : "only memory is guaranteed";
   const ofRunning = used > 0 ? `${percentText(preempt, used)} of what runs` : "nothing runs";
   const outOfReach = unpreemptable === preempt ? "all of it" : text(unpreemptable);
   return [

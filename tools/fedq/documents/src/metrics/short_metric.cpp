@@ -40,7 +40,7 @@ void write_shortfalls(const FederationStatus& status, std::ostream& out) {
   const std::set<std::string> unknown = busy_in_silent_sub_clusters(status);
   const auto amounts = shortfalls(solution);
 
-  MetricFamily family("queue_short", "What a leaf could start now within its guarantee and its ideal.");
+  MetricFamily family("queue_short", "A leaf's waiting work within its guarantee and its ideal.");
   for (const QueueId leaf : federation.queues()) {
     if (!federation.tree().is_leaf(leaf)) continue;
     const std::string path = federation.path(leaf);
