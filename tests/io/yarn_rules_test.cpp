@@ -396,6 +396,17 @@ TEST_F(YarnRules, UnderTheFairPolicyOtherGuaranteesFollowMemory) {
   EXPECT_EQ(vcores("DRF"), 70);
 }
 
+TEST_F(YarnRules, TheFairPolicyRanksByMemoryAfterTheMinShares) {
+  const std::string child =
+      fair_queue("root.a", "'steadyFairResources':" + percent(40, 0) + ",'minResources':" + percent(10, 70));
+  poll(fair_tree(child, "'schedulingPolicy':'fair'"));
+  EXPECT_EQ(last.change.ranks_by, SchedulesBy::kMemory);
+  EXPECT_EQ(of("a").min_share, 0.25);
+  poll(fair_tree(child, "'schedulingPolicy':'DRF'"));
+  EXPECT_EQ(last.change.ranks_by, SchedulesBy::kAll);
+  EXPECT_EQ(of("a").min_share, std::nullopt);
+}
+
 TEST(YarnCalculators, OnlyInAMixedFleetDoesASubClusterScheduleByMemory) {
   const auto source = [](const std::string& more) {
     const auto rm = std::make_shared<CannedSource>();

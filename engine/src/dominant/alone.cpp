@@ -39,6 +39,8 @@ DominantDivision divide_one(const DominantProblem& wide, int column) {
     loads.push_back({wide.loads[r]->used.col(column), wide.loads[r]->pending.col(column)});
   }
   DominantProblem problem{federation, wide.whole, {sub_cluster}, resources, {}, /*is_global=*/false};
+  if (federation.details(sub_cluster).ranks_by == SchedulesBy::kMemory)
+    problem.ranked_by = federation.find_resource(kMemoryResource);
   for (const Load& load : loads) problem.loads.push_back(&load);
   return divide_dominant(problem, /*keep_running=*/false, nullptr, nullptr);
 }

@@ -85,6 +85,8 @@ class BundleGatherer {
       bundle.size = std::max(bundle.size, asked);
       runnable = std::min(runnable, static_cast<double>(limit) / problem_.unit(r) / asked);
     }
+    if (const auto ranked = problem_.ranked_by; ranked && fraction(bundle, index(*ranked)) > 0)
+      bundle.size = fraction(bundle, index(*ranked));
     if (bundle.size < tolerances::kFinestBundle) note(bundle, std::nullopt);
     bundle.most = runnable * bundle.size;
     bundles_.all.push_back(bundle);

@@ -5,6 +5,7 @@
 #include "dominant/granted_cells.h"
 #include "dominant/grants.h"
 #include "dominant/lp_oracle.h"
+#include "dominant/memory_round.h"
 #include "dominant/runnable.h"
 #include "dominant/share_rounds.h"
 #include "numeric/parallel.h"
@@ -69,7 +70,8 @@ DominantDivision divide_dominant(const DominantProblem& problem, bool keep_runni
   const RunnableWork work = runnable_work(problem, bundles);
   LpOracle oracle(bundles, work.today, warm_start);
   const std::vector<Narrow::Fixed> totals =
-      run_share_rounds(problem, bundles, work, oracle, keep_running, trace);
+      problem.ranked_by ? run_memory_round(problem, bundles, oracle)
+                        : run_share_rounds(problem, bundles, work, oracle, keep_running, trace);
   const std::vector<double> fractions =
       granted_fractions(bundles, choose_grants(bundles, std::move(oracle).finish(totals), work.owed), totals);
   DominantDivision result{std::vector<AmountMatrix>(bundles.resources),

@@ -38,7 +38,7 @@ LpOracle::LpOracle(const Bundles& bundles, std::span<const double> today, Domina
 void LpOracle::open_all(Totals kept) {
   program_.discard();
   problem_.open(/*running_only=*/false, kept);
-  reach_.assign(bundles_.tree.size(), as_total(bundles_.resources + 1));
+  reach_.assign(bundles_.tree.size(), out_of_reach(bundles_));
   for (const Bundles::Kind& kind : bundles_.kinds) {
     double most = 0;
     for (const int id : kind.bundles) most += bundles_.all[id].most;

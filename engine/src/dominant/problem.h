@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct DominantProblem {
   std::vector<const Load*> loads;
   /// False for a sub-cluster alone, where nothing from `global` counts.
   bool is_global = true;
+  /// If it is set, work that asks for this resource is measured by it alone.
+  std::optional<ResourceId> ranked_by;
 };
 
 }  // namespace fedq::detail

@@ -21,6 +21,9 @@ inline Narrow::Fixed as_total(double share) {
   return static_cast<Narrow::Fixed>(std::ceil(std::clamp(share, -kMoreThanAny, kMoreThanAny) * kWholeShare));
 }
 
+/// Each resource adds at most 1 to the root's share.
+inline Narrow::Fixed out_of_reach(const Bundles& bundles) { return as_total(bundles.resources + 1); }
+
 /// Shares are multiplied by this in a linear program, to lift them far above its tolerance.
 inline constexpr double kProgramScale = 1e4;
 

@@ -1,7 +1,6 @@
 #include "dominant/share_rounds.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "dominant/residual_problem.h"
 #include "quota/stated_weights.h"
@@ -60,11 +59,10 @@ std::int32_t priority_of(const DominantProblem& problem, int queue) {
 /// Only Spare names a parent, so these are its rules. Maxima are constraints of the oracle.
 std::vector<QueueParameters<Narrow>> spare_parameters(const DominantProblem& problem, const Bundles& bundles,
                                                       std::span<const double> weights) {
-  const Narrow::Fixed unlimited = as_total(std::numeric_limits<double>::max());
   std::vector<QueueParameters<Narrow>> parameters;
   for (int node = 0; node < bundles.tree.size(); ++node) {
     const int queue = bundles.tree.queue(node);
-    parameters.push_back({.max = unlimited,
+    parameters.push_back({.max = out_of_reach(bundles),
                           .weight = weights[queue],
                           .from_zero = true,
                           .priority = priority_of(problem, queue)});
@@ -135,8 +133,7 @@ std::vector<Narrow::Fixed> run_share_rounds(const DominantProblem& problem, cons
   raise_kinds(Round::kBaseline, [](const KindShares& of) { return std::min(of.owed, of.today); });
   raise_kinds(Round::kGuarantee, [](const KindShares& of) { return of.owed; });
   raise_kinds(Round::kBorrow, [](const KindShares& of) { return of.fair; });
-  // Each resource adds at most 1 to the root's share, so this is out of reach.
-  targets = {{0, as_total(bundles.resources + 1)}};
+  targets = {{0, out_of_reach(bundles)}};
   rounds.raise(Round::kSpare, targets);
   return rounds.totals();
 }

@@ -124,6 +124,34 @@ void Filling<N>::give(int node, Fixed total) {
 /// Sets the rise of each child.
 template <typename N>
 void Filling<N>::divide_among_children(int node, Fixed gain) {
+  parameters_[node].serves_guarantees_first ? divide_guarantees_first(node, gain)
+                                            : divide_by_weight(node, gain);
+}
+
+template <typename N>
+void Filling<N>::divide_guarantees_first(int node, Fixed gain) {
+  std::vector<FillItem<N>> needy;
+  Fixed lacking = 0;
+  for (const int child : tree_.children(node)) {
+    rise_[child] = 0;
+    const Fixed guarantee = parameters_[child].guarantee;
+    const Fixed lack = std::min(guarantee, ceiling_[child]) - floor_[child];
+    if (lack <= 0) continue;
+    needy.push_back({child, lack, -static_cast<Real>(floor_[child]), static_cast<Real>(guarantee)});
+    lacking = std::min(lacking + lack, gain + 1);
+  }
+  if (lacking > gain) return water_fill<N>(needy, gain, rise_);
+  // The rest is divided as if they had held their guarantees already.
+  for (const FillItem<N>& item : needy) floor_[item.node] += item.upper;
+  divide_by_weight(node, gain - lacking);
+  for (const FillItem<N>& item : needy) {
+    floor_[item.node] -= item.upper;
+    rise_[item.node] += item.upper;
+  }
+}
+
+template <typename N>
+void Filling<N>::divide_by_weight(int node, Fixed gain) {
   for (const int child : tree_.children(node)) rise_[child] = 0;
   for (const bool weighted : {true, false}) {
     if (gain == 0) return;

@@ -32,6 +32,8 @@ struct QueueParameters {
   HolderFacts holder_facts;
   /// It is levelled by total ÷ weight, so it never counts as short. Siblings agree in this.
   bool from_zero = false;
+  /// Its children first rise to their guarantees, by total ÷ guarantee.
+  bool serves_guarantees_first = false;
   std::int32_t priority = 0;
 };
 
@@ -73,6 +75,8 @@ class Filling {
   Fixed sum_rises(int node);
   void give(int node, Fixed total);
   void divide_among_children(int node, Fixed gain);
+  void divide_guarantees_first(int node, Fixed gain);
+  void divide_by_weight(int node, Fixed gain);
   void fill_by_priority(Fixed gain);
   /// How far the queue is below the total from which its borrowing is counted. Negative if it is above.
   Fixed head_start(int node) const {

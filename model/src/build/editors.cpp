@@ -158,6 +158,8 @@ CellEditor CellEditor::settings(const CellSettings& settings) const {
   }
   check_user_limit(settings.user_limit);
   check_weight(settings.weight);
+  if (settings.min_share && !(*settings.min_share >= 0 && std::isfinite(*settings.min_share)))
+    throw InputError("a min share is a part of the guarantee: a finite number, 0 or more");
   const CellSettings before = this->settings();
   // An edit of the structure asks for a whole assembly, which alone works out warnings.
   if (model::bears_on_warnings(before, settings, statements_->structure().cell(slot_, node_).has_children))

@@ -16,7 +16,6 @@ from .judging import Verdict
 class Cause(Enum):
     """docs/accuracy.md describes each."""
 
-    MEMORY_RANK = "ranked by memory alone"
     DOMINANT_RANK = "ranked by the dominant share"
     UNEQUAL_USERS = "users with unequal wants"
     ROOM_ON_NODES = "room left on nodes"
@@ -35,11 +34,8 @@ def causes(configuration: Configuration, verdicts: Sequence[Verdict]) -> dict[st
         for name in verdicts[0].leaf.container
     }
     fluid = allocate(configuration)
-    # The model that is nearest to fedq, and the trait that it lacks.
-    if configuration.kind.startswith("fair"):
-        plain, trait = allocate(replace(configuration, kind="fair, drf")), Cause.MEMORY_RANK
-    else:
-        plain, trait = allocate(configuration, pool_users=True), Cause.UNEQUAL_USERS
+    # The model that is nearest to fedq.
+    plain = allocate(configuration, pool_users=True)
     packed = allocate(configuration, granted)
     found = {}
     for one in misses:
@@ -48,8 +44,8 @@ def causes(configuration: Configuration, verdicts: Sequence[Verdict]) -> dict[st
         low, high = sorted((plain[path], fluid[path]))
         nearest = min(max(one.containers, low), high)
         steps = [
-            (nearest - one.containers, _of_order(configuration, nearest - one.containers)),
-            (fluid[path] - nearest, trait),
+            (nearest - one.containers, _of_order(configuration, one, nearest)),
+            (fluid[path] - nearest, Cause.UNEQUAL_USERS),
             (packed[path] - fluid[path], Cause.ROOM_ON_NODES),
             (held - packed[path], _of_grain(configuration, one, packed[path])),
         ]
@@ -57,12 +53,22 @@ def causes(configuration: Configuration, verdicts: Sequence[Verdict]) -> dict[st
     return found
 
 
-def _of_order(configuration: Configuration, containers: float) -> Cause:
-    """With one resource or one shape of container, fedq and the model differ only by rounded guarantees."""
-    shapes = {size["memory-mb"] / size["vcores"] for size in configuration.containers.values()}
-    if configuration.kind != "capacity, default" and len(shapes) > 1:
-        return Cause.DOMINANT_RANK
-    return Cause.WHOLE_CONTAINERS if abs(containers) < 1 else Cause.UNKNOWN
+def _of_order(configuration: Configuration, verdict: Verdict, modelled: float) -> Cause:
+    """The order of service explains only a number that dividing each resource by itself can give."""
+    if abs(modelled - verdict.containers) < 1:
+        return Cause.WHOLE_CONTAINERS
+    if not configuration.kind.endswith(("dominant", "drf")):
+        return Cause.UNKNOWN
+    sizes, path = configuration.containers, verdict.leaf.path
+    apart = [allocate(configuration, pool_users=True, only=name) for name in sizes[path]]
+    runnable = {leaf: min(one[leaf] for one in apart) for leaf in sizes}
+    spare = min(
+        sum(node.size[name] for node in configuration.nodes) / size
+        - sum(runnable[leaf] * sizes[leaf][name] for leaf in sizes) / size
+        for name, size in sizes[path].items()
+    )
+    is_possible = runnable[path] - 1 <= verdict.containers <= runnable[path] + spare + 1
+    return Cause.DOMINANT_RANK if is_possible else Cause.UNKNOWN
 
 
 def _of_grain(configuration: Configuration, verdict: Verdict, packed: float) -> Cause:

@@ -28,24 +28,29 @@ class _Queue:
 
 
 def allocate(
-    configuration: Configuration, capacity: Mapping[str, float] | None = None, pool_users: bool = False
+    configuration: Configuration,
+    capacity: Mapping[str, float] | None = None,
+    pool_users: bool = False,
+    only: str | None = None,
 ) -> dict[str, float]:
     """Containers by leaf.
 
     Only `capacity` is handed out, if it is given. With `pool_users`, a user may take what another of the same
-    leaf leaves of their limit.
+    leaf leaves of their limit. With `only`, that resource is divided as if there were no other.
     """
-    return _Fluid(configuration, pool_users).fill(capacity)
+    return _Fluid(configuration, pool_users, only).fill(capacity)
 
 
 class _Fluid:
-    def __init__(self, configuration: Configuration, pool_users: bool) -> None:
+    def __init__(self, configuration: Configuration, pool_users: bool, only: str | None) -> None:
         self.containers = configuration.containers
         self.fair = configuration.kind.startswith("fair")
         nodes = configuration.nodes
         self.total = {name: float(sum(node.size[name] for node in nodes)) for name in nodes[0].size}
         self.ranked = list(self.total) if configuration.kind.endswith(("dominant", "drf")) else ["memory-mb"]
         self.enforced = list(self.total) if self.fair else self.ranked
+        if only:
+            self.ranked = self.enforced = [only]
         self.queues: dict[str, _Queue] = {}
         for path in configuration.queues:
             self._add_queue(path, configuration.queues)

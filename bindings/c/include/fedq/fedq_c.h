@@ -55,12 +55,13 @@ typedef struct {
 
 /* One of a scenario's settings, under its key there.
  *
- *   sub_cluster and queue  userLimit, priority, weight, preemptable, atAmLimit, atApplicationLimit, closed,
- *                          frozen, autoCreate
- *   sub_cluster alone      schedulesBy, frozen, draining, tied
+ *   sub_cluster and queue  userLimit, priority, weight, minShare, preemptable, atAmLimit, atApplicationLimit,
+ *                          closed, frozen, autoCreate
+ *   sub_cluster alone      schedulesBy, ranksBy, frozen, draining, tied
  *   queue alone            the global priority, weight and pooled
  *
- * The name that does not apply is NULL. A flag is 0 or 1, and schedulesBy is a fedq_schedules_by. */
+ * The name that does not apply is NULL. A flag is 0 or 1. schedulesBy and ranksBy are a
+ * fedq_schedules_by. */
 typedef struct {
   const char* sub_cluster;
   const char* queue;

@@ -106,6 +106,10 @@ class SchedulerInterpreter {
     scheduler_.states_priorities = !sent_.queues[0].ordering.empty();
     scheduler_.is_3_4_or_later = !sent_.queues[0].mode.empty();
     read_admission(sent_, scheduler_);
+    scheduler_.ranks_by_memory =
+        is_fair() && std::ranges::none_of(scheduler_.queues, [](const SchedulerQueue& queue) {
+          return queue.has_children && queue.sharing.divides_all_resources;
+        });
     scheduler_.is_tied =
         !is_fair() && std::none_of(sent_.queues.begin() + 1, sent_.queues.end(), has_amounts_apart);
     return std::move(scheduler_);

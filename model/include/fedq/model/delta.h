@@ -38,6 +38,7 @@ struct CellChange {
   /// An empty inner value takes the statement back.
   std::optional<std::optional<double>> user_limit;
   std::optional<std::optional<double>> weight;
+  std::optional<std::optional<double>> min_share;
 
   bool operator==(const CellChange&) const = default;
 };
@@ -53,6 +54,7 @@ struct SubClusterChange {
   std::optional<bool> draining;
   std::optional<bool> tied;
   std::optional<SchedulesBy> schedules_by;
+  std::optional<SchedulesBy> ranks_by;
   /// These two are of its root queue.
   std::optional<bool> auto_create;
   std::optional<bool> closed;
@@ -73,8 +75,8 @@ struct Delta {
 };
 
 /// The federation after the delta; `federation` itself never changes. Throws an `InputError` if the delta
-/// breaks a rule or a limit. If only the load of known leaves changes, ids stay as they are and everything
-/// else is shared, not rebuilt.
+/// breaks a rule or a limit. If only the load of known leaves and the settings of known cells change, ids
+/// stay as they are and everything else is shared, not rebuilt.
 Federation apply_delta(const Federation& federation, const Delta& delta);
 
 /// Applies a delta to a federation that has nothing yet.

@@ -93,7 +93,8 @@ class Federation {
   const SubCluster& details(SubClusterId sub_cluster) const;
   const GlobalPolicy& policy(QueueId queue) const;
   bool exists(QueueId queue, SubClusterId sub_cluster) const;
-  /// As they are stated. Where the queue does not exist, they are the defaults.
+  /// As they are stated. Where the queue does not exist, they are the defaults. A `(self)` leaf has those of
+  /// the cell that it stands in for, without the priority and the weight.
   const CellSettings& settings(QueueId queue, SubClusterId sub_cluster) const;
   /// Whether any sub-cluster creates children of the queue on demand.
   bool creates_children(QueueId queue) const;

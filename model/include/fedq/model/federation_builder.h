@@ -80,12 +80,15 @@ class CellEditor {
   CellEditor priority(std::int32_t priority) const {
     return state_setting(*this, &CellSettings::priority, priority);
   }
-  /// In these two, `std::nullopt` takes the statement back.
+  /// In these three, `std::nullopt` takes the statement back.
   CellEditor user_limit(std::optional<double> factor) const {
     return state_setting(*this, &CellSettings::user_limit, factor);
   }
   CellEditor weight(std::optional<double> weight) const {
     return state_setting(*this, &CellSettings::weight, weight);
+  }
+  CellEditor min_share(std::optional<double> part) const {
+    return state_setting(*this, &CellSettings::min_share, part);
   }
 
   /// These take back what was stated, for every resource.
@@ -125,6 +128,9 @@ class SubClusterEditor {
   SubClusterEditor tied(bool tied) const { return state_setting(*this, &SubClusterSettings::tied, tied); }
   SubClusterEditor schedules_by(SchedulesBy resources) const {
     return state_setting(*this, &SubClusterSettings::schedules_by, resources);
+  }
+  SubClusterEditor ranks_by(SchedulesBy resources) const {
+    return state_setting(*this, &SubClusterSettings::ranks_by, resources);
   }
 
   /// Its root queue, which takes children and load but no guarantee or max.
@@ -226,8 +232,8 @@ class FederationBuilder {
   void compact();
 
   /// Merges the trees by path and sums the parents' load. Throws an `InputError` if there is no resource or a
-  /// total is past its limit. If only the load of leaves was stated since the federation that it started
-  /// from, ids stay as they are and everything else is shared.
+  /// total is past its limit. If only the load of leaves and the settings of cells were stated since the
+  /// federation that it started from, ids stay as they are and everything else is shared.
   Federation build() const&;
   /// The same, without copying the statements.
   Federation build() &&;

@@ -15,14 +15,16 @@ namespace fedq {
 template <typename Given, typename Settings>
 concept ConstOrNot = std::same_as<std::remove_const_t<Given>, Settings>;
 
-/// The resources that can make a sub-cluster's scheduler refuse a container.
+/// The resources that a sub-cluster's scheduler looks at.
 enum class SchedulesBy : std::uint8_t { kAll, kMemory };
 
 struct SubClusterSettings {
   bool frozen = false;    ///< Rebalancing changes nothing here.
   bool draining = false;  ///< Guarantees and new applications go elsewhere.
   bool tied = false;      ///< A queue's guarantee is one fraction of every resource.
+  /// Those that can make it refuse a container, and those by which it picks the next queue.
   SchedulesBy schedules_by = SchedulesBy::kAll;
+  SchedulesBy ranks_by = SchedulesBy::kAll;
 
   bool operator==(const SubClusterSettings&) const = default;
 };
@@ -31,11 +33,12 @@ struct SubClusterSettings {
 /// structured binding fails to compile until it names every member.
 constexpr void for_each_setting(ConstOrNot<SubClusterSettings> auto& settings, const auto& visit,
                                 auto&... others) {
-  auto& [frozen, draining, tied, schedules_by] = settings;
+  auto& [frozen, draining, tied, schedules_by, ranks_by] = settings;
   visit("frozen", frozen, others.frozen...);
   visit("draining", draining, others.draining...);
   visit("tied", tied, others.tied...);
   visit("schedulesBy", schedules_by, others.schedules_by...);
+  visit("ranksBy", ranks_by, others.ranks_by...);
 }
 
 /// Of one queue in one sub-cluster.
@@ -52,13 +55,15 @@ struct CellSettings {
   std::optional<double> user_limit;
   /// Its part among its siblings, as in the Fair Scheduler: the guarantee is a floor, and no head start.
   std::optional<double> weight;
+  /// Where queues are ranked by memory: the part of its guarantee that is served before weights count.
+  std::optional<double> min_share;
 
   bool operator==(const CellSettings&) const = default;
 };
 
 constexpr void for_each_setting(ConstOrNot<CellSettings> auto& settings, const auto& visit, auto&... others) {
   auto& [closed, frozen, auto_create, preemptable, at_am_limit, at_application_limit, priority, user_limit,
-         weight] = settings;
+         weight, min_share] = settings;
   visit("closed", closed, others.closed...);
   visit("frozen", frozen, others.frozen...);
   visit("autoCreate", auto_create, others.auto_create...);
@@ -68,6 +73,7 @@ constexpr void for_each_setting(ConstOrNot<CellSettings> auto& settings, const a
   visit("priority", priority, others.priority...);
   visit("userLimit", user_limit, others.user_limit...);
   visit("weight", weight, others.weight...);
+  visit("minShare", min_share, others.min_share...);
 }
 
 /// Of one queue in the whole federation.

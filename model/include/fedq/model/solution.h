@@ -42,7 +42,7 @@ class Solution {
   Amount preempt(QueueId queue, SubClusterId sub_cluster, ResourceId resource) const;
 
   /// The total size of the work that the queue is granted, where a bundle's size is its largest amount as a
-  /// fraction of the federation's capacity. Only the global allocation under `dominant` has it.
+  /// fraction of the federation's capacity. Only a solution under `dominant` has it.
   std::optional<double> share(QueueId queue) const {
     return parts_->shares.empty() ? std::nullopt : std::optional(parts_->shares[index(queue)]);
   }

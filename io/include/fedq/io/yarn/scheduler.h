@@ -146,6 +146,8 @@ struct Scheduler {
   bool weighs_all_resources = false;
   /// Each queue's guarantee is one fraction of all resources.
   bool is_tied = false;
+  /// A Fair Scheduler in which no parent has the policy `drf`.
+  bool ranks_by_memory = false;
   /// Hadoop 2.10 and 3.1 follow priorities, but leave them out of the reply.
   bool states_priorities = false;
   /// The root states its `mode`, as only the Capacity Scheduler of Hadoop 3.4 and later does.

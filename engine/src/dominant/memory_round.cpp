@@ -1,0 +1,34 @@
+#include "dominant/memory_round.h"
+
+#include <array>
+
+#include "dominant/residual_problem.h"
+#include "rounds/rounds.h"
+
+namespace fedq::detail {
+
+std::vector<Narrow::Fixed> run_memory_round(const DominantProblem& problem, const Bundles& bundles,
+                                            FeasibilityOracle<Narrow>& oracle) {
+  const int memory = index(problem.ranked_by.value());
+  std::vector<QueueParameters<Narrow>> parameters;
+  for (int node = 0; node < bundles.tree.size(); ++node) {
+    const int queue = bundles.tree.queue(node);
+    const CellSettings& settings = problem.federation.settings(QueueId{queue}, problem.sub_clusters.front());
+    const double guarantee = problem.resources[memory].guarantee[queue] / problem.unit(memory);
+    parameters.push_back({.guarantee = as_total(guarantee * settings.min_share.value_or(1)),
+                          .max = out_of_reach(bundles),
+                          .weight = settings.weight.value_or(1),
+                          .from_zero = true,
+                          .serves_guarantees_first = true,
+                          .priority = settings.priority});
+  }
+  for (const Bundles::Kind& kind : bundles.kinds) {
+    parameters[kind.node].guarantee = 0;
+    parameters[kind.node].weight = kind.size;
+  }
+  Rounds<Narrow> rounds(bundles.tree, parameters, oracle);
+  rounds.raise(Round::kSpare, std::array{Target<Narrow>{0, out_of_reach(bundles)}});
+  return rounds.totals();
+}
+
+}  // namespace fedq::detail
