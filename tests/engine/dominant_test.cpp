@@ -7,6 +7,7 @@
 #include "fedq/engine/solve.h"
 #include "fedq/io/scenario.h"
 #include "fedq/model/error.h"
+#include "fedq/model/stranded.h"
 
 #include "numeric/linear_program.h"
 #include "support/allocation_rules.h"
@@ -289,6 +290,20 @@ TEST(SchedulesByMemory, SuchASubClusterIsLimitedByNothingElse) {
       EXPECT_EQ(solution.used(kRoot, federation.resource("vcores")), 100);
     }
   }
+}
+
+TEST(SchedulesByMemory, AGlobalAmountShrinksWithTheCapacityThatIsEnforced) {
+  const Solution solution = solve(parse_scenario(R"({"version": 1, "subClusters": [
+      {"id": "old", "schedulesBy": "memory", "capacity": {"memory": 100, "vcores": 100}, "queues": [
+        {"name": "a", "guaranteed": "50%", "pending": {"memory": 300, "vcores": 2}}, {"name": "b", "guaranteed": "50%"}]},
+      {"id": "new", "capacity": {"memory": 100, "vcores": 100}, "queues": [
+        {"name": "a", "guaranteed": "50%", "pending": {"vcores": 100}},
+        {"name": "b", "guaranteed": "50%", "pending": {"vcores": 100}}]}],
+      "global": {"queues": [{"name": "a", "guaranteed": {"vcores": 120}}]}})"));
+  EXPECT_EQ(ideal(solution, "root.a", "vcores"), 60);
+  EXPECT_EQ(ideal(solution, "root.b", "vcores"), 40);
+  // In old, a's vcores are rounded down to 0, and its memory runs all the same.
+  EXPECT_THAT(stranded(solution), ElementsAre(0, 0));
 }
 
 TEST(SchedulesByMemory, NeedsMemory) {

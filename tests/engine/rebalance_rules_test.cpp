@@ -32,6 +32,22 @@ std::vector<Amount> applied(const Rebalancing& result, std::string_view path,
   return {row.begin(), row.end()};
 }
 
+TEST(RebalanceRules, VcoresThatOnlyFollowMemoryNeitherHonourNorRepayAGuarantee) {
+  const Rebalancing result = run(parse_scenario(R"({"version": 1, "subClusters": [
+      {"id": "old", "schedulesBy": "memory", "capacity": {"memory": 1000, "vcores": 100}, "queues": [
+        {"name": "a", "guaranteed": "50%", "pending": {"memory": 100, "vcores": 300}},
+        {"name": "b", "guaranteed": "50%"}]},
+      {"id": "east", "capacity": {"memory": 1000, "vcores": 100}, "queues": [
+        {"name": "a", "guaranteed": "50%", "pending": {"memory": 100, "vcores": 100}},
+        {"name": "b", "guaranteed": "50%", "pending": {"memory": 100, "vcores": 100}}]},
+      {"id": "west", "capacity": {"memory": 1000, "vcores": 100}, "queues": [
+        {"name": "a", "guaranteed": "50%"},
+        {"name": "b", "guaranteed": "50%", "pending": {"memory": 100, "vcores": 100}}]}]})"));
+  // Each keeps a floor of a tenth of its even spread.
+  EXPECT_THAT(applied(result, "root.a", "vcores"), ElementsAre(50, 95, 5));
+  EXPECT_THAT(applied(result, "root.b", "vcores"), ElementsAre(50, 5, 95));
+}
+
 TEST(RebalanceRules, NothingMovesWhereBorrowingHonoursTheGuarantee) {
   const Federation federation =
       small_scenario({{100, "{name: a, guaranteed: 50%, pending: 100}, {name: b, guaranteed: 50%}"},

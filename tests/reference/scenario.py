@@ -106,6 +106,17 @@ class Scenario:
             (queue, name): replace(cell, used=enforced(name, cell.used), pending=enforced(name, cell.pending))
             for (queue, name), cell in self.cells.items()
         }
+
+        def shrunk(resource: str, quota: Quota) -> Quota:
+            left, whole = (
+                sum(part.get(resource, 0) for part in of.capacity.values()) for of in (result, self)
+            )
+            return quota if isinstance(quota, Percentage) or left == whole else quota * left // whole
+
+        result.global_queues = defaultdict(GlobalQueue)
+        for queue, stated in self.global_queues.items():
+            guaranteed = {name: shrunk(name, quota) for name, quota in stated.guaranteed.items()}
+            result.global_queues[queue] = replace(stated, guaranteed=guaranteed)
         return result
 
     def alone(self, sub_cluster: str, guarantees: Mapping[str, Mapping[str, Fraction]]) -> "Scenario":

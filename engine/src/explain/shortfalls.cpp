@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fedq/engine/capacity.h"
+#include "fedq/model/enforced.h"
 
 #include "explain/is_checked.h"
 #include "rounds/holders.h"
@@ -52,7 +53,8 @@ class Dues {
   void begin(QueueId leaf) {
     leaf_ = leaf;
     started_ = 0;
-    owed_ = std::max<Amount>(solution_.ideal(leaf, resource_) - solution_.used(leaf, resource_), 0);
+    const EnforcedFigures own = enforced_figures(solution_, leaf, resource_);
+    owed_ = std::max<Amount>(own.ideal - own.used, 0);
     // A queue that was promised only GPUs borrows the memory that goes with them.
     if (is_promised(leaf)) owed_ = std::min(owed_, lack(leaf) + std::max<Amount>(pool(), 0));
   }
@@ -69,6 +71,7 @@ class Dues {
   }
 
   void start(SubClusterId sub_cluster, Amount started, Amount containers) {
+    if (!detail::is_checked(solution_.federation(), sub_cluster, resource_)) return;
     started_ += std::min(owed_ - started_, part_of(pending(sub_cluster), started, containers));
   }
 
@@ -83,13 +86,15 @@ class Dues {
     return static_cast<Amount>(static_cast<__int128>(whole) * numerator / denominator);
   }
 
-  bool is_guaranteed(QueueId queue) const { return solution_.guaranteed(queue, resource_) > 0; }
+  bool is_guaranteed(QueueId queue) const {
+    return enforced_figures(solution_, queue, resource_).guaranteed > 0;
+  }
   Amount pending(SubClusterId sub_cluster) const {
     return solution_.federation().pending(leaf_, sub_cluster, resource_);
   }
   Amount lack(QueueId queue) const {
-    const Amount due = std::min(solution_.ideal(queue, resource_), solution_.guaranteed(queue, resource_));
-    return std::max<Amount>(due - solution_.used(queue, resource_), 0);
+    const EnforcedFigures own = enforced_figures(solution_, queue, resource_);
+    return std::max<Amount>(std::min(own.ideal, own.guaranteed) - own.used, 0);
   }
   Amount& pool() { return pool_[index(holder_[index(leaf_)])]; }
 

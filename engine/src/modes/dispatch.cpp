@@ -130,8 +130,10 @@ class Dispatcher {
       AmountMatrix cells = std::move(division.allocation.ideal_cells);
       for (const SubClusterId sub_cluster : by_memory)
         cells.col(index(sub_cluster)) = followed.col(index(sub_cluster));
+      std::vector<Amount> enforced_guarantee = std::move(division.allocation.guaranteed);
       division = capacities_only({stated_, whole_, resource, nullptr});
       division.allocation.ideal_cells = std::move(cells);
+      division.allocation.enforced_guarantee = std::move(enforced_guarantee);
       add_totals(load, division.allocation);
     });
   }

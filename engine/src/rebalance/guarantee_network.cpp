@@ -73,7 +73,7 @@ class GuaranteeNetworkBuilder {
 
   StagedFlow::Range bounds(int queue, int sub_cluster) const {
     const Amount now = local_.in_force(queue, sub_cluster);
-    if (rules_.is_frozen(queue, sub_cluster)) return {now, now};
+    if (rules_.is_frozen(queue, sub_cluster) || rules_.is_nominal(sub_cluster, resource_)) return {now, now};
     const Amount step = keeps_step_limit_ ? rules_.step(sub_cluster, resource_, Rules::Step::kFollowingTies)
                                           : local_.max(0, sub_cluster);
     return {std::max<Amount>(now - step, 0), now + std::min(step, local_.max(queue, sub_cluster) - now)};

@@ -85,6 +85,11 @@ bool Rules::is_frozen(int queue, int sub_cluster) const {
          federation().settings(QueueId{queue}, SubClusterId{sub_cluster}).frozen;
 }
 
+bool Rules::is_nominal(int sub_cluster, ResourceId resource) const {
+  return federation().details(SubClusterId{sub_cluster}).schedules_by == SchedulesBy::kMemory &&
+         !is_tied(sub_cluster) && federation().name(resource) != kMemoryResource;
+}
+
 bool Rules::is_leaf_in(int queue, int sub_cluster) const {
   const QueueTree& tree = federation().tree();
   return std::ranges::any_of(tree.children(QueueId{queue}), [&](QueueId child) {

@@ -57,6 +57,9 @@ class Rules {
   /// The most that a cell moves in one run.
   Amount step(int sub_cluster, ResourceId resource, Step rounding = Step::kRoundedDown) const;
   bool is_frozen(int queue, int sub_cluster) const;
+  /// Its scheduler ignores the resource, so a guarantee there cannot make up for one elsewhere. In a tied
+  /// sub-cluster it still moves with memory.
+  bool is_nominal(int sub_cluster, ResourceId resource) const;
   /// Whether the parent is a leaf there, so that its `(self)` holds all of it.
   bool is_leaf_in(int queue, int sub_cluster) const;
   /// Whether the queue should hold as little as possible there.

@@ -22,15 +22,37 @@ Federation as_enforced(const Federation& federation) {
     if (federation.name(resource) == kMemoryResource) continue;
     auto quotas = std::make_shared<Quotas>(federation.quotas(resource));
     auto load = std::make_shared<Load>(federation.load(resource));
+    Amount enforced = federation.capacity(resource);
     for (const SubClusterId sub_cluster : by_memory) {
+      enforced -= quotas->capacity[index(sub_cluster)];
       quotas->capacity[index(sub_cluster)] = 0;
       load->used.col(index(sub_cluster)).setZero();
       load->pending.col(index(sub_cluster)).setZero();
+    }
+    for (Quota& stated : quotas->global_guaranteed) {
+      if (!stated.is_amount() || enforced == federation.capacity(resource)) continue;
+      stated = Quota::of(static_cast<Amount>(static_cast<__int128>(stated.amount()) * enforced /
+                                             federation.capacity(resource)));
     }
     parts->quotas[index(resource)] = std::move(quotas);
     parts->loads[index(resource)] = std::move(load);
   }
   return Federation(std::move(parts));
+}
+
+EnforcedFigures enforced_figures(const Solution& solution, QueueId queue, ResourceId resource) {
+  EnforcedFigures figures{solution.guaranteed(queue, resource), solution.used(queue, resource),
+                          solution.pending(queue, resource), solution.ideal(queue, resource)};
+  const std::vector<Amount>& guarantees = solution.allocation(resource).enforced_guarantee;
+  if (guarantees.empty()) return figures;
+  figures.guaranteed = guarantees[index(queue)];
+  const Federation& federation = solution.federation();
+  for (const SubClusterId sub_cluster : scheduled_by_memory(federation)) {
+    figures.used -= federation.used(queue, sub_cluster, resource);
+    figures.pending -= federation.pending(queue, sub_cluster, resource);
+    figures.ideal -= solution.ideal(queue, sub_cluster, resource);
+  }
+  return figures;
 }
 
 }  // namespace fedq

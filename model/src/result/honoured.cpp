@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fedq/model/enforced.h"
+
 namespace fedq {
 
 Honoured honoured(const Solution& solution, ResourceId resource, QueueId queue) {
@@ -9,9 +11,9 @@ Honoured honoured(const Solution& solution, ResourceId resource, QueueId queue) 
   Honoured sums;
   for (const QueueId leaf : tree.subtree(queue)) {
     if (!tree.is_leaf(leaf)) continue;
-    const Amount guarantee = solution.guaranteed(leaf, resource);
-    sums.delivered += std::min(guarantee, solution.ideal(leaf, resource));
-    sums.due += std::min(guarantee, solution.used(leaf, resource) + solution.pending(leaf, resource));
+    const auto [guarantee, used, pending, ideal] = enforced_figures(solution, leaf, resource);
+    sums.delivered += std::min(guarantee, ideal);
+    sums.due += std::min(guarantee, used + pending);
   }
   return sums;
 }

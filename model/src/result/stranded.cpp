@@ -128,6 +128,7 @@ std::vector<double> stranded(const Solution& solution, QueueId top) {
   for (const QueueId queue : federation.tree().subtree(top)) {
     if (!federation.tree().is_leaf(queue)) continue;
     for (const SubClusterId sub_cluster : federation.sub_clusters()) {
+      if (federation.details(sub_cluster).schedules_by == SchedulesBy::kMemory) continue;
       for (const ResourceId resource : federation.resources()) {
         limits[index(resource)] = {federation.used(queue, sub_cluster, resource),
                                    federation.pending(queue, sub_cluster, resource),

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "fedq/model/federation.h"
+#include "fedq/model/solution.h"
 
 namespace fedq {
 
@@ -10,7 +10,18 @@ namespace fedq {
 std::vector<SubClusterId> scheduled_by_memory(const Federation& federation);
 
 /// What the schedulers enforce: in those sub-clusters, every resource but memory has no capacity and no load.
-/// Ids stay the same. It is a view for solving, and must not be changed or written.
+/// An amount that `global` guarantees shrinks with the capacity, as a percentage does. Ids stay the same. It
+/// is a view for solving, and must not be changed or written.
 Federation as_enforced(const Federation& federation);
+
+/// A queue's figures without what only follows memory, which counts towards no guarantee.
+struct EnforcedFigures {
+  Amount guaranteed = 0;
+  Amount used = 0;
+  Amount pending = 0;
+  Amount ideal = 0;
+};
+
+EnforcedFigures enforced_figures(const Solution& solution, QueueId queue, ResourceId resource);
 
 }  // namespace fedq

@@ -37,7 +37,7 @@ struct Load {
   AmountMatrix pending;
 };
 
-/// The answer for one resource. Vectors are by queue, and the last four are sums over sub-clusters.
+/// The answer for one resource. Vectors are by queue, and `used` to `preempt` are sums over sub-clusters.
 struct Allocation {
   AmountMatrix ideal_cells;
   std::vector<Amount> guaranteed;
@@ -46,6 +46,8 @@ struct Allocation {
   std::vector<Amount> pending;
   std::vector<Amount> ideal;
   std::vector<Amount> preempt;
+  /// The guarantee among the sub-clusters that enforce the resource. Empty if all do.
+  std::vector<Amount> enforced_guarantee;
 };
 
 class Federation;
