@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dominant/residual_problem.h"
+#include "numeric/tolerances.h"
 #include "quota/stated_weights.h"
 #include "rounds/rounds.h"
 #include "rounds/trace.h"
@@ -71,6 +72,8 @@ std::vector<QueueParameters<Narrow>> spare_parameters(const DominantProblem& pro
   return parameters;
 }
 
+double without_noise(double share) { return share < tolerances::kShare ? 0 : share; }
+
 void describe_queues(const DominantProblem& problem, const Bundles& bundles,
                      std::span<const KindShares> shares, std::span<const double> weights, Trace& trace) {
   const QueueTree& tree = problem.federation.tree();
@@ -79,9 +82,9 @@ void describe_queues(const DominantProblem& problem, const Bundles& bundles,
   for (std::size_t kind = 0; kind < shares.size(); ++kind) {
     const int leaf = bundles.tree.queue(bundles.kinds[kind].node);
     trace.reach[leaf] += bundles.kinds[kind].size;
-    trace.claim[leaf] += shares[kind].owed;
-    trace.today[leaf] += shares[kind].today;
-    trace.safe[leaf] += shares[kind].safe;
+    trace.claim[leaf] += without_noise(shares[kind].owed);
+    trace.today[leaf] += without_noise(shares[kind].today);
+    trace.safe[leaf] += without_noise(shares[kind].safe);
   }
   std::vector<double> owed = trace.claim;
   for (int queue = tree.size() - 1; queue > 0; --queue) owed[tree.parents()[queue]] += owed[queue];
@@ -102,11 +105,11 @@ Rounds<Narrow>::Observer recorder_of(const Bundles& bundles, Trace& trace) {
                               std::vector<double>(queues)};
     for (const auto& [node, amount] : targets) {
       record.named[bundles.tree.queue(node)] = true;
-      record.target[bundles.tree.queue(node)] += as_share(amount);
+      record.target[bundles.tree.queue(node)] += without_noise(as_share(amount));
     }
     // Upwards, so that a leaf's total replaces those of its kinds.
     for (int node = bundles.tree.size() - 1; node >= 0; --node)
-      record.total[bundles.tree.queue(node)] = as_share(totals[node]);
+      record.total[bundles.tree.queue(node)] = without_noise(as_share(totals[node]));
     trace.rounds.push_back(std::move(record));
   };
 }
