@@ -272,7 +272,8 @@ TEST(RanksByMemory, AloneServesMinSharesAndThenMemoryByWeightUntilVcoresRunOut) 
 TEST(SchedulesByMemory, SuchASubClusterIsLimitedByNothingElse) {
   const Federation federation = parse_scenario(R"({"version": 1, "subClusters": [
       {"id": "old", "schedulesBy": "memory", "capacity": {"memory": 100, "vcores": 10}, "queues": [
-        {"name": "a", "guaranteed": "50%", "used": {"memory": 100, "vcores": 100}},
+        {"name": "a", "guaranteed": "50%", "used": {"memory": 60, "vcores": 60},
+         "pending": {"memory": 40, "vcores": 40}},
         {"name": "b", "guaranteed": "50%", "pending": {"memory": 20, "vcores": 40}}]},
       {"id": "new", "capacity": {"memory": 100, "vcores": 10}, "queues": [
         {"name": "a", "guaranteed": "50%", "pending": {"memory": 20, "vcores": 20}},
@@ -287,7 +288,7 @@ TEST(SchedulesByMemory, SuchASubClusterIsLimitedByNothingElse) {
       EXPECT_THAT((std::array{vcores("root.a", "old"), vcores("root.b", "old")}), ElementsAre(80, 40));
       EXPECT_THAT((std::array{vcores("root.a", "new"), vcores("root.b", "new")}), ElementsAre(5, 5));
       EXPECT_EQ(solution.guaranteed(federation.queue("root.a"), federation.resource("vcores")), 10);
-      EXPECT_EQ(solution.used(kRoot, federation.resource("vcores")), 100);
+      EXPECT_EQ(solution.used(kRoot, federation.resource("vcores")), 60);
     }
   }
 }

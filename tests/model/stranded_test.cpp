@@ -67,8 +67,7 @@ TEST(Stranded, IsTheIdealLessTheLargestMixThatFits) {
 }
 
 /// Tries every crossing of two limits.
-std::vector<double> stranded_at_best_corner(const std::vector<Resource>& resources,
-                                            Containers containers = {}) {
+std::vector<double> stranded_at_best_corner(const std::vector<Resource>& resources) {
   const auto real = [](Amount amount) { return static_cast<double>(amount); };
   std::vector<std::array<double, 3>> lines{{1, 0, 1}, {0, 1, 1}, {-1, 0, 0}, {0, -1, 0}};
   double running = 0;
