@@ -210,11 +210,19 @@ class ApplyModesTest(ClusterCase):
         self.assert_writes_nothing()
 
         self.add_load()
+        rise = []
         for _ in range(10):
+            guarantee = self.queues("east")[ETL]["minEffectiveCapacity"]["memory"]
             plan = self.apply("--max-step=1.5%")
             self.assertEqual(plan["outcome"], "applied", plan)
-            self.assertGreater(plan["honoured"][0]["then"], plan["honoured"][0]["now"])
+            self.assertGreater(self.queues("east")[ETL]["minEffectiveCapacity"]["memory"], guarantee)
+            # Its one user holds up to a container more than the guarantee, and a step is less than that.
+            honoured = plan["honoured"][0]
+            self.assertGreaterEqual(honoured["then"], honoured["now"])
+            rise.append(honoured["then"])
             self.assert_promises_hold(sums(baseline), 0 if mode == "absolute" else 3)
+        for earlier, later in zip(rise, rise[2:], strict=False):
+            self.assertGreater(later, earlier, rise)
         fleet = self.fleet()
         for part in plan["subClusters"]:
             for move in part["moves"]:

@@ -269,6 +269,16 @@ TEST(RanksByMemory, AloneServesMinSharesAndThenMemoryByWeightUntilVcoresRunOut) 
   EXPECT_THAT(ranked_by_memory(R"("minShare": 1)", plain, /*isolated=*/false), ElementsAre(25, 25, 50));
 }
 
+TEST(RanksByMemory, AMinShareIsNotScaledDownToItsParentsGuarantee) {
+  const Solution alone = solve(parse_scenario(R"({"version": 1, "fairness": "dominant", "subClusters": [
+      {"id": "s", "ranksBy": "memory", "capacity": {"memory": 100}, "queues": [
+        {"name": "p", "guaranteed": {"memory": 25}, "children": [
+          {"name": "a", "guaranteed": {"memory": 80}, "pending": {"memory": 200}},
+          {"name": "b", "pending": {"memory": 200}}]}]}]})"),
+                               {.isolated = true});
+  EXPECT_EQ(ideal(alone, "root.p.a", "memory"), 80);
+}
+
 TEST(SchedulesByMemory, SuchASubClusterIsLimitedByNothingElse) {
   const Federation federation = parse_scenario(R"({"version": 1, "subClusters": [
       {"id": "old", "schedulesBy": "memory", "capacity": {"memory": 100, "vcores": 10}, "queues": [

@@ -48,6 +48,20 @@ TEST(RebalanceRules, VcoresThatOnlyFollowMemoryNeitherHonourNorRepayAGuarantee) 
   EXPECT_THAT(applied(result, "root.b", "vcores"), ElementsAre(50, 5, 95));
 }
 
+TEST(RebalanceRules, TheEnforcedGuaranteeIsPlacedWhateverIsInForceWhereNoneIsEnforced) {
+  const Rebalancing result = run(parse_scenario(R"({"version": 1, "subClusters": [
+      {"id": "old", "schedulesBy": "memory", "capacity": {"memory": 1000, "vcores": 100}, "queues": [
+        {"name": "a", "guaranteed": "50%", "applied": {"vcores": 90}},
+        {"name": "b", "guaranteed": "50%", "applied": {"vcores": 10}}]},
+      {"id": "new", "capacity": {"memory": 1000, "vcores": 100}, "queues": [
+        {"name": "a", "guaranteed": "50%", "pending": {"memory": 100, "vcores": 100}},
+        {"name": "b", "guaranteed": "50%", "pending": {"memory": 100, "vcores": 100}}]}],
+      "global": {"queues": [{"name": "a", "guaranteed": "70%"}]}})"));
+  EXPECT_THAT(applied(result, "root.a", "vcores"), ElementsAre(90, 70));
+  EXPECT_THAT(applied(result, "root.b", "vcores"), ElementsAre(10, 30));
+  EXPECT_TRUE(result.misfits.empty());
+}
+
 TEST(RebalanceRules, NothingMovesWhereBorrowingHonoursTheGuarantee) {
   const Federation federation =
       small_scenario({{100, "{name: a, guaranteed: 50%, pending: 100}, {name: b, guaranteed: 50%}"},

@@ -312,6 +312,7 @@ class FairWeights : public YarnRules {
     }
     poll(fair_tree(fmt::to_string(fmt::join(queues, ",")), "'steadyFairResources':" + resource(total, 100)));
     std::vector<double> weights;
+    weights.reserve(children.size());
     for (std::size_t at = 0; at < children.size(); ++at)
       weights.push_back(of(fmt::format("q{}", at)).weight.value());
     return weights;
@@ -405,6 +406,10 @@ TEST_F(YarnRules, TheFairPolicyRanksByMemoryAfterTheMinShares) {
   poll(fair_tree(child, "'schedulingPolicy':'DRF'"));
   EXPECT_EQ(last.change.ranks_by, SchedulesBy::kAll);
   EXPECT_EQ(of("a").min_share, std::nullopt);
+  // A whole change may follow an outage, over which the policy has changed.
+  start_again();
+  poll(fair_tree(child, "'schedulingPolicy':'DRF'"));
+  EXPECT_EQ(last.change.ranks_by, SchedulesBy::kAll);
 }
 
 TEST(YarnCalculators, OnlyInAMixedFleetDoesASubClusterScheduleByMemory) {

@@ -6,21 +6,33 @@
 #include "rounds/rounds.h"
 
 namespace fedq::detail {
+namespace {
+
+/// Of memory, as a share. The scheduler does not scale a min share down to fit the parent's guarantee.
+double unscaled_guarantee(const DominantProblem& problem, int queue) {
+  const ResourceId memory = problem.ranked_by.value();
+  const Quota stated = Quota::from_word(
+      problem.federation.quotas(memory).guaranteed(queue, index(problem.sub_clusters.front())));
+  const double amount = stated.is_amount() ? static_cast<double>(stated.amount())
+                                           : problem.resources[index(memory)].guarantee[queue];
+  return amount / problem.unit(index(memory));
+}
+
+}  // namespace
 
 std::vector<Narrow::Fixed> run_memory_round(const DominantProblem& problem, const Bundles& bundles,
                                             FeasibilityOracle<Narrow>& oracle) {
-  const int memory = index(problem.ranked_by.value());
   std::vector<QueueParameters<Narrow>> parameters;
   for (int node = 0; node < bundles.tree.size(); ++node) {
     const int queue = bundles.tree.queue(node);
     const CellSettings& settings = problem.federation.settings(QueueId{queue}, problem.sub_clusters.front());
-    const double guarantee = problem.resources[memory].guarantee[queue] / problem.unit(memory);
-    parameters.push_back({.guarantee = as_total(guarantee * settings.min_share.value_or(1)),
-                          .max = out_of_reach(bundles),
-                          .weight = settings.weight.value_or(1),
-                          .from_zero = true,
-                          .serves_guarantees_first = true,
-                          .priority = settings.priority});
+    parameters.push_back(
+        {.guarantee = as_total(unscaled_guarantee(problem, queue) * settings.min_share.value_or(1)),
+         .max = out_of_reach(bundles),
+         .weight = settings.weight.value_or(1),
+         .from_zero = true,
+         .serves_guarantees_first = true,
+         .priority = settings.priority});
   }
   for (const Bundles::Kind& kind : bundles.kinds) {
     parameters[kind.node].guarantee = 0;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "fedq/model/baseline.h"
+#include "fedq/model/enforced.h"
 #include "fedq/model/scheduler_rules.h"
 
 #include "numeric/tolerances.h"
@@ -132,7 +133,10 @@ class CoverageSearch {
   std::optional<Trial> search(const Trial& home) {
     std::optional<Trial> best;
     const auto consider = [&](Guarantees cover, bool makes_way) {
-      Trial trial = attempt({std::move(cover), home.aims.rounds_to_ideal, makes_way});
+      Trial trial = attempt({.cover = std::move(cover),
+                             .rounds_to_ideal = home.aims.rounds_to_ideal,
+                             .makes_way = makes_way,
+                             .is_short = makes_way ? CellMatrix<bool>() : is_short_});
       if ((trial.delivered >= least_).all() &&
           gain(trial, best ? *best : home) > kLeastGain * rules_.options().min_gain)
         best = trial;
@@ -257,13 +261,16 @@ class CoverageSearch {
   /// nothing by moving but can so free room for others. Any other keeps what its baseline covers. What a leaf
   /// gets without contention needs no cover, and counts towards its guarantee.
   SubClusterRow amounts_to_cover(int leaf, ResourceId resource) const {
-    const SubClusterRow ideal = rules_.ideal().allocation(resource).ideal_cells.row(leaf);
+    SubClusterRow ideal = rules_.ideal().allocation(resource).ideal_cells.row(leaf);
+    for (int sub_cluster = 0; sub_cluster < ideal.size(); ++sub_cluster) {
+      if (rules_.follows_memory(sub_cluster, resource)) ideal[sub_cluster] = 0;
+    }
     const SubClusterRow baseline = rules_.local(resource).baseline.row(leaf);
     SubClusterRow amounts = ideal * is_contended_.col(index(resource)).transpose().cast<Amount>();
     const Amount uncontended = ideal.sum() - amounts.sum();
     if (!is_short_(leaf, index(resource)) && (amounts < baseline).any()) amounts = amounts.min(baseline);
-    const Amount lacking =
-        std::max<Amount>(rules_.ideal().guaranteed(QueueId{leaf}, resource) - uncontended, 0);
+    const Amount lacking = std::max<Amount>(
+        enforced_figures(rules_.ideal(), QueueId{leaf}, resource).guaranteed - uncontended, 0);
     if (uncontended == 0 || amounts.sum() <= lacking) return amounts;
     const double part = static_cast<double>(lacking) / static_cast<double>(amounts.sum());
     return (amounts.cast<double>() * part).ceil().cast<Amount>();

@@ -11,7 +11,7 @@ class GuaranteeNetworkBuilder {
   GuaranteeNetworkBuilder(const Rules& rules, ResourceId resource, bool keeps_step_limit)
       : rules_(rules),
         tree_(rules.federation().tree()),
-        guaranteed_(rules.ideal().allocation(resource).guaranteed),
+        guaranteed_(rules.promised(resource)),
         local_(rules.local(resource)),
         resource_(resource),
         keeps_step_limit_(keeps_step_limit),

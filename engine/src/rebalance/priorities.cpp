@@ -88,7 +88,10 @@ class Priorities {
                          network_);
     }
     if (!aims_.covers(resource_)) return;
-    cover(aims_.cover[index(resource_)]);
+    const AmountMatrix& amounts = aims_.cover[index(resource_)];
+    if (aims_.is_short.size() > 0)
+      cover(amounts.colwise() * aims_.is_short.col(index(resource_)).cast<Amount>());
+    cover(amounts);
     if (coupling_.making_way.size() > 0)
       leaf_stage(
           [&](int leaf, int sub_cluster) { return Range{.high = coupling_.making_way(leaf, sub_cluster)}; });

@@ -24,7 +24,7 @@ void report(const detail::Rules& rules, ResourceId resource, const AmountMatrix&
   Rebalancing::Summary& summary = out.summaries[index(resource)];
   for (const QueueId queue : federation.queues()) {
     const bool leaf = queue != kRoot && federation.tree().is_leaf(queue);
-    Rebalancing::Misfit misfit{queue, resource, ideal.guaranteed(queue, resource), 0};
+    Rebalancing::Misfit misfit{queue, resource, rules.promised(resource)[index(queue)], 0};
     for (const SubClusterId sub_cluster : federation.sub_clusters()) {
       const Rebalancing::Move move{queue, sub_cluster, resource, before(index(queue), index(sub_cluster)),
                                    after(index(queue), index(sub_cluster))};

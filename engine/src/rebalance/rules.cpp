@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fedq/model/enforced.h"
+
 #include "numeric/tolerances.h"
 
 namespace fedq::detail {
@@ -43,6 +45,7 @@ Rules::Rules(const Solution& ideal, const RebalanceOptions& options)
   for (const ResourceId resource : federation().resources()) {
     local_.push_back(local_guarantees(federation(), whole, resource));
     total_max_.emplace_back(local_.back().max.rowwise().sum());
+    promised_.push_back(sum_promises(resource));
   }
 
   const Admission admission(federation());
@@ -85,9 +88,26 @@ bool Rules::is_frozen(int queue, int sub_cluster) const {
          federation().settings(QueueId{queue}, SubClusterId{sub_cluster}).frozen;
 }
 
+bool Rules::follows_memory(int sub_cluster, ResourceId resource) const {
+  return !ideal_.allocation(resource).enforced_guarantee.empty() &&
+         federation().details(SubClusterId{sub_cluster}).schedules_by == SchedulesBy::kMemory;
+}
+
 bool Rules::is_nominal(int sub_cluster, ResourceId resource) const {
-  return federation().details(SubClusterId{sub_cluster}).schedules_by == SchedulesBy::kMemory &&
-         !is_tied(sub_cluster) && federation().name(resource) != kMemoryResource;
+  return follows_memory(sub_cluster, resource) && !is_tied(sub_cluster);
+}
+
+std::vector<Amount> Rules::sum_promises(ResourceId resource) const {
+  const std::vector<SubClusterId> by_memory = scheduled_by_memory(federation());
+  const auto nominal = [&](SubClusterId sub_cluster) { return is_nominal(index(sub_cluster), resource); };
+  const Allocation& allocation = ideal_.allocation(resource);
+  if (std::ranges::none_of(by_memory, nominal)) return allocation.guaranteed;
+  std::vector<Amount> sums = allocation.enforced_guarantee;
+  for (const SubClusterId sub_cluster : by_memory) {
+    const AmountMatrix& amounts = nominal(sub_cluster) ? local(resource).in_force : local(resource).baseline;
+    for (int queue = 0; queue < amounts.rows(); ++queue) sums[queue] += amounts(queue, index(sub_cluster));
+  }
+  return sums;
 }
 
 bool Rules::is_leaf_in(int queue, int sub_cluster) const {

@@ -26,6 +26,8 @@ struct Aims {
   bool keeps_step_limit = false;
   /// By resource. If there are any, coming near them takes the place of the objective and of the baseline.
   std::vector<AmountMatrix> destination;
+  /// By queue and resource, or empty: the leaves that fall short, which are covered before the others.
+  CellMatrix<bool> is_short;
 
   bool covers(ResourceId resource) const { return cover[index(resource)].size() > 0; }
 };
@@ -57,9 +59,13 @@ class Rules {
   /// The most that a cell moves in one run.
   Amount step(int sub_cluster, ResourceId resource, Step rounding = Step::kRoundedDown) const;
   bool is_frozen(int queue, int sub_cluster) const;
-  /// Its scheduler ignores the resource, so a guarantee there cannot make up for one elsewhere. In a tied
-  /// sub-cluster it still moves with memory.
+  /// Its scheduler ignores the resource.
+  bool follows_memory(int sub_cluster, ResourceId resource) const;
+  /// Then a guarantee there cannot make up for one elsewhere, and stays. In a tied sub-cluster it moves with
+  /// memory instead.
   bool is_nominal(int sub_cluster, ResourceId resource) const;
+  /// By queue: what its local guarantees are to add up to. Nominal ones count as they are in force.
+  const std::vector<Amount>& promised(ResourceId resource) const { return promised_[index(resource)]; }
   /// Whether the parent is a leaf there, so that its `(self)` holds all of it.
   bool is_leaf_in(int queue, int sub_cluster) const;
   /// Whether the queue should hold as little as possible there.
@@ -78,11 +84,14 @@ class Rules {
   ResourceSet followers(int leaf) const;
 
  private:
+  std::vector<Amount> sum_promises(ResourceId resource) const;
+
   const Solution& ideal_;
   const RebalanceOptions& options_;
   ResourceSet standard_;
   ResourceSet ordinary_ = 0;
   std::vector<LocalGuarantees> local_;
+  std::vector<std::vector<Amount>> promised_;
   /// By resource, then queue.
   std::vector<Eigen::ArrayX<Amount>> total_max_;
   std::vector<ResourceSet> anchors_;

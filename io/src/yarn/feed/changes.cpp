@@ -71,7 +71,7 @@ SubClusterChange change_between(const Reading* before, const Reading& after) {
     change.removed_queues = removed_queues(before->tree->scheduler, scheduler);
   if (before == nullptr || scheduler.is_tied != before->tree->scheduler.is_tied)
     change.tied = scheduler.is_tied;
-  if (scheduler.ranks_by_memory != (before != nullptr && before->tree->scheduler.ranks_by_memory))
+  if (before == nullptr || scheduler.ranks_by_memory != before->tree->scheduler.ranks_by_memory)
     change.ranks_by = scheduler.ranks_by_memory ? SchedulesBy::kMemory : SchedulesBy::kAll;
   CellChange root;
   note_settings(before != nullptr ? before->settings[0] : CellSettings(), after.settings[0], root);
