@@ -21,6 +21,7 @@ constexpr double kFloor = 1e4;
 constexpr double kUsable = 1e3;
 constexpr double kSpread = 1e2;
 constexpr double kHeldBack = 1e2;
+constexpr double kShortLeaf = 30;
 constexpr double kObjective = 10;
 /// Where sub-clusters are nearly alike, a small gain can take a vast move. At this ratio to
 /// `kObjective`, such a move costs more than it gains.
@@ -240,10 +241,12 @@ class TiedProgram {
         floor = std::max(floor, move_to(least, leaf, sub_cluster, resource));
       if (const Amount most = rules_.most_usable(leaf, sub_cluster, resource); most != Rules::kNoLimit)
         most_usable = std::min(most_usable, move_to(most, leaf, sub_cluster, resource));
+      const bool is_short = aims_.is_short.size() > 0 && aims_.is_short(leaf, index(resource));
       if (const Amount amount = aims_.covers(resource) ? aims_.cover[index(resource)](leaf, sub_cluster) : 0;
           amount > 0)
-        program_.penalise(cell, move_to(amount, leaf, sub_cluster, resource), kUnbounded,
-                          penalty::kObjective * size(sub_cluster, resource));
+        program_.penalise(
+            cell, move_to(amount, leaf, sub_cluster, resource), kUnbounded,
+            (is_short ? penalty::kShortLeaf : penalty::kObjective) * size(sub_cluster, resource));
     }
     if (rules_.is_unwelcome(leaf, sub_cluster))
       program_.penalise(cell, -kUnbounded, -kWhole, penalty::kUnwelcome * group.size);
