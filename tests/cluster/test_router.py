@@ -212,7 +212,8 @@ class RouterTest(unittest.TestCase):
             return service.get("/v1/weights").get("applicationRoom", {}).get(SERVE, {}).get("east")
 
         wait_for("room for three", lambda: room() == 3)
-        self.assertGreater(service.get("/v1/weights")["queues"][SERVE]["east"], 0.4)
+        # Its user limit leaves it 24 GiB there, so about ten of the 30 would go there.
+        self.assertGreater(service.get("/v1/weights")["queues"][SERVE]["east"], 0.3)
         relay = self.relay_to(service.url)
         self.follow(relay.url)
         # The whole burst falls between two polls.
@@ -257,7 +258,8 @@ class RouterTest(unittest.TestCase):
         def weight_of_west() -> float:
             return float(service.get("/v1/weights")["queues"][ETL]["west"])
 
-        wait_for("room in west", lambda: weight_of_west() > 0.25)
+        # Its user limit leaves it 20 GiB there, and 36 GiB in east.
+        wait_for("room in west", lambda: weight_of_west() > 0.2)
         self.assertGreaterEqual(self.submit(60, ETL).count("west"), 6)
 
         self.cluster.add_load("west", "flood", Application(ETL, 2000, amounts(2048, 2)))

@@ -62,6 +62,16 @@ TEST(RebalanceRules, TheEnforcedGuaranteeIsPlacedWhateverIsInForceWhereNoneIsEnf
   EXPECT_TRUE(result.misfits.empty());
 }
 
+TEST(RebalanceRules, AShortLeafIsCoveredBeforeOneThatHasMoreThanItsGuarantee) {
+  // a's ideal is 40 in s0, where b's is 60. Only 70 can lie there, since c keeps its 30.
+  const Federation federation =
+      small_scenario({{100,
+                       "{name: a, guaranteed: 20, pending: 40}, {name: b, guaranteed: 50, pending: 100}, "
+                       "{name: c, guaranteed: 30, frozen: true}"},
+                      {100, "{name: a, guaranteed: 100}, {name: b}"}});
+  EXPECT_THAT(applied(run(federation), "root.a"), ElementsAre(40, 80));
+}
+
 TEST(RebalanceRules, NothingMovesWhereBorrowingHonoursTheGuarantee) {
   const Federation federation =
       small_scenario({{100, "{name: a, guaranteed: 50%, pending: 100}, {name: b, guaranteed: 50%}"},
