@@ -39,7 +39,7 @@ class CoupledPlacement {
                              [&](ResourceId resource) { return federation_.capacity(resource); });
   }
 
-  Guarantees place() && {
+  const Guarantees& place() {
     const auto covers = [&](ResourceId resource) { return aims_.covers(resource); };
     if (aims_.makes_way && std::ranges::any_of(needed_, covers)) {
       uncoupled_.resize(placed_.size());
@@ -60,7 +60,14 @@ class CoupledPlacement {
                    [&](int other) { rest[other] = place_beside_anchors(others_[other]); });
     for (std::size_t other = 0; other < rest.size(); ++other)
       placed_[index(others_[other])] = std::move(rest[other]);
-    return std::move(placed_);
+    return placed_;
+  }
+
+  /// After `place`: whether no resource fell further than the anchors beside it.
+  bool is_usable() const {
+    return std::ranges::all_of(anchored_, [&](Cell cell) {
+      return least_kept(cell, placed_, cell.followers, 1) >= least_kept(cell, placed_, cell.anchors, -1);
+    });
   }
 
  private:
@@ -180,8 +187,16 @@ class CoupledPlacement {
 Guarantees place_all_resources(const Rules& rules, const Aims& aims) {
   Guarantees guarantees;
   const SolveOptions& options = rules.options().solve;
-  with_threads(
-      options.threads, [&] { guarantees = CoupledPlacement(rules, aims).place(); }, options.stop);
+  const auto place = [&] {
+    CoupledPlacement placement(rules, aims);
+    guarantees = placement.place();
+    if (aims.is_short.size() == 0 || placement.is_usable()) return;
+    // For a short leaf the tied program may count on an anchor's fall that the flows then do not make.
+    Aims alike = aims;
+    alike.is_short.resize(0, 0);
+    guarantees = CoupledPlacement(rules, alike).place();
+  };
+  with_threads(options.threads, place, options.stop);
   return guarantees;
 }
 
