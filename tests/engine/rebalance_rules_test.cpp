@@ -72,6 +72,19 @@ TEST(RebalanceRules, AShortLeafIsCoveredBeforeOneThatHasMoreThanItsGuarantee) {
   EXPECT_THAT(applied(run(federation), "root.a"), ElementsAre(40, 80));
 }
 
+TEST(RebalanceRules, ATiedSubClusterExpectsNoRepaymentWhereNoneIsEnforced) {
+  const Rebalancing result = run(parse_scenario(R"({"version": 1, "fairness": "dominant", "subClusters": [
+      {"id": "old", "schedulesBy": "memory", "capacity": {"memory": 1000, "vcores": 100}, "queues": [
+        {"name": "a", "pending": {"memory": 500, "vcores": 10}}, {"name": "b", "guaranteed": "50%"},
+        {"name": "c", "guaranteed": "50%", "pending": {"memory": 2000, "vcores": 50}}]},
+      {"id": "new", "tied": true, "capacity": {"memory": 1000, "vcores": 100}, "queues": [
+        {"name": "a", "guaranteed": "50%"},
+        {"name": "b", "guaranteed": "30%", "pending": {"memory": 100, "vcores": 50}},
+        {"name": "c", "guaranteed": "20%", "pending": {"memory": 100, "vcores": 200}}]}]})"));
+  EXPECT_THAT(applied(result, "root.a", "vcores"), ElementsAre(0, 50));
+  EXPECT_TRUE(result.misfits.empty());
+}
+
 TEST(RebalanceRules, NothingMovesWhereBorrowingHonoursTheGuarantee) {
   const Federation federation =
       small_scenario({{100, "{name: a, guaranteed: 50%, pending: 100}, {name: b, guaranteed: 50%}"},

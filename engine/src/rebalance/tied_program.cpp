@@ -178,7 +178,7 @@ class TiedProgram {
       upper = std::min(upper, move_to(in_force, queue, sub_cluster, finest) +
                                   static_cast<double>(step) * per_unit(sub_cluster, finest));
     }
-    if (rules_.is_frozen(queue, sub_cluster)) lower = upper = now;
+    if (rules_.is_frozen(queue, sub_cluster) || rules_.is_nominal(sub_cluster, finest)) lower = upper = now;
     const int cell = program_.add_variable(std::min(lower, now), std::max(upper, now));
     if (aims_.destination.empty()) {
       const auto moves = [&](ResourceId resource) { return is_affinity() || aims_.covers(resource); };
@@ -304,7 +304,10 @@ class TiedProgram {
     const double largest_size = largest / static_cast<double>(federation_.capacity(resource));
     for (int queue = 1; queue < tree_.size(); ++queue) {
       if (rules_.is_exempt(queue, resource)) continue;
-      const double due = rules_.local(resource).promised_beyond_baseline[queue] * kWhole / largest;
+      const auto nominal = static_cast<double>(rules_.promised(resource)[queue] -
+                                               rules_.ideal().guaranteed(QueueId{queue}, resource));
+      const double due =
+          (rules_.local(resource).promised_beyond_baseline[queue] + nominal) * kWhole / largest;
       const int equation = program_.add_equation(due);
       double now = due;
       for (const TiedGroup* group : groups) {
