@@ -12,6 +12,7 @@
 
 #include "dominant/odd_bundles.h"
 #include "dominant/problem.h"
+#include "numeric/tolerances.h"
 #include "placement/demand.h"
 
 namespace fedq::detail {
@@ -50,6 +51,8 @@ struct Bundles {
     int node;
     IdRange<int> bundles;
     double size;
+
+    bool is_whole_at(double share) const { return share >= size * (1 - tolerances::kWholeKind); }
   };
 
   int count() const { return static_cast<int>(all.size()); }

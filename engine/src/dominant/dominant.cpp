@@ -14,10 +14,7 @@
 namespace fedq::detail {
 namespace {
 
-/// These two drop the noise at either end of a kind's share.
-bool has_all(const Bundles::Kind& kind, double share) {
-  return share >= kind.size * (1 - tolerances::kWholeKind);
-}
+/// So small a share is noise.
 bool has_none(double share) { return share < tolerances::kShare; }
 
 /// How much of each bundle is granted.
@@ -27,7 +24,7 @@ std::vector<double> granted_fractions(const Bundles& bundles, std::vector<double
     const double share = as_share(totals[kind.node]);
     for (const int id : kind.bundles) {
       const double fraction = has_none(share) ? 0 : std::max(grants[id] / bundles.all[id].size, 0.0);
-      grants[id] = has_all(kind, share) || fraction > 1 - tolerances::kFewOperations ? 1 : fraction;
+      grants[id] = kind.is_whole_at(share) || fraction > 1 - tolerances::kFewOperations ? 1 : fraction;
     }
   }
   return grants;
@@ -39,7 +36,9 @@ std::vector<double> exact_shares(const DominantProblem& problem, const Bundles& 
   std::vector<double> shares(problem.whole.size());
   for (const Bundles::Kind& kind : bundles.kinds) {
     const double share = as_share(totals[kind.node]);
-    shares[bundles.tree.queue(kind.node)] += has_all(kind, share) ? kind.size : has_none(share) ? 0 : share;
+    shares[bundles.tree.queue(kind.node)] += kind.is_whole_at(share) ? kind.size
+                                             : has_none(share)       ? 0
+                                                                     : share;
   }
   return shares;
 }

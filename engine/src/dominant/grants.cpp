@@ -27,15 +27,15 @@ class GrantChooser {
       : bundles_(bundles),
         witness_(witness),
         problem_(bundles),
-        size_(bundles.tree.size()),
-        share_(size_.size()),
+        is_whole_(bundles.tree.size()),
+        share_(is_whole_.size()),
         owed_(share_.size()) {
     for (const Bundles::Kind& kind : bundles.kinds) {
-      size_[kind.node] = kind.size;
       for (const int id : kind.bundles) {
         share_[kind.node] += witness.grants[id];
         owed_[kind.node] += owed[id];
       }
+      is_whole_[kind.node] = kind.is_whole_at(share_[kind.node]);
     }
     problem_.open(/*running_only=*/false, witness.kept);
   }
@@ -84,7 +84,7 @@ class GrantChooser {
               load[use.constraint] >= problem_.room[use.constraint] - tolerances::kFinestBundle);
     };
     for (ResidualProblem::Kind& kind : problem_.kinds) {
-      const bool has_all = share_[kind.node] >= size_[kind.node] * (1 - tolerances::kWholeKind);
+      const bool has_all = is_whole_[kind.node];
       std::erase_if(kind.bundles, [&](int id) {
         if (!has_all && (!is_full(id) || std::ranges::any_of(bundles_.uses(id), is_in_the_way))) return false;
         problem_.settle(kind, id, problem_.most[id]);
@@ -147,7 +147,7 @@ class GrantChooser {
   const Witness& witness_;
   ResidualProblem problem_;
   /// By node.
-  std::vector<double> size_;
+  std::vector<bool> is_whole_;
   std::vector<double> share_;
   std::vector<double> owed_;
   ProgramDraft draft_;

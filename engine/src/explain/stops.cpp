@@ -168,7 +168,9 @@ class StopFinder::Search {
 };
 
 StopFinder::StopFinder(Solution solution, std::size_t longest_list)
-    : solution_(std::move(solution)), longest_list_(longest_list) {}
+    : solution_(std::move(solution)),
+      enforced_(as_enforced(solution_.federation())),
+      longest_list_(longest_list) {}
 
 std::vector<Stop> StopFinder::of(QueueId queue, ResourceId resource) {
   return Search(*this, queue, resource).find();
@@ -199,9 +201,8 @@ std::vector<Stop> StopFinder::of_share(QueueId queue, ResourceId dominant) {
 
 const StopFinder::Limits& StopFinder::limits(ResourceId resource) {
   if (const auto known = limits_.find(resource); known != limits_.end()) return known->second;
-  const Federation federation = as_enforced(solution_.federation());
-  Capacities<Narrow> capacities = resolve_capacities<Narrow>(federation, resource);
-  SchedulerRules<Narrow> rules = resolve_scheduler_rules(federation, resource, capacities);
+  Capacities<Narrow> capacities = resolve_capacities<Narrow>(enforced_, resource);
+  SchedulerRules<Narrow> rules = resolve_scheduler_rules(enforced_, resource, capacities);
   return limits_[resource] = {std::move(capacities.local_max), std::move(capacities.max),
                               std::move(rules.ceiling), std::move(rules.priority),
                               solution_.fairness() == Fairness::kDominant

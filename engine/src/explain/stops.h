@@ -44,6 +44,8 @@ class StopFinder {
                                           ResourceId resource);
 
   Solution solution_;
+  /// The federation as it was divided.
+  Federation enforced_;
   std::size_t longest_list_;
   std::map<ResourceId, Limits> limits_;
   /// By parent and priority, since siblings of one priority have the same.
