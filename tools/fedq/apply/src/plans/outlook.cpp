@@ -1,5 +1,6 @@
 #include "fedq/engine/solve.h"
 #include "fedq/io/yarn/apply.h"
+#include "fedq/model/enforced.h"
 #include "fedq/model/matrices.h"
 
 namespace fedq::yarn {
@@ -26,11 +27,17 @@ std::optional<PlanOutlook> outlook_of(const ApplyPlan& plan) {
     Amount rounding = before.capacity(resource) / kRounding;
     for (const SubClusterId sub_cluster : before.sub_clusters())
       rounding += before.details(sub_cluster).tied && before.capacity(sub_cluster, resource) > 0 ? 1 : 0;
+    // What only follows memory counts towards no guarantee.
+    const std::vector<SubClusterId> unenforced = ideal.allocation(resource).enforced_guarantee.empty()
+                                                     ? std::vector<SubClusterId>()
+                                                     : scheduled_by_memory(after);
     for (const QueueId queue : after.queues()) {
       if (queue == kRoot || !after.tree().is_leaf(queue) || after.tree().name(queue) == QueueTree::kSelf)
         continue;
-      const Amount promised = ideal.guaranteed(before.queue(after.path(queue)), resource);
-      const Amount placed = after.quotas(same).applied.row(index(queue)).max(0).sum();
+      const Amount promised = enforced_figures(ideal, before.queue(after.path(queue)), resource).guaranteed;
+      const auto applied = after.quotas(same).applied.row(index(queue)).max(0).eval();
+      Amount placed = applied.sum();
+      for (const SubClusterId sub_cluster : unenforced) placed -= applied[index(sub_cluster)];
       if (promised - placed > rounding)
         outlook.shortfalls.push_back({after.path(queue), name, promised, placed});
     }
