@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from live_case import ClusterCase, fedq, start_cluster
@@ -58,6 +59,16 @@ def sums(fleet: Mapping[str, Queues]) -> dict[str, Counter[str]]:
         for path, queue in queues.items():
             found[path].update(vector(queue["minEffectiveCapacity"]))
     return found
+
+
+def user_limit(guarantee: int) -> int:
+    return -(-guarantee // MINIMUM_ALLOCATION) * MINIMUM_ALLOCATION
+
+
+def held_by_one_user(guarantee: int) -> int:
+    """The scheduler grants containers until the user has passed the limit."""
+    size = CONTAINER["memory-mb"]
+    return (user_limit(guarantee) // size + 1) * size
 
 
 class ApplyModesTest(ClusterCase):
@@ -200,9 +211,26 @@ class ApplyModesTest(ClusterCase):
         def user() -> Any:
             return self.queues("south")[ETL]["users"]["user"][0]
 
-        limit = -(-promised // MINIMUM_ALLOCATION) * MINIMUM_ALLOCATION
-        self.eventually(lambda: user()["resourcesUsed"]["memory"], (limit // size + 1) * size)
-        self.assertLessEqual(user()["userResourceLimit"]["memory"], limit)
+        self.eventually(lambda: user()["resourcesUsed"]["memory"], held_by_one_user(promised))
+        self.assertLessEqual(user()["userResourceLimit"]["memory"], user_limit(promised))
+
+    def assert_fedq_sees_the_raised_limit(self, before: Any) -> None:
+        fleet = json.loads(self.output_of("snapshot", *self.cluster.fedq_arguments()))
+        south = next(each for each in fleet["subClusters"] if each["id"] == "south")
+        analytics = next(each for each in south["queues"] if each["name"] == "analytics")
+        etl = next(each for each in analytics["children"] if each["name"] == "etl")
+        self.assertEqual(etl["userLimit"], before["userLimitFactor"])
+        self.assertAlmostEqual(
+            etl["appliedUserLimit"], self.queues("south")[ETL]["userLimitFactor"], places=4
+        )
+        self.assertGreater(etl["appliedUserLimit"], etl["userLimit"])
+
+    def await_etl_at_its_user_limit(self) -> tuple[int, int]:
+        """Its guarantee in east, and what it then holds."""
+        guarantee = self.queues("east")[ETL]["minEffectiveCapacity"]["memory"]
+        held = held_by_one_user(guarantee)
+        self.eventually(lambda: self.queues("east")[ETL]["resourcesUsed"]["memory"], held)
+        return guarantee, held
 
     def run_ten_times(self, mode: str) -> None:
         self.enter(mode)
@@ -210,19 +238,20 @@ class ApplyModesTest(ClusterCase):
         self.assert_writes_nothing()
 
         self.add_load()
-        rise = []
+        honoured_by_held: dict[int, float] = {}
         for _ in range(10):
-            guarantee = self.queues("east")[ETL]["minEffectiveCapacity"]["memory"]
+            guarantee, held = self.await_etl_at_its_user_limit()
             plan = self.apply("--max-step=1.5%")
             self.assertEqual(plan["outcome"], "applied", plan)
             self.assertGreater(self.queues("east")[ETL]["minEffectiveCapacity"]["memory"], guarantee)
-            # Its one user holds up to a container more than the guarantee, and a step is less than that.
             honoured = plan["honoured"][0]
             self.assertGreaterEqual(honoured["then"], honoured["now"])
-            rise.append(honoured["then"])
+            honoured_by_held.setdefault(held, honoured["now"])
             self.assert_promises_hold(sums(baseline), 0 if mode == "absolute" else 3)
-        for earlier, later in zip(rise, rise[2:], strict=False):
-            self.assertGreater(later, earlier, rise)
+        # Nine steps of 1.5 GiB are three more containers, and each of those is a gain.
+        self.assertGreaterEqual(len(honoured_by_held), 4, honoured_by_held)
+        for earlier, later in pairwise(honoured_by_held.values()):
+            self.assertGreater(later, earlier, honoured_by_held)
         fleet = self.fleet()
         for part in plan["subClusters"]:
             for move in part["moves"]:
@@ -234,6 +263,7 @@ class ApplyModesTest(ClusterCase):
                     with self.subTest(sub_cluster=name, queue=path):
                         self.assert_is_no_looser(baseline[name][path], queue)
         self.remove_load()
+        self.assert_fedq_sees_the_raised_limit(baseline["south"][ETL])
         self.assert_one_user_holds_as_much_as_before(baseline["south"][ETL])
 
         self.remove_load()

@@ -128,6 +128,28 @@ TEST(RebalanceRules, AGuaranteeTakesItsUserLimitAlong) {
   EXPECT_TRUE(limited_to("2").moves.empty());
 }
 
+TEST(RebalanceRules, ARaisedUserLimitFallsAsItsGuaranteeComesBack) {
+  const auto step_of = [](double step, const std::string& raised) {
+    return run(small_scenario(
+                   {{100, "{name: a, guaranteed: 40, applied: 10, userLimit: 1, pending: 40" + raised + "}"},
+                    {100, "{name: a, guaranteed: 40, applied: 70}"}}),
+               {.max_step = step});
+  };
+  const auto limit = [](const Rebalancing& result) {
+    return result.federation.settings(QueueId{1}, SubClusterId{0}).applied_user_limit;
+  };
+  const std::string raised = ", appliedUserLimit: 4";
+  EXPECT_EQ(limit(step_of(0, raised)), 4);
+  EXPECT_EQ(limit(step_of(1, raised)), std::nullopt);
+  // 4 × 10 is 2 × 20. The move is that of a fleet without the raise, where a gets 10 and then 20.
+  const Rebalancing halfway = step_of(0.1, raised);
+  EXPECT_EQ(limit(halfway), 2);
+  EXPECT_THAT(applied(halfway, "root.a"), ElementsAre(20, 60));
+  EXPECT_THAT(applied(step_of(0.1, ""), "root.a"), ElementsAre(20, 60));
+  EXPECT_EQ(halfway.summaries.at(0).before.delivered, 40);
+  EXPECT_EQ(halfway.summaries.at(0).after.delivered, 40);
+}
+
 TEST(RebalanceRules, AGuaranteeStaysWhereAUserLimitNeedsIt) {
   const testing::SubClusterEntry content{100, "{name: a, guaranteed: 30, userLimit: 1, pending: 30}"};
   const testing::SubClusterEntry lacking{100, "{name: a, guaranteed: 30, userLimit: 1, pending: 50}"};

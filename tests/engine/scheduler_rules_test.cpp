@@ -3,6 +3,7 @@
 
 #include "fedq/engine/solve.h"
 #include "fedq/engine/solver.h"
+#include "fedq/model/baseline.h"
 #include "fedq/model/what_if.h"
 
 #include "support/small_scenario.h"
@@ -107,6 +108,26 @@ TEST(UserLimit, FollowsTheGuaranteeInForceOnlyWhenAlone) {
       small_scenario({{100, "{name: a, guaranteed: 10, applied: 30, userLimit: 2, pending: 100}"}});
   EXPECT_THAT(alone(federation), ElementsAre(60));
   EXPECT_THAT(ideal(federation), ElementsAre(20));
+}
+
+TEST(UserLimit, AnAppliedOneCountsOnlyWhenAlone) {
+  const std::string raised =
+      "{name: a, guaranteed: 40, applied: 10, userLimit: 1, appliedUserLimit: 3, pending: 100}";
+  for (const Fairness fairness : {Fairness::kEach, Fairness::kMemory, Fairness::kDominant}) {
+    const Federation federation = small_scenario({{100, raised}});
+    const auto gets = [&](const Federation& fleet, bool isolated) {
+      return solve(fleet, {.fairness = fairness, .isolated = isolated}).ideal(QueueId{1}, kMemory);
+    };
+    EXPECT_EQ(gets(federation, true), 3 * 10);
+    EXPECT_EQ(gets(federation, false), 1 * 40);
+    EXPECT_EQ(gets(without_applied(federation), true), 1 * 40);
+  }
+  EXPECT_THAT(alone(small_scenario({{100, "{name: a, guaranteed: 10, appliedUserLimit: 2, pending: 100}"}})),
+              ElementsAre(20));
+  // As a leaf here and a parent there.
+  const Federation mixed = small_scenario({{100, raised}, {100, "{name: a, children: [{name: b}]}"}});
+  EXPECT_THAT(alone(mixed), ElementsAre(0, 3 * 10));
+  EXPECT_THAT(alone(without_applied(mixed)), ElementsAre(0, 1 * 40));
 }
 
 TEST(Priority, BorrowsFirstOnceGuaranteesAreMet) {

@@ -147,6 +147,13 @@ TEST(Waits, AMovedGuaranteeTakesTheUserLimitWithIt) {
       {{Kind::kUserLimit, "s0 root.a limit 20"}, {Kind::kMovedGuarantee, "s0 root.a limit 20 baseline 50"}});
 }
 
+TEST(Waits, AUserLimitThatWasRaisedCountsAsItIsInForce) {
+  expect_in_every_mode(small_scenario({{100,
+                                        "{name: a, guaranteed: 50, applied: 20, userLimit: 1, "
+                                        "appliedUserLimit: 2.5, used: 50, pending: 60}"}}),
+                       "root.a", {{Kind::kUserLimit, "s0 root.a limit 50"}});
+}
+
 TEST(Waits, ALocalGuaranteeHoldsAQueueBelowItsGlobalOne) {
   expect_in_every_mode(
       small_scenario(

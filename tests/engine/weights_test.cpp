@@ -80,6 +80,8 @@ TEST(RouterWeights, RoomThatItsUsersMayNotTakeIsNoRoom) {
   expect_prospects({
       {"a multiple of the guarantee", "{name: a, guaranteed: 20, userLimit: 2, used: 10}", 30 + 4},
       {"of the one in force", "{name: a, guaranteed: 20, applied: 5, userLimit: 2}", 10 + 1},
+      {"the limit in force too", "{name: a, guaranteed: 20, applied: 5, userLimit: 2, appliedUserLimit: 8}",
+       40 + 4},
       {"it can be below the guarantee", "{name: a, guaranteed: 40, userLimit: 0.5}", 20 + 2},
       {"what waits at the limit is backlog", "{name: a, guaranteed: 20, userLimit: 1, used: 30, pending: 6}",
        3.0 * 3 / (3 + 6)},

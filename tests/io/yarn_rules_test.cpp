@@ -152,7 +152,7 @@ TEST_F(YarnRules, AUserWhoArrivesBetweenTwoTreesRaisesTheLimit) {
   EXPECT_EQ(rm->reads[Topic::kScheduler], 1);
 }
 
-TEST_F(YarnRules, AFactorThatApplyHasRaisedCountsAsPromised) {
+TEST_F(YarnRules, AFactorThatApplyHasRaisedIsStatedBesideThePromisedOne) {
   const auto read = [&](double factor, const std::string& was) {
     rm->bodies[Topic::kConfiguration] = with_quotes(fmt::format(
         R"({{'property':[{{'name':'yarn.scheduler.capacity.root.a.user-limit-factor','value':'{}'}},)"
@@ -160,11 +160,11 @@ TEST_F(YarnRules, AFactorThatApplyHasRaisedCountsAsPromised) {
         R"('value':'{{\'user-limit-factor\':{{\'was\':\'{}\',\'set\':\'8\'}}}}'}}]}})",
         factor, was));
     poll(capacity_tree(capacity_queue("a", percent(5, 5), users(factor, {user(true), user(true)}))));
-    return of("a").user_limit;
+    return std::pair(of("a").user_limit, of("a").applied_user_limit);
   };
-  EXPECT_EQ(read(8, "2"), 2 * 2);
-  EXPECT_EQ(read(8, ""), 2 * 1);
-  EXPECT_EQ(read(3, "2"), 2 * 3) << "an operator has set it since";
+  EXPECT_THAT(read(8, "2"), testing::Pair(2 * 2, 2 * 8));
+  EXPECT_THAT(read(8, ""), testing::Pair(2 * 1, 2 * 8));
+  EXPECT_THAT(read(3, "2"), testing::Pair(2 * 3, std::nullopt)) << "an operator has set it since";
 }
 
 TEST_F(YarnRules, APriorityCountsOnlyUnderItsParentsOrdering) {

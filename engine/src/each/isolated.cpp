@@ -76,7 +76,8 @@ std::vector<Amount> user_limited_reach(const Federation& federation, const Deman
     Amount& reach = limited.emplace_back(cell.reach);
     if (cell.running == reach || !demand.tree.is_leaf(cell.node)) continue;
     const int queue = demand.tree.queue(cell.node);
-    const auto factor = federation.settings(QueueId{queue}, SubClusterId{cell.sub_cluster}).user_limit;
+    const CellSettings& settings = federation.settings(QueueId{queue}, SubClusterId{cell.sub_cluster});
+    const auto factor = capacities.is_in_force ? settings.user_limit_in_force() : settings.user_limit;
     const auto guarantee = capacities.local_guarantee(queue, cell.sub_cluster);
     if (factor) reach = cut_to_user_limit<N>(reach, *factor, guarantee, guarantee, cell.running);
   }

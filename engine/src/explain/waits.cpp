@@ -186,7 +186,8 @@ class CellWaits {
       if (!tightest || left / container(resource) < tightest->left / container(resource))
         tightest = {kind, queue, resource, limit, left};
     };
-    if (const std::optional<double> factor = federation_.settings(leaf_, sub_cluster_).user_limit) {
+    if (const std::optional<double> factor =
+            federation_.settings(leaf_, sub_cluster_).user_limit_in_force()) {
       const double guarantee = in_force(leaf_, resource);
       const Amount limit =
           cut_to_user_limit<Narrow>(max(leaf_, resource), *factor, guarantee, guarantee, /*used=*/0);

@@ -276,6 +276,7 @@ Capacities<N> resolve_capacities(const Federation& federation, ResourceId resour
 
 template <typename N>
 void put_applied_in_force(const Federation& federation, ResourceId resource, Capacities<N>& capacities) {
+  capacities.is_in_force = true;
   if (federation.quotas(resource).applied.size() > 0)
     LocalResolver<N>(federation, resource, capacities).put_applied_in_force();
 }

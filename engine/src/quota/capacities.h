@@ -26,6 +26,8 @@ struct Capacities {
   CellMatrix<Real> local_guarantee;
   /// Whether a child has a guarantee there. Set for parents only.
   CellMatrix<bool> has_locally_guaranteed_child;
+  /// Whether the local guarantees are those in force, and not the baseline.
+  bool is_in_force = false;
 
   std::vector<Amount> max;
   std::vector<Real> guarantee;

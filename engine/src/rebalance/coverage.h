@@ -12,7 +12,7 @@
 
 namespace fedq::detail {
 
-/// `before` is the isolated allocation under the guarantees in force.
+/// `before` is the isolated allocation under the guarantees in force and the promised user limits.
 Guarantees place_for_coverage(const Rules& rules, const Solution& before);
 
 /// What the ResourceManagers give, each acting alone.

@@ -7,6 +7,7 @@
 #include "fedq/model/error.h"
 
 #include "rebalance/coverage.h"
+#include "rebalance/raised_limits.h"
 
 namespace fedq {
 namespace {
@@ -52,14 +53,16 @@ Rebalancing rebalance(const Federation& federation, const RebalanceOptions& opti
   const int resources = federation.resources().size();
   const detail::Rules rules(ideal, options);
   const Solution before = detail::solve_isolated(federation, options);
+  const std::optional<Federation> as_promised = detail::with_promised_user_limits(federation);
   const detail::Guarantees applied =
       options.objective == RebalanceOptions::Objective::kCoverage
-          ? detail::place_for_coverage(rules, before)
+          ? detail::place_for_coverage(rules,
+                                       as_promised ? detail::solve_isolated(*as_promised, options) : before)
           : detail::place_all_resources(
                 rules,
                 {.cover = detail::Guarantees(resources), .prefers_in_force = true, .keeps_step_limit = true});
 
-  Rebalancing result{with_applied(federation, applied),
+  Rebalancing result{detail::with_guarantees(rules, applied),
                      {},
                      {},
                      std::vector<Rebalancing::Summary>(resources),

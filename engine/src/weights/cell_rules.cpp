@@ -23,7 +23,7 @@ CellRules::CellRules(const Federation& federation) {
       if (settings.at_am_limit || settings.at_application_limit) flags |= kHeldBack;
       flags_(row, column) = flags;
       all_flags_ |= flags;
-      if (stated.user_limit) user_limits_(row, column) = settings.user_limit.value_or(kUnstated);
+      if (stated.user_limit) user_limits_(row, column) = settings.user_limit_in_force().value_or(kUnstated);
       if (stated.weight) weights_(row, column) = settings.weight.value_or(kUnstated);
       if (stated.priority) priorities_(row, column) = settings.priority;
     }

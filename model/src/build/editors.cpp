@@ -157,6 +157,7 @@ CellEditor CellEditor::settings(const CellSettings& settings) const {
     throw InputError("the root queue takes no rules; state them on the queues below it");
   }
   check_user_limit(settings.user_limit);
+  check_user_limit(settings.applied_user_limit);
   check_weight(settings.weight);
   if (settings.min_share && !(*settings.min_share >= 0 && std::isfinite(*settings.min_share)))
     throw InputError("a min share is a part of the guarantee: a finite number, 0 or more");

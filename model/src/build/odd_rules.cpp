@@ -24,7 +24,7 @@ void warn_of_odd_rules(const Statements& statements, Skeleton& skeleton) {
     }
     for (int node = 1; node < std::ssize(sub_cluster.cells); ++node) {
       if (!sub_cluster.cells[node].exists) continue;
-      if (settings.at(node).user_limit && sub_cluster.is_parent(node)) {
+      if (settings.at(node).user_limit_in_force() && sub_cluster.is_parent(node)) {
         on_parents.add([&] {
           return fmt::format("{} is a parent, so its userLimit is ignored; state it on the leaves",
                              describe(node));

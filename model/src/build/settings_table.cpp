@@ -20,7 +20,7 @@ void SettingsTable::seal() {
   if (!edited_) return;
   rules_ = {};
   for (const CellSettings& settings : *edited_) {
-    rules_.user_limit = rules_.user_limit || settings.user_limit;
+    rules_.user_limit = rules_.user_limit || settings.user_limit_in_force();
     rules_.priority = rules_.priority || settings.priority != 0;
     rules_.weight = rules_.weight || settings.weight;
   }

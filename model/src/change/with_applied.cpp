@@ -1,5 +1,5 @@
 // Rebalancing tries many sets of applied guarantees, so these replace that one number's statements and
-// matrices, and share all else.
+// matrices, and share nearly all else.
 #include <algorithm>
 
 #include "fedq/model/baseline.h"
@@ -10,6 +10,20 @@
 
 namespace fedq {
 namespace {
+
+/// The guarantees that go with them are replaced, so the promised user limits are in force again.
+void drop_applied_user_limits(Federation::Parts& parts) {
+  const std::vector<model::StatedSubCluster>& sub_clusters = parts.statements.structure().sub_clusters();
+  for (int slot = 0; slot < std::ssize(sub_clusters); ++slot) {
+    model::SettingsTable& table = parts.statements.settings(slot);
+    for (int node = 1; table.rules().user_limit && node < std::ssize(sub_clusters[slot].cells); ++node) {
+      CellSettings settings = table.at(node);
+      settings.applied_user_limit.reset();
+      table.set(node, settings);
+    }
+  }
+  for (CellSettings& settings : parts.self_settings) settings.applied_user_limit.reset();
+}
 
 /// `applied` is by resource, or empty for none.
 Federation replace_applied(const Federation& federation, std::span<const AmountMatrix> applied) {
@@ -41,6 +55,7 @@ Federation replace_applied(const Federation& federation, std::span<const AmountM
       }
     }
   }
+  drop_applied_user_limits(*parts);
   parts->statements.seal();
   return Federation(std::move(parts));
 }

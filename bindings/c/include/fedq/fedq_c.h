@@ -55,8 +55,8 @@ typedef struct {
 
 /* One of a scenario's settings, under its key there.
  *
- *   sub_cluster and queue  userLimit, priority, weight, minShare, preemptable, atAmLimit, atApplicationLimit,
- *                          closed, frozen, autoCreate
+ *   sub_cluster and queue  userLimit, appliedUserLimit, priority, weight, minShare, preemptable, atAmLimit,
+ *                          atApplicationLimit, closed, frozen, autoCreate
  *   sub_cluster alone      schedulesBy, ranksBy, frozen, draining, tied
  *   queue alone            the global priority, weight and pooled
  *

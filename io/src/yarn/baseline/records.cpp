@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "fedq/json/decimal.h"
+#include "fedq/json/document.h"
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 
@@ -102,6 +103,19 @@ std::string original(const Properties& properties, const Records& records, const
   const auto record = records.find(queue);
   if (record != records.end() && record->second.contains(key)) return record->second.at(key).was;
   return setting(properties, queue, key);
+}
+
+std::optional<RaisedFactor> raised_factor(const Properties& properties, const Records& records,
+                                          const std::string& queue, const std::string& key) {
+  const auto record = records.find(queue);
+  if (record == records.end() || !record->second.contains(key)) return std::nullopt;
+  const Replaced& replaced = record->second.at(key);
+  const auto number = [](const std::string& text) { return json::to_number(json::trimmed(text)); };
+  const double of_every_queue = number(setting(properties, "", "user-limit-factor")).value_or(1);
+  const RaisedFactor factor{number(replaced.was).value_or(of_every_queue), number(replaced.set).value_or(0)};
+  if (factor.promised <= 0 || factor.in_force <= 0 || setting(properties, queue, key) != replaced.set)
+    return std::nullopt;
+  return factor;
 }
 
 std::vector<SettingChange> without_records(const Properties& properties, bool put_back) {

@@ -49,8 +49,10 @@ std::vector<CellSettings> cell_rules(const Scheduler& scheduler, std::span<const
     if (queue.has_children) continue;
 
     cell.preemptable = queue.sharing.preemptable;
-    if (const std::optional<UserLimit>& limit = queue.sharing.user_limit)
+    if (const std::optional<UserLimit>& limit = queue.sharing.user_limit) {
       cell.user_limit = present_user_limit(*limit, at_tree[position], now[position]);
+      if (limit->raise != 1) cell.applied_user_limit = *cell.user_limit * limit->raise;
+    }
     // The counts are of all partitions, and a waiting master is pending in its own.
     const bool waits_elsewhere = !scheduler.partitions.empty() && queue.pending[kMemory] <= 0;
     if (count.waiting <= 0 || waits_elsewhere) continue;

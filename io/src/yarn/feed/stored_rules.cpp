@@ -25,21 +25,17 @@ void take_priorities(Scheduler& scheduler, const Properties& properties) {
 }
 
 void take_promised_user_limits(Scheduler& scheduler, const Properties& properties, const Records& records) {
-  const auto number = [](const std::string& text) { return json::to_number(json::trimmed(text)); };
-  const double of_every_queue = number(setting(properties, "", "user-limit-factor")).value_or(1);
   for (SchedulerQueue& queue : scheduler.queues) {
     std::optional<UserLimit>& limit = queue.sharing.user_limit;
-    const std::string& holder = queue.dynamic ? scheduler.queues[queue.parent].path : queue.path;
-    const std::string key = queue.dynamic ? "leaf-queue-template.user-limit-factor" : "user-limit-factor";
-    const auto record = records.find(holder);
-    if (!limit || limit->of_one <= 0 || record == records.end() || !record->second.contains(key)) continue;
-    const Replaced& replaced = record->second.at(key);
-    const double promised = number(replaced.was).value_or(of_every_queue);
-    // A factor that someone else has set since is theirs.
-    if (promised < 0 || promised > limit->of_one || setting(properties, holder, key) != replaced.set)
-      continue;
-    limit->of_all = limit->of_all / limit->of_one * promised;
-    limit->of_one = promised;
+    const std::optional<RaisedFactor> factor =
+        queue.dynamic ? raised_factor(properties, records, scheduler.queues[queue.parent].path,
+                                      "leaf-queue-template.user-limit-factor")
+                      : raised_factor(properties, records, queue.path, "user-limit-factor");
+    // The tree and the store are read at different moments, so only the tree tells what is in force.
+    if (!limit || !factor || factor->promised > limit->of_one) continue;
+    limit->raise = limit->of_one / factor->promised;
+    limit->of_all = limit->of_all / limit->of_one * factor->promised;
+    limit->of_one = factor->promised;
   }
 }
 

@@ -4,7 +4,7 @@
 
 namespace fedq {
 
-/// The federation with its baseline in force in every cell. Ids stay the same.
+/// The federation with its baseline and its promised user limit in force in every cell. Ids stay the same.
 Federation without_applied(const Federation& federation);
 
 }  // namespace fedq

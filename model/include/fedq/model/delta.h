@@ -37,6 +37,7 @@ struct CellChange {
   std::optional<std::int32_t> priority;
   /// An empty inner value takes the statement back.
   std::optional<std::optional<double>> user_limit;
+  std::optional<std::optional<double>> applied_user_limit;
   std::optional<std::optional<double>> weight;
   std::optional<std::optional<double>> min_share;
 

@@ -52,8 +52,8 @@ struct Allocation {
 
 class Federation;
 
-/// The federation with these local guarantees in force, by resource, in every cell that exists. Ids stay the
-/// same.
+/// The federation with these local guarantees in force, by resource, in every cell that exists, and with the
+/// promised user limits. Ids stay the same.
 Federation with_applied(const Federation& federation, std::span<const AmountMatrix> applied);
 
 }  // namespace fedq

@@ -8,7 +8,8 @@ namespace fedq {
 class Federation;
 struct SubClusterChange;
 
-/// Which rules at least one cell states. A priority of 0 counts as none.
+/// Which rules at least one cell states. A priority of 0 counts as none, and an applied user limit as a user
+/// limit.
 struct StatedRules {
   bool user_limit = false;
   bool priority = false;
@@ -18,7 +19,7 @@ struct StatedRules {
 /// It takes time only for the number of sub-clusters.
 StatedRules stated_rules(const Federation& federation);
 
-/// Whether it sets nothing but cells' load and what a scheduler reports of them: `user_limit`, `priority`,
+/// Whether it sets nothing but cells' load and what a scheduler reports of them: user limits, `priority`,
 /// `weight`, `preemptable`, `at_am_limit` and `at_application_limit`.
 bool changes_only_load_and_rules(const SubClusterChange& change);
 

@@ -53,17 +53,22 @@ struct CellSettings {
   std::int32_t priority = 0;  ///< Among siblings that have their guarantees, the highest borrows first.
   /// Of a leaf: the multiple of its guarantee that its present users may hold together.
   std::optional<double> user_limit;
+  /// The user limit now in force, where that differs from the promised one. The ideal never reads it.
+  std::optional<double> applied_user_limit;
   /// Its part among its siblings, as in the Fair Scheduler: the guarantee is a floor, and no head start.
   std::optional<double> weight;
   /// Where queues are ranked by memory: the part of its guarantee that is served before weights count.
   std::optional<double> min_share;
 
+  std::optional<double> user_limit_in_force() const {
+    return applied_user_limit ? applied_user_limit : user_limit;
+  }
   bool operator==(const CellSettings&) const = default;
 };
 
 constexpr void for_each_setting(ConstOrNot<CellSettings> auto& settings, const auto& visit, auto&... others) {
   auto& [closed, frozen, auto_create, preemptable, at_am_limit, at_application_limit, priority, user_limit,
-         weight, min_share] = settings;
+         applied_user_limit, weight, min_share] = settings;
   visit("closed", closed, others.closed...);
   visit("frozen", frozen, others.frozen...);
   visit("autoCreate", auto_create, others.auto_create...);
@@ -72,6 +77,7 @@ constexpr void for_each_setting(ConstOrNot<CellSettings> auto& settings, const a
   visit("atApplicationLimit", at_application_limit, others.at_application_limit...);
   visit("priority", priority, others.priority...);
   visit("userLimit", user_limit, others.user_limit...);
+  visit("appliedUserLimit", applied_user_limit, others.applied_user_limit...);
   visit("weight", weight, others.weight...);
   visit("minShare", min_share, others.min_share...);
 }

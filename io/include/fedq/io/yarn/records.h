@@ -50,6 +50,15 @@ std::string to_text(const QueueRecord& record);
 std::string original(const Properties& properties, const Records& records, const std::string& queue,
                      const std::string& key);
 
+/// A `user-limit-factor`. Both are above 0.
+struct RaisedFactor {
+  double promised = 1;
+  double in_force = 1;
+};
+/// Empty unless fedq has set this factor. One that someone else has set since is theirs.
+std::optional<RaisedFactor> raised_factor(const Properties& properties, const Records& records,
+                                          const std::string& queue, const std::string& key);
+
 /// Drops the records, after putting back what they hold if `put_back` is set.
 std::vector<SettingChange> without_records(const Properties& properties, bool put_back);
 

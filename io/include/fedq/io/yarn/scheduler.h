@@ -87,6 +87,8 @@ struct UserLimit {
   double of_all = 1;
   /// The users who ask for more than they hold.
   std::int64_t askers = 0;
+  /// How many times as high `apply` has set the factor. The multiples above are then the promised ones.
+  double raise = 1;
 };
 
 /// How a queue borrows, and whether it has to give back.

@@ -100,6 +100,20 @@ void record_run(ApplyPlan& plan) {
   }
 }
 
+/// States on each cell of `change` the user limit that the planned settings put in force.
+void add_user_limits(const Federation& before, const ApplyPlan::SubCluster& part, SubClusterChange& change) {
+  const Properties properties = changed(part.properties, part.changes);
+  const Records records = read_records(properties);
+  const SubClusterId sub_cluster = before.sub_cluster(part.id);
+  for (CellChange& cell : change.cells) {
+    const std::optional<double> promised = before.settings(before.queue(cell.queue), sub_cluster).user_limit;
+    const std::optional<RaisedFactor> factor =
+        raised_factor(properties, records, cell.queue, "user-limit-factor");
+    cell.applied_user_limit.emplace();
+    if (promised && factor) cell.applied_user_limit = *promised * (factor->in_force / factor->promised);
+  }
+}
+
 void plan_moves(ApplyPlan& plan, const Federation& before, const std::vector<SubClusterState>& states,
                 const RebalanceOptions& options) {
   plan.before = before;
@@ -130,6 +144,7 @@ void plan_moves(ApplyPlan& plan, const Federation& before, const std::vector<Sub
       work.capacity = mappings[position].to_federation(work.capacity, resource);
     }
     in_force.sub_clusters.push_back(mappings[position].change_to(moves.encodings[position].guarantees));
+    if (!states[position].frozen) add_user_limits(before, part, in_force.sub_clusters.back());
   }
   plan.after = apply_delta(before, in_force);
   record_run(plan);

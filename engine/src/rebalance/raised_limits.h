@@ -1,0 +1,20 @@
+// The user limits that `apply` has raised beside the guarantees that it lowered.
+//
+// The search judges every placement by the promised limits, or it would feed on its own output. Only its
+// result has the raised ones again.
+#pragma once
+
+#include <optional>
+
+#include "rebalance/all_resources.h"
+
+namespace fedq::detail {
+
+/// Empty if no cell states an applied user limit. Ids stay the same.
+std::optional<Federation> with_promised_user_limits(const Federation& federation);
+
+/// The rules' federation with these guarantees in force. A raised limit falls as its guarantee rises, so that
+/// its users may hold no more than before, until it is the promised one again.
+Federation with_guarantees(const Rules& rules, const Guarantees& guarantees);
+
+}  // namespace fedq::detail
