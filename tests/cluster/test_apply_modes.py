@@ -214,16 +214,16 @@ class ApplyModesTest(ClusterCase):
         self.eventually(lambda: user()["resourcesUsed"]["memory"], held_by_one_user(promised))
         self.assertLessEqual(user()["userResourceLimit"]["memory"], user_limit(promised))
 
-    def assert_fedq_sees_the_raised_limit(self, before: Any) -> None:
+    def assert_both_user_limits_are_stated(self, mode: str, before: Any) -> None:
         fleet = json.loads(self.output_of("snapshot", *self.cluster.fedq_arguments()))
         south = next(each for each in fleet["subClusters"] if each["id"] == "south")
         analytics = next(each for each in south["queues"] if each["name"] == "analytics")
         etl = next(each for each in analytics["children"] if each["name"] == "etl")
         self.assertEqual(etl["userLimit"], before["userLimitFactor"])
-        self.assertAlmostEqual(
-            etl["appliedUserLimit"], self.queues("south")[ETL]["userLimitFactor"], places=4
-        )
-        self.assertGreater(etl["appliedUserLimit"], etl["userLimit"])
+        in_force = etl.get("appliedUserLimit", etl["userLimit"])
+        self.assertAlmostEqual(in_force, self.queues("south")[ETL]["userLimitFactor"], places=4)
+        # With amounts only its memory has moved, and the factor follows the resource that fell least.
+        self.assertEqual(in_force > etl["userLimit"], mode != "absolute")
 
     def await_etl_at_its_user_limit(self) -> tuple[int, int]:
         """Its guarantee in east, and what it then holds."""
@@ -263,7 +263,7 @@ class ApplyModesTest(ClusterCase):
                     with self.subTest(sub_cluster=name, queue=path):
                         self.assert_is_no_looser(baseline[name][path], queue)
         self.remove_load()
-        self.assert_fedq_sees_the_raised_limit(baseline["south"][ETL])
+        self.assert_both_user_limits_are_stated(mode, baseline["south"][ETL])
         self.assert_one_user_holds_as_much_as_before(baseline["south"][ETL])
 
         self.remove_load()
