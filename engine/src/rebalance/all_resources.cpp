@@ -39,7 +39,7 @@ class CoupledPlacement {
                              [&](ResourceId resource) { return federation_.capacity(resource); });
   }
 
-  const Guarantees& place() {
+  GuaranteePlacement place() && {
     const auto covers = [&](ResourceId resource) { return aims_.covers(resource); };
     if (aims_.makes_way && std::ranges::any_of(needed_, covers)) {
       uncoupled_.resize(placed_.size());
@@ -60,14 +60,13 @@ class CoupledPlacement {
                    [&](int other) { rest[other] = place_beside_anchors(others_[other]); });
     for (std::size_t other = 0; other < rest.size(); ++other)
       placed_[index(others_[other])] = std::move(rest[other]);
-    return placed_;
-  }
-
-  /// After `place`: whether no resource fell further than the anchors beside it.
-  bool is_usable() const {
-    return std::ranges::all_of(anchored_, [&](Cell cell) {
-      return least_kept(cell, placed_, cell.followers, 1) >= least_kept(cell, placed_, cell.anchors, -1);
+    const bool is_usable = std::ranges::all_of(anchored_, [&](Cell cell) {
+      const double kept = least_kept(cell, placed_, cell.followers, 1);
+      return std::ranges::all_of(needed_, [&](ResourceId anchor) {
+        return (cell.anchors & only(anchor)) == 0 || kept >= least_kept(cell, placed_, only(anchor), -1);
+      });
     });
+    return {std::move(placed_), is_usable};
   }
 
  private:
@@ -184,20 +183,19 @@ class CoupledPlacement {
 
 }  // namespace
 
-Guarantees place_all_resources(const Rules& rules, const Aims& aims) {
-  Guarantees guarantees;
+GuaranteePlacement place_all_resources(const Rules& rules, const Aims& aims) {
+  GuaranteePlacement result;
   const SolveOptions& options = rules.options().solve;
   const auto place = [&] {
-    CoupledPlacement placement(rules, aims);
-    guarantees = placement.place();
-    if (aims.is_short.size() == 0 || placement.is_usable()) return;
-    // For a short leaf the tied program may count on an anchor's fall that the flows then do not make.
+    result = CoupledPlacement(rules, aims).place();
+    if (aims.is_short.size() == 0 || result.is_usable) return;
+    // Putting short leaves first is what most often asks too much of an anchor.
     Aims alike = aims;
     alike.is_short.resize(0, 0);
-    guarantees = CoupledPlacement(rules, alike).place();
+    result = CoupledPlacement(rules, alike).place();
   };
   with_threads(options.threads, place, options.stop);
-  return guarantees;
+  return result;
 }
 
 }  // namespace fedq::detail

@@ -17,6 +17,13 @@ namespace fedq::detail {
 /// By resource.
 using Guarantees = std::vector<AmountMatrix>;
 
-Guarantees place_all_resources(const Rules& rules, const Aims& aims);
+struct GuaranteePlacement {
+  Guarantees guarantees;
+  /// Whether no resource fell further than the anchors beside it. The tied program may count on a fall of an
+  /// anchor that the flows cannot make in whole units, and the sums then come first.
+  bool is_usable = true;
+};
+
+GuaranteePlacement place_all_resources(const Rules& rules, const Aims& aims);
 
 }  // namespace fedq::detail

@@ -38,6 +38,7 @@ struct Trial {
   Guarantees guarantees;
   Solution isolated;
   Delivered delivered;
+  bool is_usable;
 };
 
 class CoverageSearch {
@@ -67,10 +68,10 @@ class CoverageSearch {
 
  private:
   Trial attempt(Aims aims) const {
-    Guarantees guarantees = place_all_resources(rules_, aims);
+    auto [guarantees, is_usable] = place_all_resources(rules_, aims);
     Solution isolated = solve_isolated(with_applied(federation_, guarantees), rules_.options());
     Delivered delivered = delivered_by(isolated);
-    return {std::move(aims), std::move(guarantees), std::move(isolated), std::move(delivered)};
+    return {std::move(aims), std::move(guarantees), std::move(isolated), std::move(delivered), is_usable};
   }
 
   template <typename Holds>
@@ -137,7 +138,7 @@ class CoverageSearch {
                              .rounds_to_ideal = home.aims.rounds_to_ideal,
                              .makes_way = makes_way,
                              .is_short = makes_way ? CellMatrix<bool>() : is_short_});
-      if ((trial.delivered >= least_).all() &&
+      if ((trial.is_usable || !home.is_usable) && (trial.delivered >= least_).all() &&
           gain(trial, best ? *best : home) > kLeastGain * rules_.options().min_gain)
         best = trial;
       return trial;
@@ -178,7 +179,8 @@ class CoverageSearch {
       Aims aims = destination.aims;
       aims.prefers_in_force = true;
       Trial nearest = attempt(std::move(aims));
-      const bool is_as_good = (nearest.delivered >= least_.min(destination.delivered)).all() &&
+      const bool is_as_good = (nearest.is_usable || !destination.is_usable) &&
+                              (nearest.delivered >= least_.min(destination.delivered)).all() &&
                               gain(destination, nearest) <= kLeastGain * rules_.options().min_gain;
       if (is_as_good && !is_home && differs_by_rounding(nearest.guarantees)) return in_force();
       if (is_as_good && steps_to(nearest.guarantees) <= 1) return std::move(nearest.guarantees);
@@ -193,7 +195,7 @@ class CoverageSearch {
       Trial step = attempt(part_of_the_way(destination.guarantees, part));
       if (is_home || (step.delivered >= least).all()) return std::move(step.guarantees);
     }
-    return place_all_resources(rules_, part_of_the_way(destination.guarantees, 0));
+    return place_all_resources(rules_, part_of_the_way(destination.guarantees, 0)).guarantees;
   }
 
   Aims part_of_the_way(Guarantees destination, double part) const {
