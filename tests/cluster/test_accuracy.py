@@ -43,6 +43,8 @@ class AccuracyTest(unittest.TestCase):
             with self.resource_managers.settled(draw(seed), saved) as url:
                 live = solve_isolated(FEDQ, f"--rm=rm={url}")
             self.assertEqual(live, solve_isolated(FEDQ, f"--from=rm={saved / SETTLED}"), f"seed {seed}")
+            pending = solve_isolated(FEDQ, f"--from=rm={saved / PENDING}")
+            self.assertFalse(any(pending["root"]["used"].values()), f"seed {seed}")
             for leaf in read_leaves(saved):
                 used = {name: live[leaf.path]["used"].get(name, 0) for name in leaf.container}
                 self.assertEqual(used, {name: leaf.held * size for name, size in leaf.container.items()})

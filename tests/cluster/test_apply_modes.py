@@ -222,7 +222,7 @@ class ApplyModesTest(ClusterCase):
         self.assertEqual(etl["userLimit"], before["userLimitFactor"])
         in_force = etl.get("appliedUserLimit", etl["userLimit"])
         self.assertAlmostEqual(in_force, self.queues("south")[ETL]["userLimitFactor"], places=4)
-        # With amounts only its memory has moved, and the factor follows the resource that fell least.
+        # The factor follows the resource that fell least, and with amounts its GPUs stay.
         self.assertEqual(in_force > etl["userLimit"], mode != "absolute")
 
     def await_etl_at_its_user_limit(self) -> tuple[int, int]:
@@ -248,7 +248,7 @@ class ApplyModesTest(ClusterCase):
             self.assertGreaterEqual(honoured["then"], honoured["now"])
             honoured_by_held.setdefault(held, honoured["now"])
             self.assert_promises_hold(sums(baseline), 0 if mode == "absolute" else 3)
-        # Nine steps of 1.5 GiB are three more containers, and each of those is a gain.
+        # Nine steps of at least 1.5 GiB are three more containers, and each of those is a gain.
         self.assertGreaterEqual(len(honoured_by_held), 4, honoured_by_held)
         for earlier, later in pairwise(honoured_by_held.values()):
             self.assertGreater(later, earlier, honoured_by_held)

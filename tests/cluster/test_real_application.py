@@ -31,7 +31,7 @@ class RealApplicationTest(ClusterCase):
         service = RunningService("--config", folder / "fedq.json", "--interval=1s")
         self.addCleanup(service.stop)
         service.await_ready()
-        wait_for("west's node", lambda: service.get("/v1/weights")["queues"][QUEUE].get("west"))
+        wait_for("west's node", lambda: service.get("/v1/weights")["queues"].get(QUEUE, {}).get("west"))
         self.assertEqual(service.get("/v1/weights")["queues"][QUEUE], {"west": 1, "south": 0})
         self.cluster.router.restart(service.url)
 

@@ -38,4 +38,5 @@ class StockSettingsTest(LiveCase):
             self.submit(user, Application(QUEUE, 1, amounts(6144, 1), managed=True, user=user))
         self.eventually(lambda: self.leaf()["numActiveApplications"], 1)
         self.eventually(lambda: self.leaf()["resourcesUsed"]["memory"], 6144)
-        self.assertEqual(self.leaf()["numPendingApplications"], 1)
+        self.eventually(lambda: self.leaf()["numPendingApplications"], 1)
+        self.assertEqual(self.leaf()["numActiveApplications"], 1)

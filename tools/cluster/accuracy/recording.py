@@ -4,8 +4,9 @@ import json
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from xml.etree import ElementTree
@@ -19,12 +20,13 @@ from .configurations import Configuration
 from .saved import PENDING, SETTLED, Leaf, write_leaves
 
 _HEAP_MB = 1024
+_PATIENCE_SECONDS = 120
 _REPLIES = {
     "scheduler.json": "/ws/v1/cluster/scheduler",
     "metrics.json": "/ws/v1/cluster/metrics",
     "info.json": "/ws/v1/cluster/info",
-    "jmx.json": "/jmx?qry=Hadoop:service=ResourceManager,*",
 }
+_BEANS = "/jmx?qry=Hadoop:service=ResourceManager,*"
 
 
 class Recorder:
@@ -45,11 +47,12 @@ class Recorder:
             shutil.copy(file, target)
         first = self._order("start")
         settled = self._order("settle")
-        self._save_replies(target / SETTLED)
+        self._save_replies(target / SETTLED, configuration, settled)
         yield f"http://127.0.0.1:{self._port}"
-        if any(self._order("empty").values()):
+        emptied = self._order("empty")
+        if any(emptied.values()):
             raise ClusterError("containers were granted without a node's heartbeat")
-        self._save_replies(target / PENDING)
+        self._save_replies(target / PENDING, configuration, emptied)
         afresh = self._order("fill")
         leaves = []
         for path, size in configuration.containers.items():
@@ -91,16 +94,37 @@ class Recorder:
         containers: dict[str, int] = json.loads(answer)
         return containers
 
-    def _save_replies(self, target: Path) -> None:
+    def _save_replies(self, target: Path, configuration: Configuration, held: dict[str, int]) -> None:
+        """Each bean of /jmx has a cache of its own, so it is asked until all show what is `held`."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not _is_current(beans := self._get(_BEANS), configuration, held):
+            if time.monotonic() > deadline:
+                raise ClusterError("/jmx does not show the containers that the scheduler has granted")
+            time.sleep(0.02)
         target.mkdir()
+        (target / "jmx.json").write_bytes(beans)
         for name, path in _REPLIES.items():
-            connection = HTTPConnection("127.0.0.1", self._port, timeout=120)
+            (target / name).write_bytes(self._get(path))
+
+    def _get(self, path: str) -> bytes:
+        with closing(HTTPConnection("127.0.0.1", self._port, timeout=_PATIENCE_SECONDS)) as connection:
             connection.request("GET", path, headers={"Accept": "application/json"})
             reply = connection.getresponse()
             if reply.status != 200:
                 raise ClusterError(f"{path} answered {reply.status}")
-            (target / name).write_bytes(reply.read())
-            connection.close()
+            return reply.read()
+
+
+def _is_current(beans: bytes, configuration: Configuration, held: dict[str, int]) -> bool:
+    def held_in(path: str) -> int:
+        applications = configuration.applications.items()
+        return sum(held[name] for name, one in applications if f"{one.queue}.".startswith(f"{path}."))
+
+    return all(
+        bean["AllocatedContainers"] == held_in(bean["tag.Queue"])
+        for bean in json.loads(beans)["beans"]
+        if ",name=QueueMetrics," in bean["name"] and "tag.User" not in bean
+    )
 
 
 def _set_default_policy(allocations: Path, policy: str) -> None:
