@@ -99,6 +99,26 @@ TEST_F(PlanningARebalancing, MovesATwentiethOfASubClusterUnlessTheLimitIsLifted)
   EXPECT_GT(largest_move(), 0.06);
 }
 
+TEST_F(PlanningARebalancing, ItsOutcomeHasTheUserLimitsThatItWrites) {
+  sources.front()->is_overloaded = true;
+  const ApplyPlan plan = plan_rebalancing(targets, options);
+  const Federation& after = plan.after.value();
+  int raised = 0;
+  for (const ApplyPlan::SubCluster& part : plan.sub_clusters) {
+    for (const SettingChange& change : part.changes) {
+      if (change.key != "user-limit-factor" || change.after.empty()) continue;
+      const CellSettings& settings = after.settings(after.queue(change.queue), after.sub_cluster(part.id));
+      const std::string promised =
+          original(part.properties, read_records(part.properties), change.queue, change.key);
+      EXPECT_NEAR(settings.user_limit_in_force().value() / settings.user_limit.value(),
+                  std::stod(change.after) / (promised.empty() ? 1 : std::stod(promised)), 1e-9)
+          << change.queue;
+      raised += settings.applied_user_limit ? 1 : 0;
+    }
+  }
+  EXPECT_GT(raised, 0);
+}
+
 TEST_F(PlanningARebalancing, ShowsTheCallerTheFederationThatItRead) {
   options.federation.name = "fleet";
   std::vector<std::string> names;

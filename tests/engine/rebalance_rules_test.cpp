@@ -150,6 +150,27 @@ TEST(RebalanceRules, ARaisedUserLimitFallsAsItsGuaranteeComesBack) {
   EXPECT_EQ(halfway.summaries.at(0).after.delivered, 40);
 }
 
+TEST(RebalanceRules, ARaisedUserLimitFollowsTheResourceThatIsNearestToItsBaseline) {
+  const auto limit_after = [](std::string_view other, int capacity, int baseline, int applied, double step) {
+    const auto sub_cluster = [&](std::string_view id, int memory, int amount, std::string_view limits) {
+      return fmt::format(
+          R"({{"id": "{0}", "capacity": {{"memory": 1000, "{1}": {2}}}, "queues": [{{"name": "a",
+        "guaranteed": {{"memory": 400, "{1}": {3}}}, "applied": {{"memory": {4}, "{1}": {5}}}{6}}}]}})",
+          id, other, capacity, baseline, memory, amount, limits);
+    };
+    const Federation fleet = parse_scenario(
+        fmt::format(R"({{"subClusters": [{}, {}]}})",
+                    sub_cluster("low", 200, applied, R"(, "userLimit": 1, "appliedUserLimit": 2)"),
+                    sub_cluster("high", 600, 2 * baseline - applied, "")));
+    return run(fleet, {.max_step = step})
+        .federation.settings(QueueId{1}, SubClusterId{0})
+        .applied_user_limit.value_or(0);
+  };
+  // Memory goes from 200 to 250 of 400. The vcores double, from 5 to 10 of 40, and the GPU comes back.
+  EXPECT_DOUBLE_EQ(limit_after("vcores", 100, 40, 5, 0.05), 1.6);
+  EXPECT_DOUBLE_EQ(limit_after("gpu", 4, 1, 0, 0.05), 1.6);
+}
+
 TEST(RebalanceRules, AGuaranteeStaysWhereAUserLimitNeedsIt) {
   const testing::SubClusterEntry content{100, "{name: a, guaranteed: 30, userLimit: 1, pending: 30}"};
   const testing::SubClusterEntry lacking{100, "{name: a, guaranteed: 30, userLimit: 1, pending: 50}"};
@@ -408,6 +429,15 @@ class RuleCheck {
   Solution promised_;
   std::vector<CellMatrix<double>> baseline_;
 };
+
+TEST(RebalanceRules, NoGainIsWorthAGuaranteeThatCannotBeUsed) {
+  // In these fleets the most coverage takes a fall of a needed resource that whole units do not allow.
+  for (const unsigned seed : {319U, 523U, 673U}) {
+    SCOPED_TRACE(seed);
+    const Federation given = RandomFleet(seed).build();
+    RuleCheck(given).expect_all(run(given).federation);
+  }
+}
 
 TEST(RebalanceRules, HoldOnRandomFleets) {
   int moved = 0;

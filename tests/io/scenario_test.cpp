@@ -394,12 +394,20 @@ TEST(Overlay, GivesWhatEditingTheScenarioWould) {
   const auto overlay = [](std::string_view queues) {
     return fmt::format(R"({{"subClusters": [{{"id": "east", "queues": [{}]}}]}})", queues);
   };
+  const std::string raised = R"("applied": {"vcores": 1}, "userLimit": 1, "appliedUserLimit": 4)";
   const std::array<std::string, 3> rows[] = {
       {with_queues(load), overlay(R"({"name": "a", "max": {"vcores": 2}, "used": {"vcores": 3}})"),
        with_fields(R"("max": {"memory-mb": "50%", "vcores": 2}, "used": {"memory-mb": 5, "vcores": 3})")},
       {with_queues(load), overlay(R"({"name": "a", "max": null, "used": null})"),
        with_queues(R"({"name": "a"})")},
       {with_memory("7"), overlay(R"({"name": "a", "max": "9%"})"), with_fields(R"("max": "9%")")},
+      {with_fields(raised), overlay(R"({"name": "a", "max": "9%"})"),
+       with_fields(raised + R"(, "max": "9%")")},
+      {with_fields(raised), overlay(R"({"name": "a", "userLimit": 8})"),
+       with_fields(R"("applied": {"vcores": 1}, "userLimit": 8)")},
+      {with_fields(raised), overlay(R"({"name": "a", "applied": null})"), with_fields(R"("userLimit": 1)")},
+      {with_fields(raised), overlay(R"({"name": "a", "userLimit": 1, "appliedUserLimit": 4})"),
+       with_fields(raised)},
       {with_queues(load), overlay(R"({"name": "b"})"), with_queues(load + R"(, {"name": "b"})")},
       {with_global(R"({"name": "a", "weight": 2, "pooled": true, "max": "5%"})"),
        R"({"global": {"queues": [{"name": "a", "weight": null, "pooled": false}]}})",

@@ -218,7 +218,7 @@ TEST(Statements, GiveASelfLeafTheSettingsOfItsCellWithoutItsRank) {
 TEST(Statements, WarnOfOddRulesUntilTheyAreMended) {
   const Federation on_parent = apply_delta(two_leaves(), change_of({.queue = "root.p", .user_limit = 1.0}));
   EXPECT_THAT(on_parent.warnings(),
-              ElementsAre(HasSubstr("root.p in s is a parent, so its userLimit is ignored")));
+              ElementsAre(HasSubstr("root.p in s is a parent, so its user limit is ignored")));
   const Delta take_back =
       change_of({.queue = "root.p", .user_limit = std::make_optional(std::optional<double>())});
   EXPECT_THAT(apply_delta(on_parent, take_back).warnings(), IsEmpty());

@@ -13,8 +13,8 @@ namespace fedq::detail {
 /// Empty if no cell states an applied user limit. Ids stay the same.
 std::optional<Federation> with_promised_user_limits(const Federation& federation);
 
-/// The rules' federation with these guarantees in force. A raised limit falls as its guarantee rises, so that
-/// its users may hold no more than before, until it is the promised one again.
+/// The rules' federation with these guarantees in force. A raised limit follows its guarantee as under
+/// `apply`: by the resource that is nearest to its baseline, until it is the promised one again.
 Federation with_guarantees(const Rules& rules, const Guarantees& guarantees);
 
 }  // namespace fedq::detail

@@ -58,6 +58,17 @@ struct Members {
   std::array<json::Value, kOthers> others;
   std::array<json::Value, kSettingCount<Settings>> settings;
 
+  bool mentions(std::string_view key) const {
+    bool is_given = false;
+    auto value = settings.begin();
+    const Settings defaults;
+    for_each_setting(defaults, [&](std::string_view own, const auto& /*setting*/) {
+      if (own == key) is_given = !value->is_absent();
+      ++value;
+    });
+    return is_given;
+  }
+
   /// In an overlay, an absent setting stays as it is, and null takes it back.
   void state_settings(const auto& editor) const {
     if (std::ranges::all_of(settings, &json::Value::is_absent)) return;

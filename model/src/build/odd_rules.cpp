@@ -26,7 +26,7 @@ void warn_of_odd_rules(const Statements& statements, Skeleton& skeleton) {
       if (!sub_cluster.cells[node].exists) continue;
       if (settings.at(node).user_limit_in_force() && sub_cluster.is_parent(node)) {
         on_parents.add([&] {
-          return fmt::format("{} is a parent, so its userLimit is ignored; state it on the leaves",
+          return fmt::format("{} is a parent, so its user limit is ignored; state it on the leaves",
                              describe(node));
         });
       }
