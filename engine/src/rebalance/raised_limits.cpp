@@ -61,7 +61,9 @@ Federation with_guarantees(const Rules& rules, const Guarantees& guarantees) {
       after = std::min(after, most_raise(cell_of(local.baseline), cell_of(guarantees[index(resource)])));
     }
     const CellSettings& settings = federation.settings(queue, sub_cluster);
-    if (before == after || std::max(before, after) == kNoBound) return settings.applied_user_limit;
+    // Without a guarantee a limit does not count, and says nothing about the next one.
+    if (before == after || after == kNoBound) return settings.applied_user_limit;
+    if (before == kNoBound) return std::optional<double>();
     const double limit = *settings.applied_user_limit * after / before;
     const bool is_promised = settings.user_limit && (after <= 1 || limit <= *settings.user_limit);
     return is_promised ? std::nullopt : std::optional(limit);

@@ -172,7 +172,7 @@ class ScenarioReader {
     return added;
   }
 
-  /// It was worked out for one promised limit and one guarantee in force.
+  /// It was worked out for one promised limit, one baseline and one guarantee in force.
   static void drop_applied_user_limit(CellEditor cell) {
     CellSettings settings = cell.settings();
     settings.applied_user_limit.reset();
@@ -194,7 +194,7 @@ class ScenarioReader {
       if (applied.is_null()) cell.clear_applied();
       maps_.read_amounts(applied,
                          [&](ResourceKey resource, Amount amount) { cell.applied(resource, amount); });
-      if (is_overlay() && (!applied.is_absent() || members.mentions("userLimit")))
+      if (is_overlay() && (!applied.is_absent() || !guaranteed.is_absent() || members.mentions("userLimit")))
         drop_applied_user_limit(cell);
       members.state_settings(cell);
       if (children) read_queues(children, cell);
