@@ -141,6 +141,10 @@ TEST(RebalanceRules, ARaisedUserLimitFallsAsItsGuaranteeComesBack) {
   const std::string raised = ", appliedUserLimit: 4";
   EXPECT_EQ(limit(step_of(0, raised)), 4);
   EXPECT_EQ(limit(step_of(1, raised)), std::nullopt);
+  const Rebalancing from_nothing =
+      run(small_scenario({{100, "{name: a, guaranteed: 40, applied: 0, userLimit: 1" + raised + "}"},
+                          {100, "{name: a, guaranteed: 40, applied: 80}"}}));
+  EXPECT_EQ(limit(from_nothing), std::nullopt);
   // 4 × 10 is 2 × 20. The move is that of a fleet without the raise, where a gets 10 and then 20.
   const Rebalancing halfway = step_of(0.1, raised);
   EXPECT_EQ(limit(halfway), 2);
@@ -431,12 +435,56 @@ class RuleCheck {
 };
 
 TEST(RebalanceRules, NoGainIsWorthAGuaranteeThatCannotBeUsed) {
-  // In these fleets the most coverage takes a fall of a needed resource that whole units do not allow.
+  // In these fleets the best of an objective takes a fall of a needed resource that whole units do not allow.
   for (const unsigned seed : {319U, 523U, 673U}) {
     SCOPED_TRACE(seed);
     const Federation given = RandomFleet(seed).build();
-    RuleCheck(given).expect_all(run(given).federation);
+    for (const auto objective :
+         {RebalanceOptions::Objective::kCoverage, RebalanceOptions::Objective::kAffinity})
+      RuleCheck(given).expect_all(run(given, {.objective = objective}).federation);
   }
+}
+
+TEST(RebalanceRules, TiedCellsGoPartOfTheWayIfAllOfItWouldLeaveAGuaranteeUnusable) {
+  const Federation given = parse_scenario(R"({"fairness": "dominant", "subClusters": [
+    {"id": "s0", "tied": true, "capacity": {"memory": 65536, "vcores": 16, "gpu": 2}, "queues": [
+      {"name": "a", "guaranteed": "7%"}, {"name": "b", "guaranteed": "35%"}, {"name": "c", "guaranteed": "21%"},
+      {"name": "d", "guaranteed": "35%", "pending": {"memory": 87494, "vcores": 21}}]},
+    {"id": "s1", "capacity": {"memory": 65536, "vcores": 100, "gpu": 4}, "queues": [
+      {"name": "a", "guaranteed": "10%", "pending": {"memory": 41699, "vcores": 63, "gpu": 2}},
+      {"name": "b", "guaranteed": "50%", "pending": {"memory": 2961, "vcores": 4}},
+      {"name": "c", "guaranteed": "30%", "pending": {"memory": 49121, "vcores": 74}},
+      {"name": "d", "guaranteed": "10%", "pending": {"memory": 44471, "vcores": 67}}]},
+    {"id": "s2", "capacity": {"memory": 131072, "vcores": 100, "gpu": 16}, "queues": [
+      {"name": "a", "guaranteed": "29%"},
+      {"name": "b", "guaranteed": "29%", "pending": {"memory": 161441, "vcores": 123, "gpu": 19}},
+      {"name": "c", "guaranteed": "11%", "pending": {"memory": 194492, "vcores": 148}},
+      {"name": "d", "guaranteed": "29%", "pending": {"memory": 98079, "vcores": 74}}]}],
+    "global": {"queues": [{"name": "a", "needs": []}, {"name": "b", "needs": ["gpu", "memory"]},
+                          {"name": "c", "needs": []}, {"name": "d", "needs": ["vcores", "memory"]}]}})");
+  const Rebalancing result = run(given);
+  RuleCheck(given).expect_all(result.federation);
+  for (const Rebalancing::Summary& summary : result.summaries)
+    EXPECT_GT(summary.after.delivered, summary.before.delivered);
+}
+
+TEST(RebalanceRules, AStepIsNotUndoneByTheNext) {
+  Federation fleet = parse_scenario(R"({"fairness": "dominant", "subClusters": [
+    {"id": "s0", "tied": true, "capacity": {"memory": 65536, "vcores": 40}, "queues": [
+      {"name": "a", "guaranteed": "50%", "pending": {"memory": 37317, "vcores": 22}},
+      {"name": "b", "guaranteed": "50%", "pending": {"memory": 47958, "vcores": 29}}]},
+    {"id": "s1", "capacity": {"memory": 131072, "vcores": 40, "gpu": 16}, "queues": [
+      {"name": "a", "guaranteed": "20%", "pending": {"memory": 157645, "vcores": 48, "gpu": 19}},
+      {"name": "b", "guaranteed": "80%", "pending": {"memory": 20098, "vcores": 6, "gpu": 2}}]},
+    {"id": "s2", "capacity": {"memory": 131072, "vcores": 16}, "queues": [
+      {"name": "a", "guaranteed": "16%", "pending": {"memory": 173257, "vcores": 21}},
+      {"name": "b", "guaranteed": "83%"}]},
+    {"id": "s3", "capacity": {"memory": 409600, "vcores": 16, "gpu": 16}, "queues": [
+      {"name": "a", "guaranteed": "33%"},
+      {"name": "b", "guaranteed": "66%", "pending": {"memory": 212398, "vcores": 8, "gpu": 8}}]}]})");
+  EXPECT_FALSE(run(fleet, {.max_step = 0.1}).moves.empty());
+  for (int step = 0; step < 10; ++step) fleet = run(fleet, {.max_step = 0.1}).federation;
+  EXPECT_TRUE(run(fleet, {.max_step = 0.1}).moves.empty());
 }
 
 TEST(RebalanceRules, HoldOnRandomFleets) {

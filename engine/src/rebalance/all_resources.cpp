@@ -6,6 +6,7 @@
 
 #include "numeric/parallel.h"
 #include "numeric/tolerances.h"
+#include "rebalance/compliance.h"
 #include "rebalance/priorities.h"
 #include "rebalance/tied_program.h"
 
@@ -17,11 +18,11 @@ constexpr int kAttempts = 3;
 
 class CoupledPlacement {
  public:
-  CoupledPlacement(const Rules& rules, const Aims& aims)
+  CoupledPlacement(const Rules& rules, const Aims& aims, const TiedAmounts& tied)
       : rules_(rules),
         aims_(aims),
         federation_(rules.federation()),
-        tied_(place_tied_cells(rules, aims)),
+        tied_(tied),
         placed_(federation_.resources().size()) {
     ResourceSet needed = 0;
     for (const QueueId leaf : federation_.queues()) {
@@ -39,7 +40,7 @@ class CoupledPlacement {
                              [&](ResourceId resource) { return federation_.capacity(resource); });
   }
 
-  GuaranteePlacement place() && {
+  Guarantees place() && {
     const auto covers = [&](ResourceId resource) { return aims_.covers(resource); };
     if (aims_.makes_way && std::ranges::any_of(needed_, covers)) {
       uncoupled_.resize(placed_.size());
@@ -60,13 +61,7 @@ class CoupledPlacement {
                    [&](int other) { rest[other] = place_beside_anchors(others_[other]); });
     for (std::size_t other = 0; other < rest.size(); ++other)
       placed_[index(others_[other])] = std::move(rest[other]);
-    const bool is_usable = std::ranges::all_of(anchored_, [&](Cell cell) {
-      const double kept = least_kept(cell, placed_, cell.followers, 1);
-      return std::ranges::all_of(needed_, [&](ResourceId anchor) {
-        return (cell.anchors & only(anchor)) == 0 || kept >= least_kept(cell, placed_, only(anchor), -1);
-      });
-    });
-    return {std::move(placed_), is_usable};
+    return std::move(placed_);
   }
 
  private:
@@ -170,7 +165,7 @@ class CoupledPlacement {
   const Rules& rules_;
   const Aims& aims_;
   const Federation& federation_;
-  std::vector<CellMatrix<double>> tied_;
+  const TiedAmounts& tied_;
   /// The untied cells in which a leaf has a baseline of a resource that it needs.
   std::vector<Cell> anchored_;
   /// The resources that are an anchor in one of those, and the others.
@@ -181,20 +176,50 @@ class CoupledPlacement {
   Guarantees placed_;
 };
 
-}  // namespace
+/// What the tied cells hold if only the rules move them.
+TiedAmounts tied_at_rest(const Rules& rules, Aims aims) {
+  aims.cover = Guarantees(aims.cover.size());
+  aims.has_objective = false;
+  for (int resource = 0; resource < std::ssize(aims.destination); ++resource)
+    aims.destination[resource] = rules.local(ResourceId{resource}).in_force;
+  return place_tied_cells(rules, aims);
+}
 
-GuaranteePlacement place_all_resources(const Rules& rules, const Aims& aims) {
-  GuaranteePlacement result;
-  const SolveOptions& options = rules.options().solve;
-  const auto place = [&] {
-    result = CoupledPlacement(rules, aims).place();
-    if (aims.is_short.size() == 0 || result.is_usable) return;
-    // Putting short leaves first is what most often asks too much of an anchor.
+/// Asks less and less of the tied cells, until the others can make up for them and stay usable.
+Guarantees place_usably(const Rules& rules, const Aims& aims) {
+  TiedAmounts furthest = place_tied_cells(rules, aims);
+  Guarantees first = CoupledPlacement(rules, aims, furthest).place();
+  if (is_usable(rules, first)) return first;
+  if (aims.is_short.size() > 0) {
     Aims alike = aims;
     alike.is_short.resize(0, 0);
-    result = CoupledPlacement(rules, alike).place();
-  };
-  with_threads(options.threads, place, options.stop);
+    Guarantees next = CoupledPlacement(rules, alike, place_tied_cells(rules, alike)).place();
+    if (is_usable(rules, next)) return next;
+  }
+  if (furthest.front().size() == 0) return first;
+  // If the ends depended on what is in force, each run would retreat from the last one's result.
+  Aims fixed = aims;
+  fixed.prefers_in_force = false;
+  if (aims.prefers_in_force) furthest = place_tied_cells(rules, fixed);
+  const TiedAmounts at_rest = tied_at_rest(rules, fixed);
+  for (const double part : {0.75, 0.5, 0.25, 0.0}) {
+    // Both ends meet the program's constraints, so every point between them does.
+    TiedAmounts tied = at_rest;
+    for (std::size_t resource = 0; resource < tied.size(); ++resource)
+      tied[resource] += part * (furthest[resource] - at_rest[resource]);
+    Guarantees next = CoupledPlacement(rules, aims, tied).place();
+    if (is_usable(rules, next)) return next;
+  }
+  return first;
+}
+
+}  // namespace
+
+Guarantees place_all_resources(const Rules& rules, const Aims& aims) {
+  Guarantees result;
+  const SolveOptions& options = rules.options().solve;
+  with_threads(
+      options.threads, [&] { result = place_usably(rules, aims); }, options.stop);
   return result;
 }
 

@@ -6,6 +6,7 @@
 // be placed alone, and a needed one then makes way for them where that costs it no coverage.
 //
 // Complexity: each resource is placed once, and a needed one up to four times. Making way adds one more each.
+// All of that is repeated up to five times if the result is not usable, which is rare.
 #pragma once
 
 #include <vector>
@@ -17,13 +18,6 @@ namespace fedq::detail {
 /// By resource.
 using Guarantees = std::vector<AmountMatrix>;
 
-struct GuaranteePlacement {
-  Guarantees guarantees;
-  /// Whether no resource fell further than the anchors beside it. The tied program may count on a fall of an
-  /// anchor that the flows cannot make in whole units, and the sums then come first.
-  bool is_usable = true;
-};
-
-GuaranteePlacement place_all_resources(const Rules& rules, const Aims& aims);
+Guarantees place_all_resources(const Rules& rules, const Aims& aims);
 
 }  // namespace fedq::detail

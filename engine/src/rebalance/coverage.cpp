@@ -10,6 +10,7 @@
 #include "fedq/model/scheduler_rules.h"
 
 #include "numeric/tolerances.h"
+#include "rebalance/compliance.h"
 
 namespace fedq::detail {
 namespace {
@@ -20,6 +21,8 @@ constexpr double kWorthMovingAll = 2;
 
 /// A move must gain at least this part of `min_gain`, summed over the resources.
 constexpr double kLeastGain = 0.1;
+/// A step must come nearer to the destination by this part of one cell's whole step.
+constexpr double kLeastProgress = 0.1;
 
 /// By sub-cluster.
 using SubClusterRow = Eigen::Array<Amount, 1, Eigen::Dynamic>;
@@ -68,10 +71,11 @@ class CoverageSearch {
 
  private:
   Trial attempt(Aims aims) const {
-    auto [guarantees, is_usable] = place_all_resources(rules_, aims);
+    Guarantees guarantees = place_all_resources(rules_, aims);
     Solution isolated = solve_isolated(with_applied(federation_, guarantees), rules_.options());
     Delivered delivered = delivered_by(isolated);
-    return {std::move(aims), std::move(guarantees), std::move(isolated), std::move(delivered), is_usable};
+    const bool usable = is_usable(rules_, guarantees);
+    return {std::move(aims), std::move(guarantees), std::move(isolated), std::move(delivered), usable};
   }
 
   template <typename Holds>
@@ -118,6 +122,23 @@ class CoverageSearch {
       }
     }
     return steps;
+  }
+
+  /// Rules that couple resources can turn a step aside, or leave ever less of it.
+  bool comes_nearer(const Guarantees& step, const Guarantees& destination) const {
+    double progress = 0;
+    for (const ResourceId resource : federation_.resources()) {
+      const AmountMatrix& there = destination[index(resource)];
+      const SubClusterRow gained =
+          ((there - rules_.local(resource).in_force).abs() - (there - step[index(resource)]).abs())
+              .colwise()
+              .sum();
+      for (const SubClusterId sub_cluster : federation_.sub_clusters()) {
+        progress += static_cast<double>(gained[index(sub_cluster)]) /
+                    static_cast<double>(std::max<Amount>(rules_.step(index(sub_cluster), resource), 1));
+      }
+    }
+    return progress >= kLeastProgress;
   }
 
   bool is_near_ideal(const Delivered& delivered, double times_min_gain = 1) const {
@@ -189,13 +210,18 @@ class CoverageSearch {
     if (steps <= 1) return destination.guarantees;
 
     // A full step may deliver too little. Then every cell moves by the same part of its distance, and if that
-    // delivers too little as well, no cell moves towards the destination.
+    // does not do either, no cell moves towards the destination.
     const Delivered least = least_.min(by_in_force_);
+    const bool must_be_usable = destination.is_usable && is_usable(rules_, in_force());
     for (const double part : {1.0, 1 / steps}) {
       Trial step = attempt(part_of_the_way(destination.guarantees, part));
-      if (is_home || (step.delivered >= least).all()) return std::move(step.guarantees);
+      if ((step.is_usable || !must_be_usable) && comes_nearer(step.guarantees, destination.guarantees) &&
+          (is_home || (step.delivered >= least).all()))
+        return std::move(step.guarantees);
     }
-    return place_all_resources(rules_, part_of_the_way(destination.guarantees, 0)).guarantees;
+    // The tied program is stricter than rule 4, and would undo a step that was right.
+    if (complies_as_well_as(rules_, in_force(), destination.guarantees)) return in_force();
+    return place_all_resources(rules_, part_of_the_way(destination.guarantees, 0));
   }
 
   Aims part_of_the_way(Guarantees destination, double part) const {

@@ -60,8 +60,7 @@ Rebalancing rebalance(const Federation& federation, const RebalanceOptions& opti
                                        as_promised ? detail::solve_isolated(*as_promised, options) : before)
           : detail::place_all_resources(
                 rules,
-                {.cover = detail::Guarantees(resources), .prefers_in_force = true, .keeps_step_limit = true})
-                .guarantees;
+                {.cover = detail::Guarantees(resources), .prefers_in_force = true, .keeps_step_limit = true});
 
   Rebalancing result{detail::with_guarantees(rules, applied),
                      {},

@@ -24,6 +24,8 @@ struct Aims {
   /// Whether, of equally good placements, it takes the nearest to the guarantees in force.
   bool prefers_in_force = false;
   bool keeps_step_limit = false;
+  /// Without it, tied cells take no part in affinity.
+  bool has_objective = true;
   /// By resource. If there are any, coming near them takes the place of the objective and of the baseline.
   std::vector<AmountMatrix> destination;
   /// By queue and resource, or empty: the leaves that fall short, which are covered before the others.

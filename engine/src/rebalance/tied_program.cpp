@@ -66,11 +66,10 @@ class TiedProgram {
     }
   }
 
-  std::vector<CellMatrix<double>> solve() && {
+  TiedAmounts solve() && {
     const std::vector<double> moves = std::move(program_).solve("moving the guarantees of tied sub-clusters");
-    std::vector<CellMatrix<double>> amounts(
-        federation_.resources().size(),
-        CellMatrix<double>::Zero(tree_.size(), federation_.sub_clusters().size()));
+    TiedAmounts amounts(federation_.resources().size(),
+                        CellMatrix<double>::Zero(tree_.size(), federation_.sub_clusters().size()));
     for (const TiedGroup& group : groups_) {
       for (int queue = 1; queue < tree_.size(); ++queue) {
         if (group.cells[queue] == kNoVariable) continue;
@@ -85,7 +84,9 @@ class TiedProgram {
   }
 
  private:
-  bool is_affinity() const { return rules_.options().objective == RebalanceOptions::Objective::kAffinity; }
+  bool is_affinity() const {
+    return aims_.has_objective && rules_.options().objective == RebalanceOptions::Objective::kAffinity;
+  }
   double capacity(int sub_cluster, ResourceId resource) const {
     return static_cast<double>(federation_.capacity(SubClusterId{sub_cluster}, resource));
   }
@@ -362,12 +363,12 @@ class TiedProgram {
 
 }  // namespace
 
-std::vector<CellMatrix<double>> place_tied_cells(const Rules& rules, const Aims& aims) {
+TiedAmounts place_tied_cells(const Rules& rules, const Aims& aims) {
   const Federation& federation = rules.federation();
   const bool is_any_tied =
       std::any_of(federation.sub_clusters().begin(), federation.sub_clusters().end(),
                   [&](SubClusterId sub_cluster) { return rules.is_tied(index(sub_cluster)); });
-  if (!is_any_tied) return std::vector<CellMatrix<double>>(federation.resources().size());
+  if (!is_any_tied) return TiedAmounts(federation.resources().size());
   return TiedProgram(rules, aims).solve();
 }
 

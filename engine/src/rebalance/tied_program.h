@@ -16,6 +16,8 @@ namespace fedq::detail {
 
 /// By resource: the exact amounts, of which only those in tied sub-clusters are set. The matrices are empty
 /// if there is no such sub-cluster.
-std::vector<CellMatrix<double>> place_tied_cells(const Rules& rules, const Aims& aims);
+using TiedAmounts = std::vector<CellMatrix<double>>;
+
+TiedAmounts place_tied_cells(const Rules& rules, const Aims& aims);
 
 }  // namespace fedq::detail
