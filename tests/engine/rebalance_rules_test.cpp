@@ -487,6 +487,54 @@ TEST(RebalanceRules, AStepIsNotUndoneByTheNext) {
   EXPECT_TRUE(run(fleet, {.max_step = 0.1}).moves.empty());
 }
 
+TEST(RebalanceRules, TheWayHomeMayBeginWithAStepAside) {
+  const Federation away = parse_scenario(R"({"subClusters": [
+    {"id": "s0", "tied": true, "capacity": {"memory": 131072, "vcores": 40, "gpu": 16}, "queues": [
+      {"name": "a", "guaranteed": "37%", "applied": {"memory": 45915, "vcores": 14, "gpu": 5}},
+      {"name": "b", "guaranteed": "62%", "applied": {"memory": 85157, "vcores": 26, "gpu": 11}}]},
+    {"id": "s1", "capacity": {"memory": 65536, "vcores": 16, "gpu": 2}, "queues": [
+      {"name": "a", "guaranteed": "44%", "applied": {"memory": 3758, "vcores": 2, "gpu": 1}},
+      {"name": "b", "guaranteed": "55%", "applied": {"memory": 55715, "vcores": 13, "gpu": 0}}]},
+    {"id": "s2", "tied": true, "capacity": {"memory": 409600, "vcores": 100, "gpu": 16}, "queues": [
+      {"name": "a", "guaranteed": "66%", "applied": {"memory": 297995, "vcores": 72, "gpu": 11}},
+      {"name": "b", "guaranteed": "33%", "applied": {"memory": 111605, "vcores": 28, "gpu": 5}}]}]})");
+  Federation fleet = away;
+  for (int step = 0; step < 10; ++step) fleet = run(fleet, {.max_step = 0.05}).federation;
+  RuleCheck(away).expect_home(fleet);
+}
+
+TEST(RebalanceRules, RoundingAloneMovesNothingFurtherFromHome) {
+  const Federation settled = parse_scenario(R"({"fairness": "dominant", "subClusters": [
+    {"id": "s0", "tied": true, "capacity": {"memory": 2621440, "vcores": 2000, "gpu": 0}, "queues": [
+      {"name": "a", "guaranteed": "9%", "applied": {"memory": 759499, "vcores": 580, "gpu": 0},
+       "pending": {"memory": 130751, "vcores": 99}},
+      {"name": "b", "guaranteed": "27%", "applied": {"memory": 560757, "vcores": 427, "gpu": 0},
+       "pending": {"memory": 64495, "vcores": 49}},
+      {"name": "c", "guaranteed": "36%", "applied": {"memory": 736919, "vcores": 563, "gpu": 0}},
+      {"name": "d", "guaranteed": "27%", "applied": {"memory": 564265, "vcores": 430, "gpu": 0}}]},
+    {"id": "s1", "capacity": {"memory": 131072, "vcores": 40, "gpu": 16}, "queues": [
+      {"name": "a", "guaranteed": "33%", "applied": {"memory": 56058, "vcores": 20, "gpu": 5},
+       "pending": {"memory": 27688, "vcores": 8, "gpu": 3}},
+      {"name": "b", "guaranteed": "16%", "applied": {"memory": 20971, "vcores": 4, "gpu": 3},
+       "pending": {"memory": 2296}},
+      {"name": "c", "guaranteed": "41%", "applied": {"memory": 51260, "vcores": 16, "gpu": 7},
+       "pending": {"memory": 105457, "vcores": 32}},
+      {"name": "d", "guaranteed": "8%", "applied": {"memory": 2783, "vcores": 0, "gpu": 1}}]},
+    {"id": "s2", "capacity": {"memory": 409600, "vcores": 100, "gpu": 0}, "queues": [
+      {"name": "a", "guaranteed": "20%", "applied": {"memory": 133076, "vcores": 42, "gpu": 0},
+       "pending": {"memory": 78742, "vcores": 19}},
+      {"name": "b", "guaranteed": "40%", "applied": {"memory": 130981, "vcores": 30, "gpu": 0},
+       "pending": {"memory": 72030, "vcores": 17}},
+      {"name": "c", "guaranteed": "10%", "applied": {"memory": 40960, "vcores": 8, "gpu": 0},
+       "pending": {"memory": 415406, "vcores": 101}},
+      {"name": "d", "guaranteed": "30%", "applied": {"memory": 104583, "vcores": 20, "gpu": 0},
+       "pending": {"memory": 559165, "vcores": 136}}]}],
+    "global": {"queues": [
+      {"name": "a", "guaranteed": "30%", "needs": ["memory", "gpu"]}, {"name": "b", "needs": ["vcores", "gpu"]},
+      {"name": "c", "needs": ["gpu"]}, {"name": "d", "needs": []}]}})");
+  EXPECT_TRUE(run(settled, {.max_step = 0.05}).moves.empty());
+}
+
 TEST(RebalanceRules, HoldOnRandomFleets) {
   int moved = 0;
   for (unsigned seed = 0; seed < 60 && !HasFailure(); ++seed) {

@@ -21,7 +21,7 @@ constexpr double kWorthMovingAll = 2;
 
 /// A move must gain at least this part of `min_gain`, summed over the resources.
 constexpr double kLeastGain = 0.1;
-/// A step must come nearer to the destination by this part of one cell's whole step.
+/// A step must come nearer to the destination by this part of the shortest whole step.
 constexpr double kLeastProgress = 0.1;
 
 /// By sub-cluster.
@@ -124,21 +124,31 @@ class CoverageSearch {
     return steps;
   }
 
-  /// Rules that couple resources can turn a step aside, or leave ever less of it.
-  bool comes_nearer(const Guarantees& step, const Guarantees& destination) const {
-    double progress = 0;
+  /// How much nearer to the destination than those in force the guarantees are. It counts in parts of the
+  /// federation's capacity, as the tied program does.
+  double progress(const Guarantees& guarantees, const Guarantees& destination) const {
+    double sum = 0;
     for (const ResourceId resource : federation_.resources()) {
-      const AmountMatrix& there = destination[index(resource)];
-      const SubClusterRow gained =
-          ((there - rules_.local(resource).in_force).abs() - (there - step[index(resource)]).abs())
-              .colwise()
-              .sum();
+      const auto distance = [&](const AmountMatrix& amounts) {
+        return (destination[index(resource)] - amounts).abs().cast<double>().sum();
+      };
+      sum += (distance(rules_.local(resource).in_force) - distance(guarantees[index(resource)])) /
+             static_cast<double>(std::max<Amount>(federation_.capacity(resource), 1));
+    }
+    return sum;
+  }
+
+  /// The step limit of the smallest sub-cluster, in the same measure.
+  double shortest_step() const {
+    double shortest = 1;
+    for (const ResourceId resource : federation_.resources()) {
       for (const SubClusterId sub_cluster : federation_.sub_clusters()) {
-        progress += static_cast<double>(gained[index(sub_cluster)]) /
-                    static_cast<double>(std::max<Amount>(rules_.step(index(sub_cluster), resource), 1));
+        if (federation_.capacity(sub_cluster, resource) == 0) continue;
+        shortest = std::min(shortest, static_cast<double>(rules_.step(index(sub_cluster), resource)) /
+                                          static_cast<double>(federation_.capacity(resource)));
       }
     }
-    return progress >= kLeastProgress;
+    return shortest;
   }
 
   bool is_near_ideal(const Delivered& delivered, double times_min_gain = 1) const {
@@ -190,7 +200,7 @@ class CoverageSearch {
   }
 
   /// The destination, or a placement that is as good and nearer, if one step reaches it. Otherwise one step
-  /// towards the destination. Every step thus reaches the destination or comes nearer to it.
+  /// towards the destination, or none.
   Guarantees step_towards(const Trial& destination, bool is_home) const {
     if (steps_to(destination.guarantees) == 0) return destination.guarantees;
     const auto is_at_baseline = [&](ResourceId resource) {
@@ -203,7 +213,8 @@ class CoverageSearch {
       const bool is_as_good = (nearest.is_usable || !destination.is_usable) &&
                               (nearest.delivered >= least_.min(destination.delivered)).all() &&
                               gain(destination, nearest) <= kLeastGain * rules_.options().min_gain;
-      if (is_as_good && !is_home && differs_by_rounding(nearest.guarantees)) return in_force();
+      const bool nears_home = is_home && progress(nearest.guarantees, destination.guarantees) > 0;
+      if (is_as_good && !nears_home && differs_by_rounding(nearest.guarantees)) return in_force();
       if (is_as_good && steps_to(nearest.guarantees) <= 1) return std::move(nearest.guarantees);
     }
     const double steps = steps_to(destination.guarantees);
@@ -212,12 +223,16 @@ class CoverageSearch {
     // A full step may deliver too little. Then every cell moves by the same part of its distance, and if that
     // does not do either, no cell moves towards the destination.
     const Delivered least = least_.min(by_in_force_);
+    // Rules that couple resources can turn a step aside, or leave ever less of it.
+    const double least_progress = kLeastProgress * shortest_step();
     const bool must_be_usable = destination.is_usable && is_usable(rules_, in_force());
     for (const double part : {1.0, 1 / steps}) {
       Trial step = attempt(part_of_the_way(destination.guarantees, part));
-      if ((step.is_usable || !must_be_usable) && comes_nearer(step.guarantees, destination.guarantees) &&
-          (is_home || (step.delivered >= least).all()))
-        return std::move(step.guarantees);
+      // The way home is never given up, even where it begins with a step aside.
+      const bool is_worthwhile =
+          is_home || ((step.delivered >= least).all() &&
+                      progress(step.guarantees, destination.guarantees) > least_progress);
+      if (is_worthwhile && (step.is_usable || !must_be_usable)) return std::move(step.guarantees);
     }
     // The tied program is stricter than rule 4, and would undo a step that was right.
     if (complies_as_well_as(rules_, in_force(), destination.guarantees)) return in_force();
