@@ -228,7 +228,7 @@ class CoverageSearch {
     const bool must_be_usable = destination.is_usable && is_usable(rules_, in_force());
     for (const double part : {1.0, 1 / steps}) {
       Trial step = attempt(part_of_the_way(destination.guarantees, part));
-      // The way home is never given up, even where it begins with a step aside.
+      // The way home needs no progress, since it may begin with a step aside.
       const bool is_worthwhile =
           is_home || ((step.delivered >= least).all() &&
                       progress(step.guarantees, destination.guarantees) > least_progress);

@@ -4,17 +4,17 @@
 
 #include <fmt/core.h>
 
-#include "fedq/model/enforced.h"
-
 namespace fedq::documents {
 namespace {
 
 /// A user limit takes nothing back, so a leaf that has passed it stops at what it holds.
 bool stops_at_what_it_holds(const Federation& federation, const Stop& stop) {
-  const Federation enforced = as_enforced(federation);
+  const bool is_memory = federation.name(stop.resource) == kMemoryResource;
   Amount held = 0;
-  for (const SubClusterId sub_cluster : enforced.sub_clusters())
-    held += enforced.used(stop.queue, sub_cluster, stop.resource);
+  for (const SubClusterId sub_cluster : federation.sub_clusters()) {
+    if (is_memory || federation.details(sub_cluster).schedules_by != SchedulesBy::kMemory)
+      held += federation.used(stop.queue, sub_cluster, stop.resource);
+  }
   return stop.limit == held;
 }
 
