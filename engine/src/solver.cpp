@@ -1,10 +1,12 @@
 #include "fedq/engine/solver.h"
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <utility>
 
 #include "modes/dispatch.h"
+#include "modes/each_partition.h"
 #include "modes/warm_start.h"
 
 namespace fedq {
@@ -18,12 +20,19 @@ bool shares_quotas(const Federation& before, const Federation& after) {
                              [&](ResourceId r) { return &before.quotas(r) == &after.quotas(r); });
 }
 
+/// What the last solve of one partition has left.
+struct Solved {
+  Federation federation;
+  Solution solution;
+  detail::WarmStart warm_start;
+};
+
 }  // namespace
 
 struct Solver::State {
   Federation federation;
   SolveOptions options;
-  detail::WarmStart warm_start;
+  std::map<std::string, Solved> solved;  ///< By label.
   mutable std::mutex latest_mutex;
   std::optional<Solution> latest;
 };
@@ -37,17 +46,24 @@ Solver::~Solver() = default;
 const Federation& Solver::federation() const { return state_->federation; }
 void Solver::apply(const Delta& delta) { replace(apply_delta(state_->federation, delta)); }
 
-void Solver::replace(Federation federation) {
-  if (!shares_quotas(state_->federation, federation)) state_->warm_start = {};
-  state_->federation = std::move(federation);
-}
+void Solver::replace(Federation federation) { state_->federation = std::move(federation); }
 
 Solution Solver::solve() {
   // A solve that fails may leave the warm start half written, so it is put back only after a success.
-  detail::WarmStart warm_start = std::exchange(state_->warm_start, {});
-  Solution solution =
-      detail::dispatch_solve(state_->federation, state_->options, {.warm_start = &warm_start});
-  state_->warm_start = std::move(warm_start);
+  std::map<std::string, Solved> before = std::exchange(state_->solved, {});
+  Solution solution = detail::solve_partitions(state_->federation, [&](const Federation& partition) {
+    auto last = before.extract(partition.partition());
+    const bool is_other = &partition != &state_->federation;
+    if (last && is_other && &last.mapped().federation.parts() == &partition.parts())
+      return state_->solved.insert(std::move(last)).position->second.solution;
+    detail::WarmStart warm_start;
+    if (last && shares_quotas(last.mapped().federation, partition))
+      warm_start = std::move(last.mapped().warm_start);
+    last = {};
+    Solution own = detail::dispatch_solve(partition, state_->options, {.warm_start = &warm_start});
+    state_->solved.emplace(partition.partition(), Solved{partition, own, std::move(warm_start)});
+    return own;
+  });
   std::optional<Solution> published = solution;
   const std::lock_guard lock(state_->latest_mutex);
   state_->latest.swap(published);

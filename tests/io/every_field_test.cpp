@@ -18,6 +18,7 @@ void set_unusual(bool& setting) { setting = !setting; }
 void set_unusual(std::optional<double>& setting) { setting = 2.5; }
 void set_unusual(std::int32_t& setting) { setting = -3; }
 void set_unusual(std::optional<std::int32_t>& setting) { setting = 0; }
+void set_unusual(std::optional<std::string>& setting) { setting = "ssd"; }
 void set_unusual(SchedulesBy& setting) { setting = SchedulesBy::kMemory; }
 
 /// Also sets the member of the same name in each of `changes`.
@@ -46,7 +47,7 @@ SubClusterChange every_local_field() {
                           .capacity = AmountMap{{"cpu", 10}},
                           .auto_create = true,
                           .closed = true,
-                          .cells = {cell}};
+                          .cells = {cell, {.queue = "root.a", .max = QuotaMap{{"cpu", Quota::of(8)}}}}};
   unusual<SubClusterSettings>(change);
   return change;
 }

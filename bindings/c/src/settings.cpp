@@ -20,6 +20,9 @@ void assign(double number, bool& setting) {
 void assign(double number, std::optional<double>& setting) { setting = number == 0 ? 0 : number; }  // Not -0.
 void assign(double number, std::int32_t& setting) { setting = priority_of(number); }
 void assign(double number, std::optional<std::int32_t>& setting) { setting = priority_of(number); }
+void assign(double /*number*/, std::optional<std::string>& /*setting*/) {
+  throw InputError("it is a text, which only a scenario can state");
+}
 void assign(double number, SchedulesBy& setting) {
   const bool by_memory = number == int{FEDQ_SCHEDULES_BY_MEMORY};
   if (!by_memory && number != int{FEDQ_SCHEDULES_BY_ALL})

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -46,15 +47,27 @@ CoordinatorOptions checked(CoordinatorOptions options) {
                                  options.down_after.count(), options.poll_interval.count()));
   }
   if (!options.federation.needs) options.federation.needs = std::make_shared<NeedsMemory>();
+  options.federation.needs_of_partition =
+      [given = options.federation.needs_of_partition](const std::string& label) {
+        std::shared_ptr<NeedsMemory> needs = given ? given(label) : nullptr;
+        return needs ? needs : std::make_shared<NeedsMemory>();
+      };
   return options;
 }
 
 /// The status of a feed that gives a whole federation holds for each sub-cluster, and favours none.
 std::vector<SubClusterStatus> stand_for_all(SubClusterStatus feed, const Federation& federation) {
   feed.weight_factor = 1;
-  std::vector<SubClusterStatus> all(federation.sub_clusters().size(), feed);
-  for (const SubClusterId sub_cluster : federation.sub_clusters())
-    all[index(sub_cluster)].id = federation.name(sub_cluster);
+  std::vector<SubClusterStatus> all;
+  std::set<std::string_view> ids;
+  const auto add = [&](const Federation& partition) {
+    for (const SubClusterId sub_cluster : partition.sub_clusters()) {
+      if (ids.insert(partition.name(sub_cluster)).second)
+        all.emplace_back(feed).id = partition.name(sub_cluster);
+    }
+  };
+  add(federation);
+  std::ranges::for_each(federation.partitions(), add);
   return all;
 }
 

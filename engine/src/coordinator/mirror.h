@@ -1,14 +1,16 @@
-// What the feeds have reported so far, and the federation that it adds up to.
+// What the feeds have reported so far, and the federation that it adds up to, with all its partitions.
 //
-// Every change is stated on one builder. A change of load is also applied to the federation directly. After
-// any other, the federation is built anew from that builder, sorted. So it never depends on the order in
-// which changes came, and a queue or sub-cluster that comes back finds its global settings again.
+// Every partition lists every sub-cluster that answers, so one that lacks the label has no capacity there. A
+// partition stays for as long as a sub-cluster that had it is down, since its work has not gone anywhere
+// else.
 #pragma once
 
+#include <map>
 #include <variant>
 
 #include "fedq/engine/snapshot.h"
-#include "fedq/model/federation_builder.h"
+
+#include "coordinator/partition_mirror.h"
 
 namespace fedq::detail {
 
@@ -28,7 +30,7 @@ class Mirror {
   void leave_out(std::size_t feed, const std::string& reason);
   /// Every feed's first poll, or why it failed, with one build for all.
   void take_all(std::span<const PollResult> polls);
-  /// Shows the load to the settings' memory of needs. Returns whether that has changed the federation.
+  /// Shows the load to the settings' memories of needs. Returns whether that has changed the federation.
   bool remember();
 
   /// Empty while no feed has a state.
@@ -37,32 +39,29 @@ class Mirror {
   bool is_given_whole() const { return reports_.given.has_value(); }
 
  private:
-  /// What a feed's last poll said beside its change.
-  struct Remarks {
-    bool has_state = false;
-    std::optional<Fairness> fairness;
-    std::vector<std::string> warnings;
+  /// What a partition that appears has to learn about a feed.
+  struct Member {
+    /// Its capacity in a partition that it lacks. Empty unless it has a state.
+    std::optional<AmountMap> nothing;
+    std::optional<std::string> why_absent;
   };
   /// A copy is cheap, so each step is tried on one.
   struct Reports {
-    FederationBuilder statements;
-    std::vector<Remarks> remarks;  ///< By feed.
+    PartitionMirror top;
+    std::map<std::string, PartitionMirror> others;  ///< By label.
+    std::vector<Member> members;                    ///< By feed.
     std::optional<Federation> given;
-
-    bool is_complete() const;
   };
 
-  void check(std::size_t feed, const Poll& poll) const;
-  bool changes_only_load(std::size_t feed, const Poll& poll) const;
+  bool is_news(std::size_t feed, const Poll& poll) const;
   void note(Reports& reports, std::size_t feed, const Poll& poll) const;
-  void note_absence(Reports& reports, std::size_t feed, const std::string& reason) const;
-  void rebuild(Reports reports);
-  std::optional<Federation> build(const Reports& reports) const;
+  static void note_absence(Reports& reports, std::size_t feed, const std::string& reason);
+  PartitionMirror start_partition(const Reports& reports, const std::string& label) const;
+  void commit(Reports reports);
 
   FederationSettings settings_;
   std::vector<std::string> ids_;  ///< By feed.
   Reports reports_;
-  NeedsMemory::Needs needs_;
   std::optional<Federation> federation_;
 };
 

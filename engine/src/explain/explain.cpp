@@ -4,6 +4,7 @@
 #include <map>
 
 #include "fedq/model/error.h"
+#include "fedq/model/partitions.h"
 #include "fedq/model/unpreemptable.h"
 
 #include "explain/is_checked.h"
@@ -11,6 +12,7 @@
 #include "explain/trace_reader.h"
 #include "explain/waits.h"
 #include "modes/dispatch.h"
+#include "modes/unlabelled.h"
 
 namespace fedq {
 namespace {
@@ -42,7 +44,8 @@ Explainer::Explainer(const Federation& federation, const SolveOptions& options,
                      std::optional<std::size_t> longest_list) {
   if (options.isolated) throw InputError("only the global allocation can be explained, not the isolated one");
   std::vector<detail::Trace> traces(federation.resources().size());
-  const Solution solution = detail::dispatch_solve(federation, options, {.traces = &traces});
+  const Solution solution = detail::dispatch_solve(only_partition(federation, federation.partition()),
+                                                   options, {.traces = &traces});
   const std::size_t longest = longest_list.value_or(federation.queues().size());
   parts_ = std::make_unique<Parts>(
       Parts{solution, longest, {solution, longest}, {solution.federation(), options, longest}, {}});
@@ -67,6 +70,7 @@ Explanation Explainer::explain(QueueId queue) {
     derivation.resource = by_shares ? dominant_resource(solution, queue) : resource;
     derivation.ideal = solution.ideal(queue, derivation.resource);
     derivation.follows_memory = detail::following_memory(solution, queue, derivation.resource);
+    derivation.unlabelled = detail::unlabelled_ideal(solution, queue, derivation.resource);
     derivation.stops =
         by_shares ? parts_->stops.of_share(queue, derivation.resource) : parts_->stops.of(queue, resource);
     explanation.derivations.push_back(std::move(derivation));

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "fedq/model/enforced.h"
+#include "fedq/model/scheduler_rules.h"
 
 #include "explain/is_checked.h"
 #include "explain/largest_first.h"
+#include "modes/unlabelled.h"
 #include "numeric/tolerances.h"
 #include "quota/scheduler_rules.h"
 
@@ -22,6 +24,17 @@ AmountMatrix count_rounded_leaves(const Solution& solution, ResourceId resource)
   for (int queue = tree.size() - 1; queue > 0; --queue)
     counts.row(tree.parents()[queue]) += counts.row(queue);
   return counts;
+}
+
+/// A max of 0 stops what an `unlabelled` cell has pending, but not what it holds.
+void allow_for_unlabelled_work(const Federation& federation, ResourceId resource,
+                               Capacities<Narrow>& capacities, std::vector<Amount>& ceiling) {
+  SharedMaxima shared = shared_maxima(federation, resource);
+  capacities.local_max = (federation.load(resource).pending > 0).select(capacities.local_max, shared.local);
+  for (std::size_t queue = 0; queue < ceiling.size(); ++queue) {
+    if (ceiling[queue] == capacities.max[queue]) ceiling[queue] = shared.global[queue];
+  }
+  capacities.max = std::move(shared.global);
 }
 
 }  // namespace
@@ -203,6 +216,8 @@ const StopFinder::Limits& StopFinder::limits(ResourceId resource) {
   if (const auto known = limits_.find(resource); known != limits_.end()) return known->second;
   Capacities<Narrow> capacities = resolve_capacities<Narrow>(enforced_, resource);
   SchedulerRules<Narrow> rules = resolve_scheduler_rules(enforced_, resource, capacities);
+  if (stated_rules(enforced_).unlabelled)
+    allow_for_unlabelled_work(enforced_, resource, capacities, rules.ceiling);
   return limits_[resource] = {std::move(capacities.local_max), std::move(capacities.max),
                               std::move(rules.ceiling), std::move(rules.priority),
                               solution_.fairness() == Fairness::kDominant

@@ -7,30 +7,20 @@
 
 #include "fedq/model/enforced.h"
 #include "fedq/model/error.h"
+#include "fedq/model/scheduler_rules.h"
+#include "fedq/model/unlabelled.h"
 
 #include "dominant/alone.h"
 #include "dominant/dominant.h"
 #include "each/divide.h"
 #include "each/follow_memory.h"
+#include "modes/unlabelled.h"
 #include "modes/warm_start.h"
 #include "numeric/parallel.h"
 #include "rounds/trace.h"
 
 namespace fedq::detail {
 namespace {
-
-void add_totals(const Load& load, Allocation& allocation) {
-  for (std::vector<Amount>* totals :
-       {&allocation.used, &allocation.pending, &allocation.ideal, &allocation.preempt})
-    totals->assign(load.used.rows(), 0);
-  for (Eigen::Index queue = 0; queue < load.used.rows(); ++queue) {
-    allocation.used[queue] = load.used.row(queue).sum();
-    allocation.pending[queue] = load.pending.row(queue).sum();
-    if (allocation.used[queue] == 0 && allocation.pending[queue] == 0) continue;
-    allocation.ideal[queue] = allocation.ideal_cells.row(queue).sum();
-    allocation.preempt[queue] = (load.used.row(queue) - allocation.ideal_cells.row(queue)).max(0).sum();
-  }
-}
 
 class Dispatcher {
  public:
@@ -169,8 +159,24 @@ class Dispatcher {
 
 }  // namespace
 
+void add_totals(const Load& load, Allocation& allocation) {
+  for (std::vector<Amount>* totals :
+       {&allocation.used, &allocation.pending, &allocation.ideal, &allocation.preempt})
+    totals->assign(load.used.rows(), 0);
+  for (Eigen::Index queue = 0; queue < load.used.rows(); ++queue) {
+    allocation.used[queue] = load.used.row(queue).sum();
+    allocation.pending[queue] = load.pending.row(queue).sum();
+    if (allocation.used[queue] == 0 && allocation.pending[queue] == 0) continue;
+    allocation.ideal[queue] = allocation.ideal_cells.row(queue).sum();
+    allocation.preempt[queue] = (load.used.row(queue) - allocation.ideal_cells.row(queue)).max(0).sum();
+  }
+}
+
 Solution dispatch_solve(const Federation& federation, const SolveOptions& options, SolveRecords records) {
-  return Dispatcher(with_fairness(federation, options.fairness), options, records).solve();
+  const Federation stated = with_fairness(federation, options.fairness);
+  if (!stated_rules(stated).unlabelled) return Dispatcher(stated, options, records).solve();
+  return add_unlabelled_work(stated, Dispatcher(without_unlabelled_work(stated), options, records).solve(),
+                             options);
 }
 
 }  // namespace fedq::detail

@@ -20,6 +20,10 @@ struct SolveRecords {
   WarmStart* warm_start = nullptr;
 };
 
+/// Sets the sums from `used` to `preempt`, by the ideal cells.
+void add_totals(const Load& load, Allocation& allocation);
+
+/// Of the top level alone.
 Solution dispatch_solve(const Federation& federation, const SolveOptions& options, SolveRecords records);
 
 }  // namespace fedq::detail

@@ -5,7 +5,9 @@
 #include <fmt/core.h>
 
 #include "fedq/model/error.h"
+#include "fedq/model/unlabelled.h"
 
+#include "modes/each_partition.h"
 #include "rebalance/coverage.h"
 #include "rebalance/raised_limits.h"
 
@@ -39,13 +41,11 @@ void report(const detail::Rules& rules, ResourceId resource, const AmountMatrix&
   }
 }
 
-}  // namespace
-
-Rebalancing rebalance(const Federation& federation, const RebalanceOptions& options) {
-  check_fraction("the floor", options.floor);
-  check_fraction("the step limit", options.max_step.value_or(1));
-  check_fraction("epsilon", options.epsilon);
-  check_fraction("the least gain", options.min_gain);
+/// `stated` takes the result. `partition` is the same with no other, and with what it inherits.
+Rebalancing rebalance_partition(const Federation& stated, const Federation& partition,
+                                const RebalanceOptions& options) {
+  // No guarantee is for unlabelled work.
+  const Federation federation = without_unlabelled_work(partition);
   SolveOptions global = options.solve;
   global.isolated = false;
   const Solution ideal = solve(federation, global);
@@ -62,18 +62,38 @@ Rebalancing rebalance(const Federation& federation, const RebalanceOptions& opti
                 rules,
                 {.cover = detail::Guarantees(resources), .prefers_in_force = true, .keeps_step_limit = true});
 
-  Rebalancing result{detail::with_guarantees(rules, applied),
+  Rebalancing result{detail::with_guarantees(rules, applied, with_fairness(stated, options.solve.fairness)),
                      {},
                      {},
                      std::vector<Rebalancing::Summary>(resources),
                      ideal.warnings()};
 
-  const Solution after = detail::solve_isolated(result.federation, options);
+  const Solution after = detail::solve_isolated(detail::with_guarantees(rules, applied), options);
   for (const ResourceId resource : federation.resources()) {
     result.summaries[index(resource)] = {0, honoured(before, resource), honoured(after, resource),
                                          honoured(ideal, resource)};
     report(rules, resource, applied[index(resource)], result);
   }
+  return result;
+}
+
+}  // namespace
+
+Rebalancing rebalance(const Federation& federation, const RebalanceOptions& options) {
+  check_fraction("the floor", options.floor);
+  check_fraction("the step limit", options.max_step.value_or(1));
+  check_fraction("epsilon", options.epsilon);
+  check_fraction("the least gain", options.min_gain);
+  const auto rebalance_one = [&](const Federation& stated) {
+    return rebalance_partition(stated, only_partition(federation, stated.partition()), options);
+  };
+  Rebalancing result = rebalance_one(federation);
+  std::vector<Federation> others;
+  for (const Federation& other : federation.partitions()) {
+    result.partitions.push_back(detail::in_partition(other, [&] { return rebalance_one(other); }));
+    others.push_back(result.partitions.back().federation);
+  }
+  result.federation = with_partitions(result.federation, std::move(others));
   return result;
 }
 

@@ -1,15 +1,12 @@
 #include "weights/admission.h"
 
-#include <bit>
-#include <map>
+#include <algorithm>
 
-#include <fmt/format.h>
+#include "fedq/model/weights.h"
 
-#include "fedq/engine/weights.h"
-#include "fedq/model/messages.h"
+#include "weights/shareable.h"
 
-namespace fedq {
-namespace detail {
+namespace fedq::detail {
 
 std::vector<Capacities<Narrow>> resolve_all_capacities(const Federation& federation) {
   std::vector<Capacities<Narrow>> capacities;
@@ -31,6 +28,7 @@ Admission::Admission(const Federation& federation, std::span<const Capacities<Na
     for (const ResourceId resource : federation.resources()) {
       if (federation.capacity(sub_cluster, resource) > 0) present |= only(resource);
     }
+    unchecked_.back() |= shareable_resources(federation, sub_cluster) & ~present & ~standard_;
     if (present != 0) common_ &= present;
   }
   if (memory && federation.fairness() == Fairness::kMemory) always_asked_ = only(*memory);
@@ -125,35 +123,4 @@ bool Admission::admits_new_child(QueueId parent, SubClusterId sub_cluster) const
          !why_cannot_run(parent, sub_cluster);
 }
 
-}  // namespace detail
-
-std::string why_unroutable(const Federation& federation, QueueId leaf) {
-  using detail::Obstacle;
-  const detail::Admission admission(federation);
-  const auto describe = [&](Obstacle obstacle, SubClusterId sub_cluster) -> std::string {
-    if (obstacle == Obstacle::kDown) return "no capacity";
-    if (obstacle == Obstacle::kDraining) return "draining";
-    if (obstacle == Obstacle::kNotAllowed) return "not allowed";
-    if (obstacle == Obstacle::kNoQueue) return "no such leaf queue";
-    if (obstacle == Obstacle::kClosed) return "accepts no application";
-    if (obstacle == Obstacle::kMaxOfZero) return "a max of 0";
-    if (const auto absent = admission.absent_need(leaf)) return "no " + printable(*absent);
-    return "no " +
-           printable(federation.name(ResourceId{std::countr_zero(admission.missing(leaf, sub_cluster))}));
-  };
-  std::map<std::string, std::vector<std::string>> sub_clusters_by_cause;
-  for (const SubClusterId sub_cluster : federation.sub_clusters()) {
-    if (const auto obstacle = admission.obstacle(leaf, sub_cluster)) {
-      sub_clusters_by_cause[describe(*obstacle, sub_cluster)].push_back(
-          printable(federation.name(sub_cluster)));
-    }
-  }
-  std::vector<std::string> causes;
-  causes.reserve(sub_clusters_by_cause.size());
-  for (const auto& [cause, sub_clusters] : sub_clusters_by_cause) {
-    causes.push_back(fmt::format("{} ({})", cause, fmt::join(sub_clusters, ", ")));
-  }
-  return fmt::format("{} has nowhere to go: {}", printable(federation.path(leaf)), fmt::join(causes, "; "));
-}
-
-}  // namespace fedq
+}  // namespace fedq::detail

@@ -71,7 +71,8 @@ class Admission {
   const Federation& federation_;
   CellRules rules_;
   std::vector<ResourceSet> present_;
-  /// By sub-cluster: vcores, if it schedules by memory.
+  /// By sub-cluster: vcores if it schedules by memory, and the custom resources that only its shareable nodes
+  /// have.
   std::vector<ResourceSet> unchecked_;
   ResourceSet common_ = ~ResourceSet{0};
   ResourceSet standard_;

@@ -53,6 +53,39 @@ void keep_least_weights(std::span<const double> target, std::span<double> row) {
   detail::normalise(row);
 }
 
+/// `last` is null in a first step.
+std::vector<double> damped_rows(const Weights& target, const Weights* last, double pace,
+                                std::span<const double> health) {
+  const Federation& federation = target.federation();
+  const auto sub_clusters = static_cast<std::size_t>(federation.sub_clusters().size());
+  const EarlierWeights earlier(last != nullptr ? *last : target, federation);
+
+  std::vector<double> rows(sub_clusters * federation.queues().size());
+  std::vector<double> before(sub_clusters);
+  for (const QueueId queue : federation.queues()) {
+    const std::span<const double> wanted = target.of(queue);
+    const std::span<double> row(rows.data() + index(queue) * sub_clusters, sub_clusters);
+    for (std::size_t sub_cluster = 0; sub_cluster < sub_clusters; ++sub_cluster) {
+      row[sub_cluster] = wanted[sub_cluster] * (health.empty() ? 1 : health[sub_cluster]);
+    }
+    if (!detail::normalise(row)) continue;
+    if (last != nullptr && earlier.find(queue, wanted, before)) {
+      for (std::size_t sub_cluster = 0; sub_cluster < sub_clusters; ++sub_cluster)
+        row[sub_cluster] = before[sub_cluster] + pace * (row[sub_cluster] - before[sub_cluster]);
+    }
+    keep_least_weights(wanted, row);
+  }
+  return rows;
+}
+
+const Weights* earlier_partition(const std::optional<Weights>& last, const Weights& now) {
+  if (!last) return nullptr;
+  const auto found = std::ranges::find_if(last->partitions(), [&](const Weights& other) {
+    return other.federation().partition() == now.federation().partition();
+  });
+  return found == last->partitions().end() ? nullptr : &*found;
+}
+
 }  // namespace
 
 WeightDamper::WeightDamper(Seconds time_constant) : time_constant_(time_constant) {
@@ -69,24 +102,20 @@ Weights WeightDamper::step(const Weights& target, Seconds elapsed, std::span<con
   }
   if (time_constant_.count() == 0) reset();
   const double pace = std::clamp(-std::expm1(-elapsed / time_constant_), 0.0, kLongestStep);
-  const EarlierWeights earlier(last_ ? *last_ : target, federation);
-
-  std::vector<double> rows(sub_clusters * federation.queues().size());
-  std::vector<double> before(sub_clusters);
-  for (const QueueId queue : federation.queues()) {
-    const std::span<const double> wanted = target.of(queue);
-    const std::span<double> row(rows.data() + index(queue) * sub_clusters, sub_clusters);
-    for (std::size_t sub_cluster = 0; sub_cluster < sub_clusters; ++sub_cluster) {
-      row[sub_cluster] = wanted[sub_cluster] * (health.empty() ? 1 : health[sub_cluster]);
+  std::vector<Weights> partitions;
+  for (const Weights& other : target.partitions()) {
+    std::vector<double> factors;
+    for (const SubClusterId sub_cluster : other.federation().sub_clusters()) {
+      const std::optional<SubClusterId> same =
+          federation.find_sub_cluster(other.federation().name(sub_cluster));
+      factors.push_back(same && !health.empty() ? health[index(*same)] : 1);
     }
-    if (!detail::normalise(row)) continue;
-    if (last_ && earlier.find(queue, wanted, before)) {
-      for (std::size_t sub_cluster = 0; sub_cluster < sub_clusters; ++sub_cluster)
-        row[sub_cluster] = before[sub_cluster] + pace * (row[sub_cluster] - before[sub_cluster]);
-    }
-    keep_least_weights(wanted, row);
+    partitions.emplace_back(other.federation(),
+                            damped_rows(other, earlier_partition(last_, other), pace, factors),
+                            other.unroutable());
   }
-  return last_.emplace(federation, std::move(rows), target.unroutable());
+  std::vector<double> rows = damped_rows(target, last_ ? &*last_ : nullptr, pace, health);
+  return last_.emplace(federation, std::move(rows), target.unroutable(), std::move(partitions));
 }
 
 }  // namespace fedq

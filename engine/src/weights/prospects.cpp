@@ -6,6 +6,7 @@
 
 #include "quota/scheduler_rules.h"
 #include "weights/precedence.h"
+#include "weights/shareable.h"
 
 namespace fedq::detail {
 namespace {
@@ -32,15 +33,18 @@ class Prospects {
         load_(federation.load(resource)),
         guarantee_(std::move(capacities.local_guarantee)),
         limit_(std::move(capacities.local_max)),
-        columns_(static_cast<int>(limit_.cols())) {
+        columns_(static_cast<int>(limit_.cols())),
+        idle_(idle_shareable(federation, resource)) {
+    idle_.resize(columns_);
     if (rules.user_limits().size() > 0) cut_to_user_limits();
     sum_wants();
   }
 
   CellMatrix<double> of_all_cells() const {
+    const Eigen::Map<const Eigen::Array<double, 1, Eigen::Dynamic>> idle(idle_.data(), columns_);
     const Eigen::Array<double, 1, Eigen::Dynamic> crowding =
-        1 + (want_.row(0) - limit_.row(0)).max(0).cast<double>() /
-                (kHalvingBacklog * limit_.row(0).max(1).cast<double>());
+        1 + ((want_.row(0) - limit_.row(0)).cast<double>() - idle).max(0) /
+                (kHalvingBacklog * (limit_.row(0).cast<double>() + idle).max(1));
     const CellMatrix<double> obtainable =
         rules_.any(CellRules::kUnpreemptable) ? obtainable_now() : CellMatrix<double>();
 
@@ -53,7 +57,7 @@ class Prospects {
       }
     }
     for (int column = 0; column < columns_; ++column) {
-      const double capacity = result(0, column);
+      const double capacity = result(0, column) + idle(column);
       result(0, column) = prospect(capacity, capacity, want(0, column)) / crowding(column);
     }
     return result;
@@ -189,7 +193,17 @@ class Prospects {
       return prospect(running, running, std::max(want(row, column), 2 * running));
     const double hold = std::max({left, std::min(guarantee_(row, column), most), running});
     const double at_hand = obtainable.size() > 0 ? std::clamp(obtainable(row, column), running, hold) : hold;
-    return prospect(hold, at_hand, want(row, column));
+    const double lent = idle_[column] > 0 ? left_of_idle_nodes(row, column, at_hand) : 0;
+    return prospect(hold + lent, at_hand + lent, want(row, column));
+  }
+
+  /// No max holds on shareable nodes, so all that the others cannot start in the partition goes there first.
+  double left_of_idle_nodes(int row, int column, double at_hand) const {
+    const double all_want = used(0, column) + static_cast<double>(load_.pending(0, column));
+    const double all_waiting =
+        all_want - std::max(used(0, column), std::min(want(0, column), limit(0, column)));
+    const double own_waiting = std::max(want(row, column) - at_hand, 0.0);
+    return std::max(idle_[column] - std::max(all_waiting - own_waiting, 0.0), 0.0);
   }
 
   const Federation& federation_;
@@ -199,6 +213,8 @@ class Prospects {
   CellMatrix<double> guarantee_;
   AmountMatrix limit_;
   int columns_;
+  /// By sub-cluster: the idle nodes of shareable labels.
+  std::vector<double> idle_;
   /// What a queue's children can take together, or what a leaf wants.
   AmountMatrix want_;
 };

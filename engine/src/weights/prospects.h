@@ -9,6 +9,8 @@
 //   crowding 1 + 20 × what all queues together could take beyond the capacity / capacity
 //   prospect (room + turnover² / (turnover + backlog)) / crowding
 //
+// What other queues' backlogs leave of the idle shareable nodes adds to hold and at hand, and all of those
+// nodes add to the capacity.
 // A queue whose applications are held back holds only what it uses, with at least as large a backlog.
 // One pass up the tree and one down, and one more of each if some queue cannot be preempted.
 #pragma once

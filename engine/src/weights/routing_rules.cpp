@@ -2,7 +2,7 @@
 
 #include "fedq/engine/weights.h"
 
-#include "weights/admission.h"
+#include "weights/default_labels.h"
 
 namespace fedq {
 namespace {
@@ -45,6 +45,56 @@ RoutingRule rule_of(const Federation& federation, const Admission& admission, Qu
   return rule;
 }
 
+/// Replaces what a rule says of the sub-clusters in which the queue has a default label.
+class LabelRules {
+ public:
+  explicit LabelRules(const Federation& federation) : federation_(federation), labels_(federation) {}
+
+  RoutingRule follow(RoutingRule rule, QueueId queue, Admission::Subject subject) const {
+    std::map<std::size_t, RoutingRule> by_partition;
+    bool runs_at_top_level = false;
+    for (const SubClusterId sub_cluster : federation_.sub_clusters()) {
+      const std::optional<detail::DefaultLabels::Place> place = labels_.place(queue, sub_cluster);
+      Hindrances& found = rule.hindrances[index(sub_cluster)];
+      runs_at_top_level = runs_at_top_level || (!place && (found & hindrance::kNoSuchQueue) == 0);
+      if (!place) continue;
+      for (auto& [resource, denied] : rule.denied) std::erase(denied, sub_cluster);
+      // Without nodes of its label, the queue can hold nothing there.
+      found = (found & kOfTheQueue) | hindrance::kMaxOfZero;
+      if (!place->queue || !place->sub_cluster) continue;
+      const Federation& partition = labels_.federation(place->partition);
+      if (!by_partition.contains(place->partition))
+        by_partition[place->partition] =
+            rule_of(partition, labels_.admission(place->partition), *place->queue, subject);
+      take_cell(by_partition[place->partition], partition, *place->sub_cluster, sub_cluster, rule);
+    }
+    std::erase_if(rule.denied, [](const auto& entry) { return entry.second.empty(); });
+    for (auto& [resource, denied] : rule.denied) std::ranges::sort(denied);
+    if (runs_at_top_level || by_partition.size() != 1) return rule;
+    const RoutingRule& there = by_partition.begin()->second;
+    return {there.allowed ? there.allowed : rule.allowed, there.needs, there.inferred_needs, rule.hindrances,
+            rule.denied};
+  }
+
+ private:
+  static constexpr Hindrances kOfTheQueue =
+      hindrance::kDraining | hindrance::kNoSuchQueue | hindrance::kNotAllowed;
+
+  void take_cell(const RoutingRule& there, const Federation& partition, SubClusterId same,
+                 SubClusterId sub_cluster, RoutingRule& rule) const {
+    const Hindrances found = there.hindrances[index(same)];
+    if ((found & hindrance::kNoNodes) != 0) return;
+    rule.hindrances[index(sub_cluster)] = found;
+    for (const auto& [resource, denied] : there.denied) {
+      const std::optional<ResourceId> own = federation_.find_resource(partition.name(resource));
+      if (own && std::ranges::count(denied, same) > 0) rule.denied[*own].push_back(sub_cluster);
+    }
+  }
+
+  const Federation& federation_;
+  detail::DefaultLabels labels_;
+};
+
 /// It is like a new child of its nearest ancestor, but for its own `allowed`.
 RoutingRule rule_of(const Federation& federation, const Admission& admission, const AbsentQueue& absent) {
   std::optional<QueueId> ancestor;
@@ -67,15 +117,19 @@ RoutingRule rule_of(const Federation& federation, const Admission& admission, co
 
 RoutingRules routing_rules(const Federation& federation) {
   const Admission admission(federation);
+  const LabelRules labels(federation);
+  const auto rule_for = [&](QueueId queue, Admission::Subject subject) {
+    return labels.follow(rule_of(federation, admission, queue, subject), queue, subject);
+  };
   RoutingRules rules;
   for (const QueueId queue : federation.queues()) {
     if (queue == kRoot || admission.takes_applications(queue)) {
-      rules[rule_of(federation, admission, queue, Admission::Subject::kItself)].leaves.push_back(queue);
+      rules[rule_for(queue, Admission::Subject::kItself)].leaves.push_back(queue);
     }
     // A sub-cluster that fedq cannot see may have children of any queue, a leaf's too.
     const GlobalPolicy& policy = federation.policy(queue);
     if (federation.creates_children(queue) || policy.allowed || policy.needs) {
-      rules[rule_of(federation, admission, queue, Admission::Subject::kNewChild)].parents.push_back(queue);
+      rules[rule_for(queue, Admission::Subject::kNewChild)].parents.push_back(queue);
     }
   }
   for (const AbsentQueue& absent : federation.absent_queues())

@@ -1,140 +1,128 @@
 #include "fedq/engine/weights.h"
 
 #include <algorithm>
-#include <limits>
 
-#include "weights/admission.h"
-#include "weights/prospects.h"
+#include "fedq/model/partitions.h"
+
+#include "weights/default_labels.h"
+#include "weights/scores.h"
 #include "weights/shares.h"
 
 namespace fedq {
 namespace {
 
-using detail::Admission;
-using detail::only;
-using detail::ResourceSet;
+using detail::DefaultLabels;
+using detail::Scores;
 
-/// A row per queue and a column per resource: the proportions in which its next application is taken to ask.
-/// A resource that does not hold it up has 0. That depends on how a sub-cluster schedules.
-CellMatrix<double> typical_requests(const Federation& federation, const Admission& admission,
-                                    SchedulesBy schedules_by) {
-  const int resources = federation.resources().size();
-  Eigen::Array<double, 1, Eigen::Dynamic> capacity(resources);
-  CellMatrix<double> requests(federation.queues().size(), resources);
-  for (const ResourceId resource : federation.resources()) {
-    const Load& load = federation.load(resource);
-    capacity(index(resource)) = static_cast<double>(federation.capacity(resource));
-    requests.col(index(resource)) = (load.used + load.pending).rowwise().sum().cast<double>();
-  }
-  // The root's row stands for unknown queues, whose requests need not be like those of the known ones.
-  requests.row(0) = 0;
-
-  const std::optional<ResourceId> memory = federation.find_resource(kMemoryResource);
-  // Memory stands in for the other resources there, so that its scores compare with those elsewhere.
-  const ResourceSet stand_in = memory && schedules_by == SchedulesBy::kMemory ? only(*memory) : 0;
-  const bool memory_alone = stand_in != 0 || (memory && federation.fairness() == Fairness::kMemory);
-  const ResourceSet standard = detail::standard_resources(federation);
-  for (const QueueId queue : federation.queues()) {
-    auto request = requests.row(index(queue));
-    if (queue != kRoot && !federation.tree().is_leaf(queue)) continue;
-    const ResourceSet needed = admission.needs(queue);
-    const ResourceSet stated = detail::stated_needs(federation, queue);
-    // Incidental use holds up few of its applications. Needs that are inferred include all other use.
-    const ResourceSet counted =
-        needed | standard | (federation.needs(queue) ? detail::resources_in_use(federation, queue) : 0);
-    for (const ResourceId resource : federation.resources()) {
-      if ((counted & only(resource)) == 0) request(index(resource)) = 0;
-    }
-    const double share = (request / capacity.max(1)).maxCoeff();
-    const ResourceSet assumed = needed | stand_in | (share == 0 ? admission.common() : 0);
-    for (const ResourceId resource : federation.resources()) {
-      double& amount = request(index(resource));
-      if (amount == 0 && (assumed & only(resource)) != 0) {
-        amount = capacity(index(resource)) * (share == 0 ? 1 : share);
-      }
-      if (memory_alone && resource != memory && (stated & only(resource)) == 0) amount = 0;
-    }
-  }
-  return requests;
+std::span<double> row_of(std::vector<double>& rows, const Federation& federation, QueueId queue) {
+  const auto width = static_cast<std::size_t>(federation.sub_clusters().size());
+  return {rows.data() + index(queue) * width, width};
 }
 
-/// The score of a cell that no resource holds up.
-constexpr double kNoScore = std::numeric_limits<double>::infinity();
-
-/// How many typical requests each cell can expect soon, by its scarcest resource.
-std::vector<double> scores(const Federation& federation, const Admission& admission,
-                           std::vector<detail::Capacities<detail::Narrow>> capacities) {
-  const CellMatrix<double> requests = typical_requests(federation, admission, SchedulesBy::kAll);
-  std::vector<int> by_memory;
-  for (const SubClusterId sub_cluster : federation.sub_clusters()) {
-    if (federation.details(sub_cluster).schedules_by == SchedulesBy::kMemory)
-      by_memory.push_back(index(sub_cluster));
+Weights weights_from(const Federation& federation, Scores scores, std::vector<Weights> partitions = {}) {
+  std::vector<QueueId> unroutable;
+  std::vector<std::size_t> open;
+  for (const QueueId queue : federation.queues()) {
+    const std::span<double> row = row_of(scores.cells, federation, queue);
+    open.clear();
+    for (std::size_t sub_cluster = 0; sub_cluster < row.size(); ++sub_cluster) {
+      if (row[sub_cluster] == detail::kShut) {
+        row[sub_cluster] = 0;
+      } else {
+        open.push_back(sub_cluster);
+      }
+    }
+    if (open.empty() && queue != kRoot && scores.takes_applications[index(queue)])
+      unroutable.push_back(queue);
+    const double even = detail::normalise(row) ? detail::kEvenPart : 1;
+    for (const std::size_t sub_cluster : open)
+      row[sub_cluster] = (1 - even) * row[sub_cluster] + even / static_cast<double>(open.size());
   }
-  const CellMatrix<double> memory_requests =
-      by_memory.empty() ? requests : typical_requests(federation, admission, SchedulesBy::kMemory);
+  return {federation, std::move(scores.cells), std::move(unroutable), std::move(partitions)};
+}
 
-  const Eigen::Index sub_clusters = federation.sub_clusters().size();
-  std::vector<double> result(requests.rows() * sub_clusters, kNoScore);
-  Eigen::Map<CellMatrix<double>> least(result.data(), requests.rows(), sub_clusters);
-  CellMatrix<double> least_by_memory =
-      CellMatrix<double>::Constant(requests.rows(), std::ssize(by_memory), kNoScore);
-  for (const ResourceId resource : federation.resources()) {
-    const int column = index(resource);
-    if ((requests.col(column) + memory_requests.col(column) == 0).all()) continue;
-    const CellMatrix<double> prospects =
-        detail::prospects(federation, resource, admission.rules(), std::move(capacities[column]));
-    for (Eigen::Index row = 0; row < requests.rows(); ++row) {
-      if (const double request = requests(row, column); request > 0)
-        least.row(row) = least.row(row).min(prospects.row(row) / request);
-      if (const double request = memory_requests(row, column); request > 0 && !by_memory.empty())
-        least_by_memory.row(row) = least_by_memory.row(row).min(prospects(row, by_memory) / request);
+/// Each partition counts in requests of its own size. Scores compare across partitions once each is
+/// multiplied by its request's largest part of the whole fleet, which this gives by queue.
+Eigen::ArrayXd request_sizes(const Federation& whole, const Federation& partition, const Scores& scores) {
+  Eigen::Array<double, 1, Eigen::Dynamic> fleet(partition.resources().size());
+  for (const ResourceId resource : partition.resources()) {
+    const auto capacity_of = [&](const Federation& part) {
+      const std::optional<ResourceId> same = part.find_resource(partition.name(resource));
+      return same ? static_cast<double>(part.capacity(*same)) : 0;
+    };
+    fleet(index(resource)) = capacity_of(whole);
+    for (const Federation& other : whole.partitions()) fleet(index(resource)) += capacity_of(other);
+  }
+  return (scores.requests.rowwise() / fleet.max(1)).rowwise().maxCoeff();
+}
+
+/// Puts each cell's score from its default label's partition in place of the top level's. Returns whether
+/// there was any.
+bool follow_default_labels(const Federation& federation, const DefaultLabels& labels,
+                           std::vector<Scores>& others, Scores& top) {
+  if (!labels.any()) return false;
+  const Eigen::ArrayXd own_sizes = request_sizes(federation, federation, top);
+  std::vector<Eigen::ArrayXd> sizes;
+  for (std::size_t other = 0; other < others.size(); ++other)
+    sizes.push_back(request_sizes(federation, labels.federation(other), others[other]));
+  bool has_any = false;
+  for (const QueueId queue : federation.queues()) {
+    if (!top.takes_applications[index(queue)]) continue;
+    const std::span<double> row = row_of(top.cells, federation, queue);
+    for (const SubClusterId sub_cluster : federation.sub_clusters()) {
+      const std::optional<DefaultLabels::Place> place = labels.place(queue, sub_cluster);
+      if (!place) continue;
+      has_any = true;
+      double& score = row[index(sub_cluster)];
+      score = detail::kShut;
+      if (!place->queue || !place->sub_cluster) continue;
+      score = row_of(others[place->partition].cells, labels.federation(place->partition),
+                     *place->queue)[index(*place->sub_cluster)];
+      const double own_size = own_sizes(index(queue));
+      if (score != detail::kShut && own_size > 0)
+        score *= sizes[place->partition](index(*place->queue)) / own_size;
     }
   }
-  least(Eigen::all, by_memory) = least_by_memory;
-  return result;
+  return has_any;
 }
 
 }  // namespace
 
 Weights router_weights(const Federation& federation) {
-  auto capacities = detail::resolve_all_capacities(federation);
-  const Admission admission(federation, capacities);
-  std::vector<double> rows = scores(federation, admission, std::move(capacities));
-  std::vector<QueueId> unroutable;
-  const auto sub_clusters = static_cast<std::size_t>(federation.sub_clusters().size());
-  std::vector<int> open;
-  for (const QueueId queue : federation.queues()) {
-    const std::span<double> row(rows.data() + index(queue) * sub_clusters, sub_clusters);
-    if (queue != kRoot && !admission.takes_applications(queue)) {
-      std::ranges::fill(row, 0);
-      continue;
-    }
-    open.clear();
-    for (const SubClusterId sub_cluster : federation.sub_clusters()) {
-      const bool admitted = !admission.obstacle(queue, sub_cluster);
-      if (admitted) open.push_back(index(sub_cluster));
-      if (!admitted || row[index(sub_cluster)] == kNoScore) row[index(sub_cluster)] = 0;
-    }
-    if (open.empty() && queue != kRoot) unroutable.push_back(queue);
-    const double even = detail::normalise(row) ? detail::kEvenPart : 1;
-    for (const int sub_cluster : open)
-      row[sub_cluster] = (1 - even) * row[sub_cluster] + even / static_cast<double>(open.size());
-  }
-  return {federation, std::move(rows), std::move(unroutable)};
+  const DefaultLabels labels(federation);
+  std::vector<Scores> others;
+  for (std::size_t other = 0; other < federation.partitions().size(); ++other)
+    others.push_back(detail::score_cells(labels.federation(other)));
+  Scores top = detail::score_cells(federation);
+
+  std::vector<Weights> partitions;
+  if (Scores own = labels.any() ? top : Scores(); follow_default_labels(federation, labels, others, top))
+    partitions.push_back(weights_from(only_partition(federation, federation.partition()), std::move(own)));
+  for (std::size_t other = 0; other < others.size(); ++other)
+    partitions.push_back(weights_from(labels.federation(other), std::move(others[other])));
+  return weights_from(federation, std::move(top), std::move(partitions));
 }
 
 Weights weights_of_new_children(const Weights& weights) {
   const Federation& federation = weights.federation();
-  const Admission admission(federation);
-  const auto sub_clusters = static_cast<std::size_t>(federation.sub_clusters().size());
-  std::vector<double> rows(sub_clusters * federation.queues().size());
+  const detail::Admission admission(federation);
+  const DefaultLabels labels(federation);
+  const auto weight_of = [&](QueueId parent, SubClusterId sub_cluster) -> double {
+    const std::optional<DefaultLabels::Place> place = labels.place(parent, sub_cluster);
+    if (!place) return admission.admits_new_child(parent, sub_cluster) ? weights.of(kRoot, sub_cluster) : 0;
+    if (!place->queue || !place->sub_cluster ||
+        !labels.admission(place->partition).admits_new_child(*place->queue, *place->sub_cluster))
+      return 0;
+    return only_partition(weights, labels.federation(place->partition).partition())
+        .of(kRoot, *place->sub_cluster);
+  };
+  std::vector<double> rows(static_cast<std::size_t>(federation.sub_clusters().size()) *
+                           federation.queues().size());
   for (const QueueId queue : federation.queues()) {
     if (!federation.creates_children(queue)) continue;
-    const std::span<double> row(rows.data() + index(queue) * sub_clusters, sub_clusters);
-    for (const SubClusterId sub_cluster : federation.sub_clusters()) {
-      if (admission.admits_new_child(queue, sub_cluster))
-        row[index(sub_cluster)] = weights.of(kRoot, sub_cluster);
-    }
+    const std::span<double> row = row_of(rows, federation, queue);
+    for (const SubClusterId sub_cluster : federation.sub_clusters())
+      row[index(sub_cluster)] = weight_of(queue, sub_cluster);
     detail::normalise(row);
   }
   return {federation, std::move(rows)};

@@ -32,8 +32,8 @@ bool is_plain_key(std::string_view key) {
 /// Receives RapidJSON's events, under the names that it calls.
 class Document::Tokenizer : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Tokenizer> {
  public:
-  Tokenizer(Document& document, std::string_view streamed_key, const ElementReader& read)
-      : document_(document), tokens_(document.tokens_), streamed_key_(streamed_key), read_(read) {}
+  Tokenizer(Document& document, const std::vector<StreamedArray>& streamed)
+      : document_(document), tokens_(document.tokens_), streamed_(streamed) {}
 
   bool Null() { return scalar(Type::kNull); }
   bool Bool(bool value) { return scalar(value ? Type::kTrue : Type::kFalse); }
@@ -87,9 +87,12 @@ class Document::Tokenizer : public rapidjson::BaseReaderHandler<rapidjson::UTF8<
   }
 
   void stream_if_asked() {
-    if (!read_ || key_ == nullptr || !equal_ignoring_case(trimmed({key_, key_size_}), streamed_key_)) return;
-    document_.streamed_array_ = tokens_.size();
-    document_.streamed_count_ = 0;
+    for (const StreamedArray& array : streamed_) {
+      if (key_ == nullptr || !equal_ignoring_case(trimmed({key_, key_size_}), array.key)) continue;
+      read_ = &array.read;
+      document_.streamed_array_ = tokens_.size();
+      document_.streamed_count_ = 0;
+    }
   }
 
   [[noreturn]] void refuse_depth() {
@@ -114,23 +117,23 @@ class Document::Tokenizer : public rapidjson::BaseReaderHandler<rapidjson::UTF8<
     const std::size_t array = open_.back();
     if (array != document_.streamed_array_) return;
     extend_open_containers();
-    read_(Value(&document_, tokens_.data()), Value(&document_, &tokens_[array + 1]));
+    (*read_)(Value(&document_, tokens_.data()), Value(&document_, &tokens_[array + 1]));
     tokens_.resize(array + 1);
     ++document_.streamed_count_;
   }
 
   Document& document_;
   std::vector<Token>& tokens_;
-  std::string_view streamed_key_;
-  const ElementReader& read_;
+  const std::vector<StreamedArray>& streamed_;
+  const ElementReader* read_ = nullptr;
   std::vector<std::size_t> open_;
   const char* key_ = nullptr;
   unsigned key_size_ = 0;
 };
 
-Value Document::parse(std::string_view streamed_key, const ElementReader& read) try {
+Value Document::parse(const std::vector<StreamedArray>& streamed) try {
   assert(tokens_.empty() && "parsing overwrites the text, so it happens once");
-  Tokenizer tokenizer(*this, streamed_key, read);
+  Tokenizer tokenizer(*this, streamed);
   rapidjson::InsituStringStream stream(text_.data());
   const rapidjson::ParseResult result = rapidjson::Reader().Parse<kFlags>(stream, tokenizer);
   const std::size_t stop = std::min(result.IsError() ? result.Offset() : stream.Tell(), text_.size());

@@ -183,7 +183,7 @@ class ConfigReader {
                 schema] = root.fields({"version", "name", "partition", "fairness", "connection", "polling",
                                        "apply", "service", "subClusters", "global", "$schema"});
     config_.name = read_text(name);
-    config_.partition = read_text(partition);
+    if (partition) config_.partition = read_text(partition);
     if (fairness) config_.fairness = json::read_fairness(fairness);
     config_.keytab = read_path(connection.find("keytab"));
     config_.connection = read_connection(connection, {.kerberos = !config_.keytab.empty()});

@@ -79,10 +79,10 @@ class ResultReader {
  public:
   Result read(json::Text text) && {
     json::Document document(std::move(text));
-    const Value root = document.parse("queues", [&](Value so_far, Value row) {
-      if (paths_.empty()) check_version(so_far.find("version"));
-      read_row(object(row));
-    });
+    const Value root = document.parse({{"queues", [&](Value so_far, Value row) {
+                                          if (paths_.empty()) check_version(so_far.find("version"));
+                                          read_row(object(row));
+                                        }}});
     const auto [version, fairness, isolated, queues] =
         root.fields({"version", "fairness", "isolated", "queues"}, OtherKeys::kIgnore);
     check_version(version);

@@ -1,7 +1,8 @@
-// Reads scenarios and overlays. One sub-cluster at a time is tokenised and handed to the builder, so keys may
-// come in any order while memory stays near the size of the file.
+// Reads scenarios and overlays. One sub-cluster or partition at a time is tokenised and handed on, so keys
+// may come in any order while memory stays near the size of the file.
+#include <algorithm>
 #include <new>
-#include <unordered_set>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -9,250 +10,188 @@
 #include "fedq/io/scenario.h"
 #include "fedq/json/document.h"
 #include "fedq/json/shared_rules.h"
-#include "fedq/model/federation_builder.h"
+#include "fedq/model/limits.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 
-#include "scenario/global_section.h"
-#include "scenario/settings.h"
+#include "scenario/partition_reader.h"
 
 namespace fedq {
 namespace {
 
-using json::OtherKeys;
 using json::Value;
-
-enum class Dialect { kOwn, kHadoop };
-
-/// Names that one list has had so far.
-using Seen = std::unordered_set<std::string_view>;
-
-void refuse_repeat(Seen& seen, Value name, std::string_view kind) {
-  if (!seen.insert(name.text()).second) name.refuse(fmt::format("this {} is repeated", kind));
-}
-
-/// In an overlay, null takes a flag back.
-bool flag(Value value) { return value && value.boolean(); }
-
-void read_containers(Value counts, CellEditor cell) {
-  if (counts && !counts.is_object()) counts.refuse(R"(expected counts, such as {"used": 40, "pending": 8})");
-  const auto [used, pending] = counts.fields({"used", "pending"});
-  const auto read = [&](Value count, CellEditor (CellEditor::*state)(Amount) const) {
-    if (count.is_absent() && counts) return;
-    const Amount stated = count ? count.amount() : 0;
-    count.blame([&] { (cell.*state)(stated); });
-  };
-  read(used, &CellEditor::used_containers);
-  read(pending, &CellEditor::pending_containers);
-}
+using scenario::PartitionReader;
 
 class ScenarioReader {
  public:
-  /// `base` is null unless the text is an overlay.
-  ScenarioReader(json::Text text, const Federation* base, ReadProgress progress = {})
-      : document_(std::move(text)),
-        base_(base),
-        progress_(std::move(progress)),
-        builder_(base != nullptr ? FederationBuilder(*base) : FederationBuilder()) {}
+  explicit ScenarioReader(json::Text text, ReadProgress progress = {})
+      : document_(std::move(text)), progress_(std::move(progress)) {}
 
-  Federation read() && {
-    const Value root = document_.parse("subClusters", [&](Value so_far, Value sub_cluster) {
-      if (sub_cluster_ids_.empty()) check_version(so_far.find("version"));
-      read_sub_cluster(object(sub_cluster));
+  Federation read_scenario() && {
+    return within_memory([&] {
+      PartitionReader top = reader_of(std::nullopt);
+      std::vector<Federation> others;
+      const auto read_other = [&](Value so_far, Value entry) {
+        check_version(so_far.find("version"));
+        label_of_entry(entry);
+        others.push_back(finish(reader_of(std::nullopt), entry));
+        if (!entry.find("fairness")) without_fairness_.push_back(others.back().partition());
+      };
+      const Value root = parse({streaming_into(top), {"partitions", read_other}});
+      const Value partitions = root.find("partitions");
+      partitions.elements();  // It refuses what is no list.
+      const Federation whole = warn_of_fairness(finish(std::move(top), root));
+      return others.empty() ? whole : partitions.blame([&] { return with_partitions(whole, others); });
     });
-    if (!root.is_object())
-      root.refuse("a scenario is an object, such as {\"version\": 1, \"subClusters\": […]}");
-    if (sub_cluster_ids_.empty() && root.find("queueName")) read_sub_cluster(root);
-    read_top_level(root);
+  }
 
-    for (const CappedWarnings* warnings : {&maps_.decimal_units(), &std::as_const(new_queues_)}) {
-      for (std::string& warning : warnings->sentences()) builder_.warn(std::move(warning));
-    }
+  Federation read_overlay(const Federation& base, const std::optional<std::string>& picked) && {
+    return within_memory([&] {
+      // Where it may be meant for another partition, that is known only once all its keys are read.
+      const bool is_plain = base.partitions().empty() && base.partition().empty();
+      PartitionReader top = reader_of(base);
+      const Value root = is_plain ? parse({streaming_into(top)}) : parse({});
+      Federation result = is_plain ? finish(std::move(top), root) : lay_top_level(base, root, picked);
+      for (const Value entry : root.find("partitions").elements())
+        result = lay_over(result, entry, label_of_entry(entry));
+      return result;
+    });
+  }
+
+ private:
+  Federation within_memory(const auto& read) const {
     try {
-      return std::move(builder_).build();
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: $.subClusters: {}", document_.source_name(), error.what()));
+      return read();
     } catch (const std::bad_alloc&) {
       throw MemoryError(fmt::format("{}: there is not enough memory for a federation of this size",
                                     document_.source_name()));
     }
   }
 
- private:
-  bool is_overlay() const { return base_ != nullptr; }
-
-  void tell_progress() const {
-    if (progress_) progress_(builder_.dimensions());
+  Value parse(const std::vector<json::Document::StreamedArray>& streamed) {
+    const Value root = document_.parse(streamed);
+    if (!root.is_object())
+      root.refuse(R"(a scenario is an object, such as {"version": 1, "subClusters": […]})");
+    return root;
   }
 
-  void read_top_level(Value root) {
-    check_version(root.find("version"));
-    const bool is_hadoop = dialect_ == Dialect::kHadoop && !has_own_dialect_;
-    const auto [version, name, partition, fairness, sub_clusters, global, schema] =
-        root.fields({"version", "name", "partition", "fairness", "subClusters", "global", "$schema"},
-                    is_hadoop ? OtherKeys::kIgnore : OtherKeys::kRefuse);
-    if (sub_clusters.elements().empty() && sub_cluster_ids_.empty() && !is_overlay()) {
-      root.require(sub_clusters, "subClusters").refuse("a scenario needs at least one sub-cluster");
-    }
-    if (!name.is_absent()) read_text(name, [&](std::string_view text) { builder_.name(text); });
-    if (!partition.is_absent())
-      read_text(partition, [&](std::string_view text) { builder_.partition(text); });
-    if (!fairness.is_absent()) builder_.fairness(read_fairness(fairness));
-    read_global(global);
+  static json::Document::StreamedArray streaming_into(PartitionReader& reader) {
+    return {"subClusters", [&reader](Value so_far, Value entry) {
+              check_version(so_far.find("version"));
+              reader.read_sub_cluster(entry);
+            }};
   }
 
-  void read_global(Value global) {
-    const auto find_queue = [](GlobalEditor parent, Value name) {
-      return read_text(name, [&](std::string_view text) { return parent.queue(text); });
-    };
-    const auto require_sub_cluster = [&](Value id) {
-      read_text(id, [&](std::string_view text) { builder_.sub_cluster(text); });
-      return true;
-    };
-    maps_.use_hadoop_names(false);
-    scenario::read_global_section(global, maps_, {find_queue, require_sub_cluster});
+  /// Progress counts the partitions together, as if their queues were those of one.
+  PartitionReader reader_of(std::optional<Federation> base) {
+    const std::size_t own = sizes_.size();
+    sizes_.emplace_back();
+    return {std::move(base), [this, own](const Dimensions& now) {
+              Dimensions& size = sizes_[own];
+              entries_ += entries_of(now) - entries_of(size);
+              total_ = {total_.queues + now.queues - size.queues,
+                        std::max(total_.sub_clusters, now.sub_clusters),
+                        std::max(total_.resources, now.resources)};
+              size = now;
+              if (entries_ > limits::kEntries && sizes_.size() > 1) refuse_size();
+              if (progress_) progress_(total_);
+            }};
   }
 
-  /// Null is the empty text.
-  template <typename Use>
-  static std::invoke_result_t<Use, std::string_view> read_text(Value value, const Use& use) {
-    const std::string_view text = value ? value.text() : "";
-    return value.blame([&] { return use(text); });
+  static std::int64_t entries_of(const Dimensions& size) {
+    return std::int64_t{size.queues} * size.sub_clusters * size.resources;
   }
 
-  void read_sub_cluster(Value entry) {
-    dialect_ = entry.find("queueName") ? Dialect::kHadoop : Dialect::kOwn;
-    maps_.use_hadoop_names(dialect_ == Dialect::kHadoop);
-    if (dialect_ == Dialect::kHadoop) {
-      const auto [scope, capacity] = entry.fields({"scope", "totCap"}, OtherKeys::kIgnore);
-      Value id = entry.require(scope, "scope");
-      if (id.is_object()) id = id.require(id.fields({"id"}, OtherKeys::kIgnore)[0], "id");
-      read_hadoop_queue(entry, start_sub_cluster(entry, id, capacity, "totCap").root());
-      return;
-    }
-    has_own_dialect_ = true;
-    const auto members =
-        scenario::members_of<SubClusterSettings>(entry, {"id", "capacity", "queues", "autoCreate", "closed"});
-    const auto& [id, capacity, queues, auto_create, closed] = members.others;
-    const SubClusterEditor editor = start_sub_cluster(entry, entry.require(id, "id"), capacity, "capacity");
-    members.state_settings(editor);
-    if (!closed.is_absent()) editor.root().closed(flag(closed));
-    if (!auto_create.is_absent()) editor.root().auto_create(flag(auto_create));
-    read_queues(queues, editor.root());
+  [[noreturn]] void refuse_size() const {
+    throw InputError(fmt::format(
+        "{}: $.partitions: together they have more than the limit of {} entries (queues × sub-clusters × "
+        "resources)",
+        document_.source_name(), limits::kEntries));
   }
 
-  SubClusterEditor start_sub_cluster(Value entry, Value id, Value capacity, std::string_view capacity_key) {
-    refuse_repeat(sub_cluster_ids_, id, "sub-cluster id");
-    if (!is_overlay()) entry.require(capacity, capacity_key);
-    const SubClusterEditor editor = read_text(id, [&](std::string_view text) {
-      // Only a capacity tells a new sub-cluster from a slip of the pen.
-      return capacity && !builder_.find_sub_cluster(text) ? builder_.add_sub_cluster(text)
-                                                          : builder_.sub_cluster(text);
-    });
-    maps_.read_amounts(capacity,
-                       [&](ResourceKey resource, Amount amount) { editor.capacity(resource, amount); });
-    tell_progress();
-    return editor;
+  Federation finish(PartitionReader&& reader, Value scenario) const {
+    const Value label = scenario.find("partition");
+    return std::move(reader).finish(scenario,
+                                    label && labels_.contains(label.text())
+                                        ? fmt::format("{}: $.partitions, in {}", document_.source_name(),
+                                                      describe_partition(label.text()))
+                                        : fmt::format("{}: $.subClusters", document_.source_name()));
   }
 
-  CellEditor start_queue(CellEditor parent, Value name, Seen& siblings) {
-    if (!is_overlay()) return read_text(name, [&](std::string_view text) { return parent.add_queue(text); });
-    refuse_repeat(siblings, name, "queue");
-    if (const auto known = parent.find_queue(name.text())) return *known;
-    const CellEditor added = read_text(name, [&](std::string_view text) { return parent.add_queue(text); });
-    const auto known_parent = base_->find_queue(parent.path());
-    if (known_parent && !base_->find_queue(added.path())) {
-      new_queues_.add([&] {
-        std::vector<std::string> known;
-        for (const QueueId child : base_->tree().children(*known_parent))
-          known.emplace_back(base_->tree().name(child));
-        return fmt::format("{} adds the new queue {}{}", name.place(), printable(added.path()),
-                           did_you_mean(name.text(), known));
-      });
-    }
-    return added;
+  /// Of an entry of `partitions`.
+  std::string label_of_entry(Value entry) {
+    const Value partition = object(entry).require(entry.find("partition"), "partition");
+    if (partition.text().empty()) partition.refuse("the default partition goes at the top level");
+    if (!labels_.insert(partition.text()).second) partition.refuse("this partition is repeated");
+    if (std::ssize(labels_) >= limits::kPartitions)
+      partition.refuse(fmt::format("there are more than {} partitions", limits::kPartitions));
+    if (const Value nested = entry.find("partitions")) nested.refuse("only the top level has partitions");
+    return std::string(partition.text());
   }
 
-  /// It was worked out for one promised limit, one baseline and one guarantee in force.
-  static void drop_applied_user_limit(CellEditor cell) {
-    CellSettings settings = cell.settings();
-    settings.applied_user_limit.reset();
-    cell.settings(settings);
+  /// Each partition is a scenario of its own, which is easy to overlook.
+  Federation warn_of_fairness(const Federation& top) const {
+    if (without_fairness_.empty() || top.fairness() == Fairness::kEach) return top;
+    return FederationBuilder(top)
+        .warn(fmt::format("{} states no fairness, so it has each, and not the top level's {}",
+                          describe_partition(without_fairness_.front()), to_string(top.fairness())))
+        .build();
   }
 
-  void read_queues(Value list, CellEditor parent) {
-    Seen siblings;
-    for (const Value queue : list.elements()) {
-      const auto members = scenario::members_of<CellSettings>(
-          object(queue),
-          {"name", "guaranteed", "used", "pending", "max", "children", "applied", "containers"});
-      const auto& [name, guaranteed, used, pending, max, children, applied, containers] = members.others;
-      const CellEditor cell = start_queue(parent, queue.require(name, "name"), siblings);
-      tell_progress();
-      maps_.read_quotas(guaranteed, max, cell);
-      read_load(used, pending, cell);
-      if (!containers.is_absent()) read_containers(containers, cell);
-      if (applied.is_null()) cell.clear_applied();
-      maps_.read_amounts(applied,
-                         [&](ResourceKey resource, Amount amount) { cell.applied(resource, amount); });
-      if (is_overlay() && (!applied.is_absent() || !guaranteed.is_absent() || members.mentions("userLimit")))
-        drop_applied_user_limit(cell);
-      members.state_settings(cell);
-      if (children) read_queues(children, cell);
-    }
+  Federation lay_top_level(const Federation& base, Value root, const std::optional<std::string>& picked) {
+    const Value named = root.find("partition");
+    const bool has_list = static_cast<bool>(root.find("partitions"));
+    if (base.partitions().empty() && !has_list) return finish(reader_of(base), root);
+    if (!named.is_absent()) return lay_over(base, root, named ? std::string(named.text()) : "");
+    const bool changes_queues = root.find("subClusters") || root.find("global");
+    if (!has_list) return lay_over(base, root, picked.value_or(base.partition()));
+    return lay_over(base, root, changes_queues ? "" : base.partition());
   }
 
-  /// Reads the load and children of `queue`, and all of those children.
-  void read_hadoop_queue(Value queue, CellEditor cell) {
-    const auto [used, pending, children] =
-        queue.fields({"usedCap", "demandCap", "children"}, OtherKeys::kIgnore);
-    read_load(used, pending, cell);
-    Seen siblings;
-    for (const Value child : children.elements()) {
-      const auto [name, guaranteed, max] =
-          object(child).fields({"queueName", "guarCap", "maxCap"}, OtherKeys::kIgnore);
-      const CellEditor below = start_queue(cell, child.require(name, "queueName"), siblings);
-      tell_progress();
-      maps_.read_quotas(guaranteed, max, below);
-      read_hadoop_queue(child, below);
-    }
-  }
-
-  void read_load(Value used, Value pending, CellEditor cell) {
-    if (used.is_null()) cell.clear_used();
-    if (pending.is_null()) cell.clear_pending();
-    maps_.read_amounts(used, [&](ResourceKey resource, Amount amount) { cell.used(resource, amount); });
-    maps_.read_amounts(pending, [&](ResourceKey resource, Amount amount) { cell.pending(resource, amount); });
+  Federation lay_over(const Federation& base, Value part, const std::string& label) {
+    if (const Federation* const known = find_partition(base, label))
+      return with_partition(base, finish(reader_of(with_partitions(*known, {})), part));
+    // Only a capacity tells a new partition from a slip of the pen.
+    const json::Values entries = part.find("subClusters").elements();
+    const bool is_new = !label.empty() && !entries.empty() && (*entries.begin()).find("capacity");
+    if (!is_new) part.blame([&] { only_partition(base, label); });
+    std::vector<std::string> labels;
+    for (const Federation& other : base.partitions()) labels.push_back(other.partition());
+    const Federation added = finish(reader_of(std::nullopt), part);
+    FederationBuilder builder(added);
+    builder.warn(
+        fmt::format("{} adds {}{}", part.place(), describe_partition(label), did_you_mean(label, labels)));
+    return part.blame([&] { return with_partition(base, std::move(builder).build()); });
   }
 
   json::Document document_;
-  const Federation* base_;
   ReadProgress progress_;
-  FederationBuilder builder_;
-  scenario::ResourceMaps maps_{builder_};
-
-  Dialect dialect_ = Dialect::kOwn;  ///< Of the sub-cluster that is being read.
-  bool has_own_dialect_ = false;
-  Seen sub_cluster_ids_;
-  CappedWarnings new_queues_{"new queues"};
+  std::set<std::string_view> labels_;
+  std::vector<std::string> without_fairness_;
+  /// By reader.
+  std::vector<Dimensions> sizes_;
+  Dimensions total_;
+  std::int64_t entries_ = 0;
 };
 
 }  // namespace
 
 Federation read_scenario(const std::filesystem::path& path) {
-  return ScenarioReader(json::Text::read(path), nullptr).read();
+  return ScenarioReader(json::Text::read(path)).read_scenario();
 }
 
 Federation parse_scenario(std::string_view text, std::string_view source_name, const ReadProgress& progress) {
-  return ScenarioReader(json::Text::copy(text, source_name), nullptr, progress).read();
+  return ScenarioReader(json::Text::copy(text, source_name), progress).read_scenario();
 }
 
-Federation read_overlay(const Federation& base, const std::filesystem::path& path) {
-  return ScenarioReader(json::Text::read(path), &base).read();
+Federation read_overlay(const Federation& base, const std::filesystem::path& path,
+                        const std::optional<std::string>& partition) {
+  return ScenarioReader(json::Text::read(path)).read_overlay(base, partition);
 }
 
 Federation parse_overlay(const Federation& base, std::string_view text, std::string_view source_name,
-                         const ReadProgress& progress) {
-  return ScenarioReader(json::Text::copy(text, source_name), &base, progress).read();
+                         const ReadProgress& progress, const std::optional<std::string>& partition) {
+  return ScenarioReader(json::Text::copy(text, source_name), progress).read_overlay(base, partition);
 }
 
 }  // namespace fedq

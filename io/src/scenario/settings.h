@@ -26,6 +26,7 @@ inline void read_setting(json::Value value, std::int32_t& setting) {
 inline void read_setting(json::Value value, std::optional<std::int32_t>& setting) {
   read_setting(value, setting.emplace());
 }
+inline void read_setting(json::Value value, std::optional<std::string>& setting) { setting = value.text(); }
 inline void read_setting(json::Value value, SchedulesBy& setting) {
   const bool by_memory = equal_ignoring_case(value.text(), "memory");
   if (!by_memory && !equal_ignoring_case(value.text(), "all")) value.refuse(R"(expected "all" or "memory")");
@@ -39,6 +40,9 @@ inline void write_setting(std::optional<double> setting, JsonOutput& json) {
 inline void write_setting(std::int32_t setting, JsonOutput& json) { json.number(fmt::to_string(setting)); }
 inline void write_setting(std::optional<std::int32_t> setting, JsonOutput& json) {
   write_setting(*setting, json);
+}
+inline void write_setting(const std::optional<std::string>& setting, JsonOutput& json) {
+  json.text(*setting);
 }
 inline void write_setting(SchedulesBy setting, JsonOutput& json) {
   json.text(setting == SchedulesBy::kMemory ? "memory" : "all");

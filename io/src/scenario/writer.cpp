@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "fedq/io/scenario.h"
+#include "fedq/io/time.h"
 #include "fedq/json/output.h"
 #include "fedq/model/matrices.h"
 
@@ -13,29 +14,37 @@ namespace {
 
 class ScenarioWriter {
  public:
-  ScenarioWriter(const Federation& federation, std::ostream& out)
-      : federation_(federation), tree_(federation.tree()), json_(out, JsonOutput::Spacing::kSpaced) {}
+  ScenarioWriter(const Federation& federation, JsonOutput& json, int margin = 0)
+      : federation_(federation), tree_(federation.tree()), json_(json), margin_(margin) {}
 
   void write() {
     json_.object([&] {
       top_level_key("version").integer(1);
       if (!federation_.name().empty()) top_level_key("name").text(federation_.name());
       if (!federation_.partition().empty()) top_level_key("partition").text(federation_.partition());
+      if (const std::optional<Time> time = federation_.time()) top_level_key("time").text(time_text(*time));
       top_level_key("fairness").text(to_string(federation_.fairness()));
       top_level_key("subClusters").array(federation_.sub_clusters(), [&](SubClusterId sub_cluster) {
-        json_.on_new_line(2 * kIndent).object([&] { write_sub_cluster(sub_cluster); });
-        if (index(sub_cluster) + 1 == federation_.sub_clusters().size()) json_.end_line(kIndent);
+        json_.on_new_line(margin_ + 2 * kIndent).object([&] { write_sub_cluster(sub_cluster); });
+        if (index(sub_cluster) + 1 == federation_.sub_clusters().size()) json_.end_line(margin_ + kIndent);
       });
       write_global_section();
-      json_.end_line();
+      write_partitions();
+      json_.end_line(margin_);
     });
-    json_.end_line();
   }
 
  private:
   static constexpr int kIndent = 2;
 
-  JsonOutput& top_level_key(std::string_view key) { return json_.on_new_line(kIndent).key(key); }
+  JsonOutput& top_level_key(std::string_view key) { return json_.on_new_line(margin_ + kIndent).key(key); }
+
+  void write_partitions() {
+    if (federation_.partitions().empty()) return;
+    top_level_key("partitions").array(federation_.partitions(), [&](const Federation& partition) {
+      ScenarioWriter(partition, json_, kIndent).write();
+    });
+  }
 
   void write_sub_cluster(SubClusterId sub_cluster) {
     json_.key("id").text(federation_.name(sub_cluster));
@@ -71,7 +80,7 @@ class ScenarioWriter {
     if (std::ranges::none_of(tree_.children(parent), is_written)) return;
     json_.key(parent == kRoot ? "queues" : "children").array(tree_.children(parent), [&](QueueId queue) {
       if (!is_written(queue)) return;
-      json_.on_new_line(kIndent * (2 + tree_.depth(queue))).object([&] {
+      json_.on_new_line(margin_ + kIndent * (2 + tree_.depth(queue))).object([&] {
         json_.key("name").text(tree_.name(queue));
         write_members(queue, std::ranges::none_of(tree_.children(queue), is_written));
         write_children(queue, is_written, write_members);
@@ -93,7 +102,7 @@ class ScenarioWriter {
       });
     };
     write_quota("guaranteed", &Quotas::guaranteed);
-    write_quota("max", &Quotas::max);
+    if (!federation_.settings(queue, sub_cluster).unlabelled) write_quota("max", &Quotas::max);
     write_quota("applied", &Quotas::applied);
     if (is_leaf) {
       write_load("used", &Load::used);
@@ -171,13 +180,16 @@ class ScenarioWriter {
 
   const Federation& federation_;
   const QueueTree& tree_;
-  JsonOutput json_;
+  JsonOutput& json_;
+  int margin_;
 };
 
 }  // namespace
 
 void write_scenario(const Federation& federation, std::ostream& out) {
-  ScenarioWriter(federation, out).write();
+  JsonOutput json(out, JsonOutput::Spacing::kSpaced);
+  ScenarioWriter(federation, json).write();
+  json.end_line();
 }
 
 }  // namespace fedq

@@ -46,6 +46,7 @@ class Assembly {
     replay_global();
     for (int slot = 0; slot < sub_clusters_; ++slot) {
       replay_quotas(slot);
+      bar_labelled_work(slot);
       for (const Number number : kLoadNumbers) replay_load(slot, number);
     }
     for (int resource = 0; resource < resources_; ++resource) sum_load(resource);
@@ -147,6 +148,14 @@ class Assembly {
     replay(Number::kGuaranteed, &Quotas::guaranteed);
     replay(Number::kMax, &Quotas::max);
     replay(Number::kApplied, &Quotas::applied);
+  }
+
+  void bar_labelled_work(int slot) {
+    const SettingsTable& settings = statements_.settings(slot);
+    for (int node = 1; node < std::ssize(structure_.sub_clusters()[slot].cells); ++node) {
+      if (!settings.at(node).unlabelled) continue;
+      for (Quotas& quotas : quotas_) quotas.max(layout_.queues[node], slot) = Quota::of(0).word();
+    }
   }
 
   /// A parent's load is only compared with its children's, once. So those statements are not kept, except

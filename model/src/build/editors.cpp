@@ -161,9 +161,11 @@ CellEditor CellEditor::settings(const CellSettings& settings) const {
   check_weight(settings.weight);
   if (settings.min_share && !(*settings.min_share >= 0 && std::isfinite(*settings.min_share)))
     throw InputError("a min share is a part of the guarantee: a finite number, 0 or more");
+  if (settings.default_label) model::check_text("default label", *settings.default_label);
   const CellSettings before = this->settings();
-  // An edit of the structure asks for a whole assembly, which alone works out warnings.
-  if (model::bears_on_warnings(before, settings, statements_->structure().cell(slot_, node_).has_children))
+  // An edit of the structure asks for a whole assembly, which alone works out warnings and maxima.
+  if (before.unlabelled != settings.unlabelled ||
+      model::bears_on_warnings(before, settings, statements_->structure().cell(slot_, node_).has_children))
     statements_->edit();
   statements_->settings(slot_).set(node_, settings);
   return *this;

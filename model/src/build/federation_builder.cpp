@@ -38,6 +38,11 @@ FederationBuilder& FederationBuilder::fairness(Fairness fairness) {
   return *this;
 }
 
+FederationBuilder& FederationBuilder::time(std::optional<Time> time) {
+  statements_->time = time;
+  return *this;
+}
+
 FederationBuilder& FederationBuilder::absent_queue(AbsentQueue queue) {
   if (!queue.path.starts_with("root.") || !is_utf8(queue.path))
     throw InputError(fmt::format("{} is no path of a queue", in_quotes(queue.path)));
@@ -95,8 +100,13 @@ Federation FederationBuilder::build() && {
 }
 
 Federation with_fairness(const Federation& federation, std::optional<Fairness> fairness) {
-  if (!fairness || fairness == federation.fairness()) return federation;
-  return FederationBuilder(federation).fairness(*fairness).build();
+  const auto has_it = [&](const Federation& partition) { return partition.fairness() == fairness; };
+  if (!fairness || (has_it(federation) && std::ranges::all_of(federation.partitions(), has_it)))
+    return federation;
+  auto parts = std::make_shared<Federation::Parts>(federation.parts());
+  parts->statements.fairness = *fairness;
+  for (Federation& other : parts->statements.partitions) other = with_fairness(other, fairness);
+  return Federation(std::move(parts));
 }
 
 }  // namespace fedq

@@ -23,6 +23,8 @@ void SettingsTable::seal() {
     rules_.user_limit = rules_.user_limit || settings.user_limit_in_force();
     rules_.priority = rules_.priority || settings.priority != 0;
     rules_.weight = rules_.weight || settings.weight;
+    rules_.unlabelled = rules_.unlabelled || settings.unlabelled;
+    rules_.default_label = rules_.default_label || settings.default_label;
   }
   edited_->shrink_to_fit();
   sealed_ = std::make_shared<const std::vector<CellSettings>>(*std::move(edited_));

@@ -14,13 +14,14 @@
 
 namespace fedq::model {
 
+inline constexpr CellSettings kDefaultSettings;
+
 class SettingsTable {
  public:
   /// The defaults, where nothing is stated.
   const CellSettings& at(int node) const {
-    static constexpr CellSettings kDefaults;
     const std::span<const CellSettings> stated = rows();
-    return node < std::ssize(stated) ? stated[node] : kDefaults;
+    return node < std::ssize(stated) ? stated[node] : kDefaultSettings;
   }
   /// The first change after a `seal` copies the table.
   void set(int node, const CellSettings& settings);

@@ -32,6 +32,8 @@ inline constexpr std::array kLoadNumbers{Number::kUsed, Number::kPending, Number
 class Statements {
  public:
   Fairness fairness = Fairness::kEach;
+  std::optional<Time> time;
+  std::vector<Federation> partitions;
 
   const Structure& structure() const { return edited_ ? *edited_ : *sealed_; }
   /// The first call after a `seal` copies the structure.
@@ -50,7 +52,7 @@ class Statements {
   void clear_cells(int slot);
   void renumber(std::span<const int> nodes, std::span<const int> slots);
 
-  /// Whether nothing but load, cells' settings and `fairness` has been stated since the last `seal`.
+  /// Whether nothing but load, cells' settings and those three has been stated since the last `seal`.
   bool adds_only_load() const;
   void seal();
 

@@ -9,6 +9,7 @@
 #include "fedq/model/error.h"
 #include "fedq/model/federation_builder.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 #include "fedq/model/scheduler_rules.h"
 
 #include "build/structure.h"
@@ -92,6 +93,17 @@ Federation build_after(FederationBuilder builder, const Delta& delta) {
   return std::move(builder).build();
 }
 
+/// Empty if the partition has no sub-cluster left.
+std::optional<Federation> after_removals(const Federation& partition, const Delta& delta) {
+  const auto ids = partition.sub_clusters();
+  const auto removed = std::count_if(ids.begin(), ids.end(), [&](SubClusterId id) {
+    return std::ranges::count(delta.removed_sub_clusters, partition.name(id)) > 0;
+  });
+  if (removed == 0) return partition;
+  if (removed == ids.size()) return std::nullopt;
+  return build_after(FederationBuilder(partition), {.removed_sub_clusters = delta.removed_sub_clusters});
+}
+
 }  // namespace
 
 bool SubClusterChange::changes_only_load_fields() const {
@@ -109,7 +121,7 @@ bool changes_only_load_and_rules(const SubClusterChange& change) {
   return !lay_settings_over(own_settings, change) &&
          std::ranges::none_of(change.cells, [](const CellChange& cell) {
            return cell.guaranteed || cell.max || cell.applied || cell.frozen || cell.auto_create ||
-                  cell.closed;
+                  cell.closed || cell.unlabelled || cell.default_label;
          });
 }
 
@@ -125,9 +137,28 @@ void apply_change(FederationBuilder& builder, const SubClusterChange& change) {
 }
 
 Federation apply_delta(const Federation& federation, const Delta& delta) {
-  return build_after(FederationBuilder(federation), delta);
+  if (federation.partitions().empty() && !delta.partition)
+    return build_after(FederationBuilder(federation), delta);
+  const std::string changed =
+      only_partition(federation, delta.partition.value_or(federation.partition())).partition();
+  std::vector<Federation> others;
+  for (const Federation& other : federation.partitions()) {
+    if (other.partition() == changed) {
+      others.push_back(build_after(FederationBuilder(other), delta));
+    } else if (std::optional<Federation> rest = after_removals(other, delta)) {
+      others.push_back(*std::move(rest));
+    }
+  }
+  const Delta removals{.removed_sub_clusters = delta.removed_sub_clusters};
+  return with_partitions(
+      build_after(FederationBuilder(federation), federation.partition() == changed ? delta : removals),
+      std::move(others));
 }
 
-Federation make_federation(const Delta& delta) { return build_after(FederationBuilder(), delta); }
+Federation make_federation(const Delta& delta) {
+  FederationBuilder builder;
+  builder.partition(delta.partition.value_or(""));
+  return build_after(std::move(builder), delta);
+}
 
 }  // namespace fedq

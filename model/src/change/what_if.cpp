@@ -10,9 +10,15 @@
 #include "fedq/model/limits.h"
 #include "fedq/model/matrices.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
+#include "fedq/model/unlabelled.h"
+
+#include "change/editor_of.h"
 
 namespace fedq {
 namespace {
+
+using model::editor_of;
 
 /// Every cell's max, with none in `lost`.
 AmountMatrix remaining_maxima(const QueueTree& tree, const Quotas& quotas, SubClusterId lost) {
@@ -26,12 +32,6 @@ AmountMatrix remaining_maxima(const QueueTree& tree, const Quotas& quotas, SubCl
     }
   }
   return maxima;
-}
-
-CellEditor editor_of(const QueueTree& tree, QueueId queue, CellEditor root) {
-  if (queue == kRoot) return root;
-  const CellEditor parent = editor_of(tree, tree.parent(queue), root);
-  return tree.name(queue) == QueueTree::kSelf ? parent : parent.queue(tree.name(queue));
 }
 
 /// The containers follow the first resource, which is memory in a live fleet.
@@ -54,13 +54,8 @@ void move_containers(const Federation& federation, SubClusterId lost,
   }
 }
 
-}  // namespace
-
-Federation without(const Federation& federation, SubClusterId lost) {
-  if (federation.sub_clusters().size() == 1) {
-    throw InputError(
-        fmt::format("{} is the only sub-cluster, and cannot be removed", in_quotes(federation.name(lost))));
-  }
+/// Precondition: there is another sub-cluster.
+Federation remove_from_top_level(const Federation& federation, SubClusterId lost) {
   const QueueTree& tree = federation.tree();
   FederationBuilder builder(federation);
   std::vector<SubClusterEditor> editors;
@@ -95,6 +90,70 @@ Federation without(const Federation& federation, SubClusterId lost) {
   }
   for (std::string& warning : stranded.sentences()) builder.warn(std::move(warning));
   return std::move(builder).build();
+}
+
+/// Unlabelled work asks for the default partition, so that is where it waits once its nodes are lost.
+Federation with_unlabelled_work_waiting(Federation federation, std::string_view lost) {
+  const std::optional<SubClusterId> home = federation.find_sub_cluster(lost);
+  if (!home || !federation.partition().empty()) return federation;
+  for (const Federation& other : std::vector(federation.partitions())) {
+    FederationBuilder top(federation);
+    FederationBuilder labelled(other);
+    for (const auto& [queue, sub_cluster] : unlabelled_cells(other)) {
+      const std::optional<QueueId> leaf = federation.find_queue(other.path(queue));
+      if (other.name(sub_cluster) != lost || !leaf || !federation.tree().is_leaf(*leaf) ||
+          !federation.exists(*leaf, *home))
+        continue;
+      const CellEditor cell = editor_of(federation.tree(), *leaf, top.sub_cluster(lost).root());
+      const auto sum = [](Amount waiting, Amount added) {
+        return waiting + std::min(added, limits::kTotal - waiting);
+      };
+      for (const ResourceId resource : federation.resources()) {
+        const std::optional<ResourceId> there = other.find_resource(federation.name(resource));
+        if (!there) continue;
+        cell.pending(top.resource(federation.name(resource)),
+                     sum(federation.pending(*leaf, *home, resource), other.used(queue, sub_cluster, *there)));
+      }
+      cell.pending_containers(
+          sum(federation.containers(*leaf, *home).pending, other.containers(queue, sub_cluster).used));
+      editor_of(other.tree(), queue, labelled.sub_cluster(lost).root()).clear_used().used_containers(0);
+    }
+    federation = with_partition(std::move(top).build(), std::move(labelled).build());
+  }
+  return federation;
+}
+
+/// A partition that loses its only sub-cluster stays, with one that has no nodes in it.
+Federation remove_from_partition(Federation partition, std::string_view lost, const std::string& survivor) {
+  if (!partition.find_sub_cluster(lost)) return partition;
+  if (partition.sub_clusters().size() == 1) {
+    FederationBuilder builder(partition);
+    builder.add_sub_cluster(survivor);
+    partition = std::move(builder).build();
+  }
+  return remove_from_top_level(partition, partition.sub_cluster(lost));
+}
+
+}  // namespace
+
+Federation without(const Federation& federation, SubClusterId lost) {
+  return without(federation, federation.name(lost));
+}
+
+Federation without(const Federation& federation, std::string_view lost) {
+  std::vector<std::string> ids;
+  for (const Federation& partition : every_partition(federation)) {
+    for (const SubClusterId id : partition.sub_clusters()) ids.push_back(partition.name(id));
+  }
+  if (std::erase(ids, lost) == 0)
+    throw InputError(fmt::format("there is no sub-cluster {}{}", in_quotes(lost), did_you_mean(lost, ids)));
+  if (ids.empty())
+    throw InputError(fmt::format("{} is the only sub-cluster, and cannot be removed", in_quotes(lost)));
+  const Federation moved = with_unlabelled_work_waiting(federation, lost);
+  std::vector<Federation> others;
+  for (const Federation& other : moved.partitions())
+    others.push_back(remove_from_partition(other, lost, ids.front()));
+  return with_partitions(remove_from_partition(moved, lost, ids.front()), std::move(others));
 }
 
 }  // namespace fedq

@@ -45,6 +45,8 @@ Federation::Federation(std::shared_ptr<const Parts> parts) : parts_(std::move(pa
 
 const std::string& Federation::name() const { return structure_of(*this).name; }
 const std::string& Federation::partition() const { return structure_of(*this).partition; }
+const std::vector<Federation>& Federation::partitions() const { return parts_->statements.partitions; }
+std::optional<Time> Federation::time() const { return parts_->statements.time; }
 Fairness Federation::fairness() const { return parts_->statements.fairness; }
 const std::vector<std::string>& Federation::warnings() const { return parts_->skeleton->warnings; }
 
@@ -115,7 +117,8 @@ StatedRules stated_rules(const Federation& federation) {
   StatedRules any;
   for (const SubClusterId sub_cluster : federation.sub_clusters()) {
     const StatedRules own = federation.parts().statements.settings(index(sub_cluster)).rules();
-    any = {any.user_limit || own.user_limit, any.priority || own.priority, any.weight || own.weight};
+    any = {any.user_limit || own.user_limit, any.priority || own.priority, any.weight || own.weight,
+           any.unlabelled || own.unlabelled, any.default_label || own.default_label};
   }
   return any;
 }
@@ -129,6 +132,17 @@ bool Federation::creates_children(QueueId queue) const {
 bool Federation::is_closed(QueueId queue, SubClusterId sub_cluster) const {
   while (queue != kRoot && !settings(queue, sub_cluster).closed) queue = tree().parent(queue);
   return settings(queue, sub_cluster).closed;
+}
+
+bool Federation::is_unlabelled(QueueId queue, SubClusterId sub_cluster) const {
+  while (queue != kRoot && !settings(queue, sub_cluster).unlabelled) queue = tree().parent(queue);
+  return queue != kRoot;
+}
+
+std::string_view Federation::default_label(QueueId queue, SubClusterId sub_cluster) const {
+  while (queue != kRoot && !settings(queue, sub_cluster).default_label) queue = tree().parent(queue);
+  const std::optional<std::string>& label = settings(queue, sub_cluster).default_label;
+  return label ? *label : std::string_view();
 }
 
 bool Federation::allows(QueueId queue, SubClusterId sub_cluster) const {

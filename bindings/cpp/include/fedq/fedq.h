@@ -12,5 +12,6 @@
 #include "fedq/io/weights.h"
 #include "fedq/model/error.h"
 #include "fedq/model/honoured.h"
+#include "fedq/model/partitions.h"
 #include "fedq/model/stranded.h"
 #include "fedq/model/unpreemptable.h"

@@ -10,7 +10,8 @@
 namespace fedq {
 
 /// Solves as `solve` does, follows one queue through the rounds, and finds what holds it back today. That
-/// takes an isolated solve too, if the queue waits. `options.isolated` is refused.
+/// takes an isolated solve too, if the queue waits. `options.isolated` is refused. Only the top level is
+/// solved, so pick another with `only_partition`.
 Explanation explain(const Federation& federation, QueueId queue, const SolveOptions& options = {});
 
 /// Explains many queues from one solve. One thread uses it at a time.

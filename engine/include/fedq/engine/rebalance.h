@@ -58,7 +58,7 @@ struct Rebalancing {
     Honoured ideal;
   };
 
-  /// The input, with an `applied` amount in every cell. Its ids are the input's.
+  /// The input, with an `applied` amount in every cell of every partition. Its ids are the input's.
   Federation federation;
   /// By resource, then queue, then sub-cluster.
   std::vector<Move> moves;
@@ -67,6 +67,8 @@ struct Rebalancing {
   std::vector<Summary> summaries;
   /// Those of solving the input.
   std::vector<std::string> warnings;
+  /// One for each of the other partitions, in their order. All the lists above are of the top level.
+  std::vector<Rebalancing> partitions;
 };
 
 /// The baseline and the ideal stay as they are. Without a step limit, rebalancing the result changes nothing.

@@ -17,6 +17,7 @@ namespace fedq {
 /// What the feeds cannot know. A federation that a feed gives whole takes only `fairness` from here.
 struct FederationSettings {
   std::string name;
+  /// The label of the partition that the feeds report at their top level.
   std::string partition;
   /// If empty it follows the feeds. Where they differ it is `dominant`, with a warning.
   std::optional<Fairness> fairness;
@@ -26,6 +27,10 @@ struct FederationSettings {
   /// It observes the load, and gives each leaf its `has_needed`. Without one, a snapshot remembers nothing,
   /// and a coordinator only for as long as it runs.
   std::shared_ptr<NeedsMemory> needs;
+  /// `finish` and `needs` are the top level's, and these two stand for them in each other partition.
+  std::function<void(FederationBuilder&, const std::string& label)> finish_partition;
+  /// Called whenever a partition appears. It may return null.
+  std::function<std::shared_ptr<NeedsMemory>(const std::string& label)> needs_of_partition;
 };
 
 struct Snapshot {

@@ -22,7 +22,7 @@ struct SolveOptions {
 };
 
 /// Computes every queue's global guarantee and max, and its ideal allocation in each sub-cluster.
-/// Throws an `InputError` if the options do not suit the federation.
+/// Each partition is solved apart. Throws an `InputError` if the options do not suit the federation.
 Solution solve(const Federation& federation, const SolveOptions& options = {});
 
 }  // namespace fedq

@@ -22,7 +22,8 @@ class Solver {
   void replace(Federation federation);
 
   /// Meets the same rules as `fedq::solve`, and may round or place differently. While only load and cells'
-  /// settings have changed, it starts from what the last solve learnt. Earlier solutions stay valid.
+  /// settings have changed, it starts from what the last solve learnt, and it passes over
+  /// the other partitions that have not changed. Earlier solutions stay valid.
   Solution solve();
   /// The last solution, without waiting for a solve that is under way.
   std::optional<Solution> latest() const;

@@ -13,6 +13,8 @@
 
 namespace fedq {
 
+/// In each sub-cluster a leaf is weighed in the partition of its default label there, if the federation has
+/// that. The idle nodes of shareable labels are room in the default partition.
 Weights router_weights(const Federation& federation);
 
 /// For children that do not exist yet. Each queue that creates children on submission gets the root's
@@ -40,7 +42,7 @@ class WeightDamper {
   explicit WeightDamper(Seconds time_constant = kDefaultTimeConstant);
 
   /// `elapsed` is the time since the last step; the first step goes all the way. `health` is empty, or has a
-  /// factor in (0, 1] for each of the target's sub-clusters.
+  /// factor in (0, 1] for each of the target's sub-clusters, which holds in every partition.
   Weights step(const Weights& target, Seconds elapsed, std::span<const double> health = {});
   /// Makes the next step a first one.
   void reset() { last_.reset(); }

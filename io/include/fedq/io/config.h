@@ -52,7 +52,8 @@ struct Config {
   };
 
   std::string name;
-  std::string partition;
+  /// The only partition to read. Without one, all are read.
+  std::optional<std::string> partition;
   std::optional<Fairness> fairness;
   yarn::Connection connection;
   /// One for the whole process.
@@ -67,6 +68,8 @@ struct Config {
   /// Adds the `global` section, `autoCreate` and the `frozen` and `draining` marks to what the feeds have
   /// read: this is `FederationSettings::finish`. It is empty if there is nothing to add.
   std::function<void(FederationBuilder&)> finish;
+  /// The same for each partition beside the top level: `FederationSettings::finish_partition`.
+  std::function<void(FederationBuilder&, const std::string& label)> finish_partition;
 };
 
 /// Paths in the file are relative to its folder. "-" is standard input.

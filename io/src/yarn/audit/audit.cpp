@@ -82,12 +82,12 @@ void keep_lasting(const AuditPass& earlier, AuditPass& later) {
 }
 
 AuditPass examine(Source& source, const AuditOptions& options, const std::stop_token& stop) {
-  AuditPass first = run_pass(source, options.partition, stop);
+  AuditPass first = run_pass(source, options.partition.value_or(""), stop);
   if (options.jmx_cache.count() <= 0 ||
       std::ranges::none_of(first.candidates, &CandidateFinding::may_be_transient))
     return first;
   wait_out(options.jmx_cache, stop);
-  AuditPass second = run_pass(source, options.partition, stop);
+  AuditPass second = run_pass(source, options.partition.value_or(""), stop);
   keep_lasting(first, second);
   return second;
 }
@@ -136,8 +136,9 @@ Audit audit(std::span<const SubClusterSource> sources, const AuditOptions& optio
   result.sub_clusters = static_cast<int>(read.size());
   const auto lacks_partition = [](const NamedScheduler& each) { return !each.scheduler.has_partition; };
   if (!read.empty() && read.size() == sources.size() && std::ranges::all_of(read, lacks_partition)) {
-    throw InputError(fmt::format("no sub-cluster has the partition {}{}", in_quotes(options.partition),
-                                 did_you_mean(options.partition, read.front().scheduler.partitions)));
+    throw InputError(
+        fmt::format("no sub-cluster has the partition {}{}", in_quotes(options.partition.value_or("")),
+                    did_you_mean(options.partition.value_or(""), read.front().scheduler.partitions)));
   }
   std::ranges::move(compare_sub_clusters(read), std::back_inserter(result.findings));
   std::ranges::stable_sort(result.findings, [](const Finding& left, const Finding& right) {

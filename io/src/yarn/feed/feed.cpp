@@ -115,9 +115,11 @@ class ResourceManagerFeed final : public Feed {
     Reading reading;
   };
 
+  std::string label() const { return options_.partition.value_or(""); }
+
   Poll read(const std::stop_token& stop) {
     const RmEpoch epoch = read_epoch(*source_, stop);
-    const BeansReading jmx = read_queue_beans(*source_, options_.partition, stop);
+    const BeansReading jmx = read_queue_beans(*source_, label(), stop);
     const std::optional<QueueBeans>& beans = jmx.beans;
     HealthReading status = jmx.refusal ? health_without_jmx(*jmx.refusal) : read_health(*source_, stop);
     if (std::exchange(epoch_, epoch) != epoch) {
@@ -178,7 +180,7 @@ class ResourceManagerFeed final : public Feed {
   Reading reading_of(const std::shared_ptr<const Tree>& tree, const std::optional<QueueBeans>& beans) const {
     if (tree->overrules_beans)
       return {tree, LeafLoad(tree->scheduler, std::nullopt, /*beans_are_lazy=*/false)};
-    return {tree, LeafLoad(tree->scheduler, beans, /*beans_are_lazy=*/!options_.partition.empty())};
+    return {tree, LeafLoad(tree->scheduler, beans, /*beans_are_lazy=*/!label().empty())};
   }
 
   std::vector<CellSettings> find_rules(const Tree& tree, const std::optional<QueueBeans>& beans,
@@ -207,7 +209,7 @@ class ResourceManagerFeed final : public Feed {
   std::shared_ptr<const Tree> read_tree(const std::optional<QueueBeans>& beans, bool is_tree_stale,
                                         const std::stop_token& stop) {
     for (int reads = 0; reads < kMostTreeReads; ++reads) {
-      auto tree = std::make_shared<Tree>(Tree{read_scheduler(*source_, options_.partition, stop)});
+      auto tree = std::make_shared<Tree>(Tree{read_scheduler(*source_, label(), stop)});
       Scheduler& scheduler = tree->scheduler;
       choose_units(*tree, stop);
       check_partition(*tree);
@@ -272,7 +274,7 @@ class ResourceManagerFeed final : public Feed {
     const Records records = read_records(properties);
     has_seen_baseline_ = !records.empty();
     if (records.empty()) return;
-    tree.baseline = Partition(tree.scheduler, properties, records, options_.partition).baseline;
+    tree.baseline = Partition(tree.scheduler, properties, records, label()).baseline;
     take_promised_user_limits(tree.scheduler, properties, records);
     CappedWarnings edits("edited settings");
     for (const SettingChange& edit : edits_since(properties, records))
@@ -285,7 +287,7 @@ class ResourceManagerFeed final : public Feed {
     for (const SchedulerQueue& queue : tree.scheduler.queues) {
       if (!queue.promise.empty()) records[queue.path] = parse_promise(queue.path, queue.promise);
     }
-    if (!records.empty()) tree.baseline = Partition(tree.scheduler, {}, records, options_.partition).baseline;
+    if (!records.empty()) tree.baseline = Partition(tree.scheduler, {}, records, label()).baseline;
     if (stored.access == StoreAccess::kHidden && records.empty()) {
       tree.warnings.push_back(fmt::format(
           "this user may not read scheduler-conf, so guarantees that an earlier release of fedq has "
@@ -317,8 +319,7 @@ class ResourceManagerFeed final : public Feed {
     std::vector<std::atomic<bool>>& lacks = peers_->lacks_partition;
     lacks[member_] = !tree.scheduler.has_partition;
     if (tree.scheduler.has_partition) return;
-    const std::string name =
-        in_quotes(options_.partition) + did_you_mean(options_.partition, tree.scheduler.partitions);
+    const std::string name = in_quotes(label()) + did_you_mean(label(), tree.scheduler.partitions);
     if (std::ranges::all_of(lacks, [](const std::atomic<bool>& each) { return each.load(); })) {
       throw InputError(fmt::format("no sub-cluster has the partition {}", name));
     }

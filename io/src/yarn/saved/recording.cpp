@@ -204,7 +204,7 @@ void Recorder::save(bool allow_partial) const try {
     JsonOutput json(out);
     json.object([&] {
       json.key("version").integer(1);
-      json.key("partition").text(recording_.partition);
+      json.key("partition").text(recording_.partition.value_or(""));
       const auto write_id = [&](const std::string& id) { json.text(id); };
       json.key("subClusters").array(ids, write_id);
       if (!unread.empty()) json.key("unread").array(unread, write_id);

@@ -34,12 +34,14 @@ struct CellChange {
   std::optional<bool> preemptable;
   std::optional<bool> at_am_limit;
   std::optional<bool> at_application_limit;
+  std::optional<bool> unlabelled;
   std::optional<std::int32_t> priority;
   /// An empty inner value takes the statement back.
   std::optional<std::optional<double>> user_limit;
   std::optional<std::optional<double>> applied_user_limit;
   std::optional<std::optional<double>> weight;
   std::optional<std::optional<double>> min_share;
+  std::optional<std::optional<std::string>> default_label;
 
   bool operator==(const CellChange&) const = default;
 };
@@ -56,6 +58,8 @@ struct SubClusterChange {
   std::optional<bool> tied;
   std::optional<SchedulesBy> schedules_by;
   std::optional<SchedulesBy> ranks_by;
+  std::optional<bool> shareable;
+  std::optional<bool> placement_rules;
   /// These two are of its root queue.
   std::optional<bool> auto_create;
   std::optional<bool> closed;
@@ -70,9 +74,11 @@ struct SubClusterChange {
 };
 
 struct Delta {
-  /// These go first. One that is not there is ignored.
+  /// These go first, from every partition. One that is not there is ignored.
   std::vector<std::string> removed_sub_clusters;
   std::vector<SubClusterChange> sub_clusters;
+  /// The label of the partition that `sub_clusters` change, which must exist. The top level's if empty.
+  std::optional<std::string> partition;
 };
 
 /// The federation after the delta; `federation` itself never changes. Throws an `InputError` if the delta

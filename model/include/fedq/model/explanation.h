@@ -91,6 +91,8 @@ struct Derivation {
   Amount ideal = 0;
   /// The part of `ideal` in sub-clusters that schedule by memory alone. No round gives it.
   Amount follows_memory = 0;
+  /// The part of `ideal` that is unlabelled work on idle nodes of a shareable label. No round gives it.
+  Amount unlabelled = 0;
   std::vector<Stop> stops;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -57,8 +58,12 @@ struct AbsentQueue {
   std::vector<std::string> allowed;
 };
 
+using Time = std::chrono::sys_time<std::chrono::milliseconds>;
+
 /// Every sub-cluster's queues, capacity and load at one moment, as they were stated. Immutable, cheap to
 /// copy and safe to share between threads. `FederationBuilder` makes one.
+///
+/// All its ids and amounts are of one node partition, the top level. It may carry others in `partitions`.
 class Federation {
  public:
   /// Only the model itself knows what they are.
@@ -67,7 +72,12 @@ class Federation {
   const Parts& parts() const { return *parts_; }
 
   const std::string& name() const;
+  /// Its node label. The default partition's is empty.
   const std::string& partition() const;
+  /// The other partitions, none of which carries any. Each has ids of its own, so match them by name.
+  const std::vector<Federation>& partitions() const;
+  /// When the state was read.
+  std::optional<Time> time() const;
   Fairness fairness() const;
   /// What was odd about the input, as sentences.
   const std::vector<std::string>& warnings() const;
@@ -100,6 +110,10 @@ class Federation {
   bool creates_children(QueueId queue) const;
   /// Whether the queue or an ancestor accepts no application there.
   bool is_closed(QueueId queue, SubClusterId sub_cluster) const;
+  /// Whether the queue or an ancestor is `unlabelled` there.
+  bool is_unlabelled(QueueId queue, SubClusterId sub_cluster) const;
+  /// By the nearest statement at or above the queue there. With none, it is the default partition's.
+  std::string_view default_label(QueueId queue, SubClusterId sub_cluster) const;
   /// These four follow the nearest statement at or above the queue. With none, all are allowed and no need
   /// is stated.
   bool allows(QueueId queue, SubClusterId sub_cluster) const;
@@ -122,7 +136,7 @@ class Federation {
   std::shared_ptr<const Parts> parts_;
 };
 
-/// The federation under that mode, or as it is if none is given. It shares all else, and ids stay the same.
+/// Every partition under that mode, or as it is if none is given. It shares all else, and ids stay the same.
 Federation with_fairness(const Federation& federation, std::optional<Fairness> fairness);
 
 }  // namespace fedq

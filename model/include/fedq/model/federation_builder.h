@@ -192,7 +192,8 @@ class GlobalEditor {
 class FederationBuilder {
  public:
   FederationBuilder();
-  /// Goes on from the statements that made `federation`. A `(self)` leaf is edited through its parent.
+  /// Goes on from the statements that made `federation`. A `(self)` leaf is edited through its parent. It
+  /// edits the top level, and keeps the other partitions as they are.
   explicit FederationBuilder(const Federation& federation);
   FederationBuilder(const FederationBuilder& other);
   FederationBuilder(FederationBuilder&& other) noexcept;
@@ -202,6 +203,7 @@ class FederationBuilder {
   FederationBuilder& name(std::string_view name);
   FederationBuilder& partition(std::string_view partition);
   FederationBuilder& fairness(Fairness fairness);
+  FederationBuilder& time(std::optional<Time> time);
   /// Adds a sentence to the federation's warnings.
   FederationBuilder& warn(std::string warning);
   /// It is dropped once a sub-cluster has that queue.

@@ -38,6 +38,17 @@ struct Health {
   /// By path, how many more applications a leaf accepts. It has the leaves that are near their limit, and
   /// those that are closed only in that a new application would wait.
   std::map<std::string, std::int64_t> application_room;
+  /// The scheduler's settings that choose a submission's queue, by key. Empty if they cannot be read.
+  std::optional<std::map<std::string, std::string>> placement_settings;
+  /// What its ResourceManager calls itself: the `id` of /ws/v1/cluster/info, which is its start time.
+  std::optional<std::int64_t> resource_manager_id;
+};
+
+/// What a poll says of one of the partitions beside the top level.
+struct PartitionPoll {
+  /// It is `whole` if the poll's own is, and if the last poll did not have this partition.
+  SubClusterChange change;
+  std::vector<std::string> warnings;
 };
 
 struct Poll {
@@ -51,6 +62,8 @@ struct Poll {
   /// A feed that knows the whole federation gives it here whenever it is new, in place of all the above. It
   /// must be the only feed.
   std::optional<Federation> federation;
+  /// By label, every other partition that the sub-cluster has now, whether or not it has changed.
+  std::map<std::string, PartitionPoll> partitions;
 };
 
 /// One feed is used by one thread at a time.

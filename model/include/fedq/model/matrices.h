@@ -21,7 +21,7 @@ using AmountMatrix = CellMatrix<Amount>;
 using QuotaMatrix = CellMatrix<std::int64_t>;
 
 /// What is configured for one resource. Where a queue does not exist, its max is the amount 0 and its
-/// guarantee is unstated. The root's row states nothing.
+/// guarantee is unstated. Its max is 0 where it is `unlabelled` too. The root's row states nothing.
 struct Quotas {
   std::vector<Amount> capacity;  ///< By sub-cluster.
   QuotaMatrix guaranteed;

@@ -14,6 +14,8 @@ struct StatedRules {
   bool user_limit = false;
   bool priority = false;
   bool weight = false;
+  bool unlabelled = false;
+  bool default_label = false;
 };
 
 /// It takes time only for the number of sub-clusters.

@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <type_traits>
 
 namespace fedq {
@@ -25,6 +26,10 @@ struct SubClusterSettings {
   /// Those that can make it refuse a container, and those by which it picks the next queue.
   SchedulesBy schedules_by = SchedulesBy::kAll;
   SchedulesBy ranks_by = SchedulesBy::kAll;
+  /// Its nodes in this partition have a non-exclusive label, so unlabelled work may use them while they idle.
+  bool shareable = false;
+  /// A placement rule may choose the queue of a submission that names none.
+  bool placement_rules = false;
 
   bool operator==(const SubClusterSettings&) const = default;
 };
@@ -33,12 +38,14 @@ struct SubClusterSettings {
 /// structured binding fails to compile until it names every member.
 constexpr void for_each_setting(ConstOrNot<SubClusterSettings> auto& settings, const auto& visit,
                                 auto&... others) {
-  auto& [frozen, draining, tied, schedules_by, ranks_by] = settings;
+  auto& [frozen, draining, tied, schedules_by, ranks_by, shareable, placement_rules] = settings;
   visit("frozen", frozen, others.frozen...);
   visit("draining", draining, others.draining...);
   visit("tied", tied, others.tied...);
   visit("schedulesBy", schedules_by, others.schedules_by...);
   visit("ranksBy", ranks_by, others.ranks_by...);
+  visit("shareable", shareable, others.shareable...);
+  visit("placementRules", placement_rules, others.placement_rules...);
 }
 
 /// Of one queue in one sub-cluster.
@@ -50,6 +57,9 @@ struct CellSettings {
   /// Applications that were accepted do not start: their masters would pass the AM limit, or too many run.
   bool at_am_limit = false;
   bool at_application_limit = false;
+  /// The queue may not use this partition's label. What it and those below it hold is unlabelled work on idle
+  /// nodes, which gives way to all other work. For labelled work its max is 0, whatever it states.
+  bool unlabelled = false;
   std::int32_t priority = 0;  ///< Among siblings that have their guarantees, the highest borrows first.
   /// Of a leaf: the multiple of its guarantee that its present users may hold together.
   std::optional<double> user_limit;
@@ -59,6 +69,8 @@ struct CellSettings {
   std::optional<double> weight;
   /// Where queues are ranked by memory: the part of its guarantee that is served before weights count.
   std::optional<double> min_share;
+  /// The partition in which its applications run unless they name one. Those below it inherit it.
+  std::optional<std::string> default_label;
 
   std::optional<double> user_limit_in_force() const {
     return applied_user_limit ? applied_user_limit : user_limit;
@@ -67,19 +79,21 @@ struct CellSettings {
 };
 
 constexpr void for_each_setting(ConstOrNot<CellSettings> auto& settings, const auto& visit, auto&... others) {
-  auto& [closed, frozen, auto_create, preemptable, at_am_limit, at_application_limit, priority, user_limit,
-         applied_user_limit, weight, min_share] = settings;
+  auto& [closed, frozen, auto_create, preemptable, at_am_limit, at_application_limit, unlabelled, priority,
+         user_limit, applied_user_limit, weight, min_share, default_label] = settings;
   visit("closed", closed, others.closed...);
   visit("frozen", frozen, others.frozen...);
   visit("autoCreate", auto_create, others.auto_create...);
   visit("preemptable", preemptable, others.preemptable...);
   visit("atAmLimit", at_am_limit, others.at_am_limit...);
   visit("atApplicationLimit", at_application_limit, others.at_application_limit...);
+  visit("unlabelled", unlabelled, others.unlabelled...);
   visit("priority", priority, others.priority...);
   visit("userLimit", user_limit, others.user_limit...);
   visit("appliedUserLimit", applied_user_limit, others.applied_user_limit...);
   visit("weight", weight, others.weight...);
   visit("minShare", min_share, others.min_share...);
+  visit("defaultLabel", default_label, others.default_label...);
 }
 
 /// Of one queue in the whole federation.

@@ -21,10 +21,14 @@ class Solution {
     std::vector<std::shared_ptr<const Allocation>> allocations;  ///< By resource.
     std::vector<std::string> warnings;
     std::vector<double> shares;  ///< By queue, or empty.
+    std::vector<Solution> partitions;
   };
   explicit Solution(Parts parts);
 
   const Federation& federation() const { return parts_->federation; }
+  /// One for each of the federation's other partitions, in their order. All else here is of the top level.
+  const std::vector<Solution>& partitions() const { return parts_->partitions; }
+  const Parts& parts() const { return *parts_; }
   Fairness fairness() const { return parts_->federation.fairness(); }
   /// Whether `ideal` is what each ResourceManager gives when it acts alone.
   bool isolated() const { return parts_->isolated; }

@@ -74,11 +74,11 @@ void Cluster::add_saved(const SavedReplies& saved) {
   }
   const std::filesystem::path& folder = std::get<RecordingFolder>(saved).path;
   const yarn::Recording recording = yarn::read_recording(folder);
-  const bool partition_is_chosen = !config_.partition.empty() || !sources_.empty();
-  if (partition_is_chosen && recording.partition != config_.partition) {
+  const bool partition_is_chosen = config_.partition || !sources_.empty();
+  if (partition_is_chosen && recording.partition.value_or("") != config_.partition.value_or("")) {
     throw InputError(fmt::format("{} is a recording of the partition {}, not of {}",
-                                 printable(folder.string()), in_quotes(recording.partition),
-                                 in_quotes(config_.partition)));
+                                 printable(folder.string()), in_quotes(recording.partition.value_or("")),
+                                 in_quotes(config_.partition.value_or(""))));
   }
   config_.partition = recording.partition;
   sources_.insert(sources_.end(), recording.sources.begin(), recording.sources.end());
@@ -94,7 +94,7 @@ std::shared_ptr<NeedsMemory> Cluster::open_needs(const ClusterOptions& options) 
   std::vector<std::string> urls;
   for (const Config::SubCluster& entry : config_.sub_clusters)
     urls.insert(urls.end(), entry.urls.begin(), entry.urls.end());
-  const NeedsFile file(folder, std::move(urls), config_.partition);
+  const NeedsFile file(folder, std::move(urls), config_.partition.value_or(""));
   return options.needs == RememberedNeeds::kReadOnly ? recall_needs(file, options.warn)
                                                      : keep_needs(file, options.warn);
 }
@@ -159,10 +159,11 @@ yarn::FeedOptions Cluster::feed_options() const {
 
 FederationSettings Cluster::federation_settings() const {
   return {.name = config_.name,
-          .partition = config_.partition,
+          .partition = config_.partition.value_or(""),
           .fairness = config_.fairness,
           .finish = config_.finish,
-          .needs = needs_};
+          .needs = needs_,
+          .finish_partition = config_.finish_partition};
 }
 
 CoordinatorOptions Cluster::coordinator_options() const {

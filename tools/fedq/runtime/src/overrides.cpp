@@ -53,7 +53,7 @@ Config Overrides::laid_over(Config config) const {
   if (!live.empty() || !saved.empty()) config.sub_clusters = live_entries(live, config);
   for (Config::SubCluster& entry : config.sub_clusters) lay_over_connection(entry.connection, connection);
   lay_over(config.keytab, connection.keytab);
-  lay_over(config.partition, partition);
+  if (partition) config.partition = partition;
   lay_over(config.fairness, fairness);
   lay_over_polling(config.polling, polling);
   lay_over(config.applying.state_folder, state_folder);

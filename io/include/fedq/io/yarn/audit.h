@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <map>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -42,10 +43,13 @@ struct Finding {
   std::string resource;
   /// A sentence that names the queue and resource but not `sub_cluster`. It is safe for a terminal.
   std::string message;
+  /// The label of the partition that it is about. Empty for the default one, and if it is about none.
+  std::string partition;
 };
 
 struct AuditOptions {
-  std::string partition;
+  /// The only partition to check. Without one, all are checked.
+  std::optional<std::string> partition;
   /// A sub-cluster whose numbers disagree is read again after this long, and only what has stood still in
   /// between is an error. Zero reads once and trusts it, which suits saved replies.
   std::chrono::milliseconds jmx_cache = std::chrono::seconds(10);

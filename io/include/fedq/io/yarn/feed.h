@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,8 +19,8 @@ struct SubClusterSource {
 };
 
 struct FeedOptions {
-  /// A node label. The default partition has no name.
-  std::string partition;
+  /// The only partition to read, by its label; the default one's is empty. Without one, all are read.
+  std::optional<std::string> partition;
   /// The longest time between two reads of the queue tree. It is read sooner if the metrics show a
   /// change, or if it is small.
   std::chrono::milliseconds tree_period = std::chrono::minutes(5);

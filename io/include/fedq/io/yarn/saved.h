@@ -16,7 +16,8 @@ namespace fedq::yarn {
 std::shared_ptr<Source> saved_source(std::span<const std::filesystem::path> paths);
 
 struct Recording {
-  std::string partition;
+  /// The only partition that was read. Without one, all were.
+  std::optional<std::string> partition;
   std::vector<SubClusterSource> sources;
 };
 

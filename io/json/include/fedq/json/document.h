@@ -160,15 +160,20 @@ class Document {
   /// Takes the root, as far as it has been read, and one element. Both are valid only during the call.
   using ElementReader = std::function<void(Value root, Value element)>;
 
+  struct StreamedArray {
+    std::string_view key;
+    ElementReader read;
+  };
+
   explicit Document(Text text) : text_(std::move(text)) {}
   Document(const Document&) = delete;
   Document& operator=(const Document&) = delete;
 
   /// Returns the root. Call one of these, once.
-  Value parse() { return parse({}, nullptr); }
-  /// For large files: hands each element of the root's array `streamed_key` to `read` as soon as it is
-  /// complete, and forgets it. That array is empty in the result.
-  Value parse(std::string_view streamed_key, const ElementReader& read);
+  Value parse() { return parse({}); }
+  /// For large files: hands each element of these arrays of the root to its reader as soon as it is
+  /// complete, and forgets it. They are empty in the result.
+  Value parse(const std::vector<StreamedArray>& streamed);
 
   const std::string& source_name() const { return text_.source_name(); }
 

@@ -182,7 +182,7 @@ ApplyPlan plan_promising(std::span<const ApplyTarget> targets, const NewPromises
     if (wishes.adopt_edits) edits = edits_since(part.properties, read_records(part.properties));
     if (promises.empty() && edits.empty()) continue;
     const SubClusterReading read =
-        read_sub_cluster(targets[target], options.partition, !part.properties.empty());
+        read_sub_cluster(targets[target], options.partition.value_or(""), !part.properties.empty());
     try {
       if (const auto refusal = plan_promises(read, promises, edits, part))
         plan.refusals.push_back(fmt::format("{}: {}", printable(part.id), *refusal));

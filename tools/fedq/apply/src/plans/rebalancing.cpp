@@ -22,7 +22,7 @@ namespace {
 Federation read_federation(std::span<const ApplyTarget> targets, const ApplyOptions& options) {
   FeedOptions feeds = options.feeds;
   FederationSettings settings = options.federation;
-  feeds.partition = settings.partition = options.partition;
+  feeds.partition = settings.partition = options.partition.value_or("");
   const Snapshot snapshot = take_snapshot(make_feeds(sources_of(targets), feeds), settings);
   for (const Snapshot::Reading& reading : snapshot.readings) {
     if (reading.error)
@@ -166,9 +166,9 @@ ApplyPlan plan_rebalancing(std::span<const ApplyTarget> targets, const ApplyOpti
   for (std::size_t target = 0; target < targets.size(); ++target) {
     const ApplyPlan::SubCluster& part = plan.sub_clusters[target];
     const bool is_marked = targets[target].frozen || snapshot.details(snapshot.sub_cluster(part.id)).frozen;
-    states.emplace_back(
-        read_sub_cluster(targets[target], options.partition, !is_marked && !part.properties.empty()),
-        part.properties);
+    states.emplace_back(read_sub_cluster(targets[target], options.partition.value_or(""),
+                                         !is_marked && !part.properties.empty()),
+                        part.properties);
     if (is_marked) states.back().frozen = "the config says so";
   }
   health.freeze_unfit(states);

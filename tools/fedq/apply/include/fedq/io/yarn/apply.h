@@ -31,8 +31,9 @@ struct ApplyOptions {
 
   /// For backups, the journal and the lock.
   std::filesystem::path state_folder;
-  /// A node label. It replaces the `partition` of `federation` and of `feeds`.
-  std::string partition;
+  /// The only partition to change; without one, all are. It replaces the `partition` of `federation` and of
+  /// `feeds`.
+  std::optional<std::string> partition;
   /// The least time between two rebalancings, by any fedq.
   std::chrono::milliseconds cool_down = std::chrono::minutes(30);
   /// How long a ResourceManager must have run, so that its nodes and applications are back.

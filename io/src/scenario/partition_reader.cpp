@@ -1,0 +1,202 @@
+#include "scenario/partition_reader.h"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "fedq/io/time.h"
+#include "fedq/json/shared_rules.h"
+#include "fedq/model/messages.h"
+
+#include "scenario/global_section.h"
+#include "scenario/settings.h"
+
+namespace fedq::scenario {
+namespace {
+
+using json::OtherKeys;
+using json::Value;
+
+void refuse_repeat(std::unordered_set<std::string_view>& seen, Value name, std::string_view kind) {
+  if (!seen.insert(name.text()).second) name.refuse(fmt::format("this {} is repeated", kind));
+}
+
+/// In an overlay, null takes a flag back.
+bool flag(Value value) { return value && value.boolean(); }
+
+void read_containers(Value counts, CellEditor cell) {
+  if (counts && !counts.is_object()) counts.refuse(R"(expected counts, such as {"used": 40, "pending": 8})");
+  const auto [used, pending] = counts.fields({"used", "pending"});
+  const auto read = [&](Value count, CellEditor (CellEditor::*state)(Amount) const) {
+    if (count.is_absent() && counts) return;
+    const Amount stated = count ? count.amount() : 0;
+    count.blame([&] { (cell.*state)(stated); });
+  };
+  read(used, &CellEditor::used_containers);
+  read(pending, &CellEditor::pending_containers);
+}
+
+/// Null is the empty text.
+template <typename Use>
+std::invoke_result_t<Use, std::string_view> read_text(Value value, const Use& use) {
+  const std::string_view text = value ? value.text() : "";
+  return value.blame([&] { return use(text); });
+}
+
+/// It was worked out for one promised limit, one baseline and one guarantee in force.
+void drop_applied_user_limit(CellEditor cell) {
+  CellSettings settings = cell.settings();
+  settings.applied_user_limit.reset();
+  cell.settings(settings);
+}
+
+}  // namespace
+
+PartitionReader::PartitionReader(std::optional<Federation> base, ReadProgress progress)
+    : base_(std::move(base)),
+      progress_(std::move(progress)),
+      builder_(base_ ? FederationBuilder(*base_) : FederationBuilder()) {}
+
+Federation PartitionReader::finish(Value scenario, const std::string& place) && {
+  check_version(scenario.find("version"));
+  for (const Value entry : scenario.find("subClusters").elements()) read_sub_cluster(entry);
+  if (sub_cluster_ids_.empty() && scenario.find("queueName")) read_sub_cluster(scenario);
+  read_own_keys(scenario);
+
+  for (const CappedWarnings* warnings : {&maps_.decimal_units(), &std::as_const(new_queues_)}) {
+    for (std::string& warning : warnings->sentences()) builder_.warn(std::move(warning));
+  }
+  try {
+    return std::move(builder_).build();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", place, error.what()));
+  }
+}
+
+void PartitionReader::read_own_keys(Value scenario) {
+  const bool is_hadoop = dialect_ == Dialect::kHadoop && !has_own_dialect_;
+  const auto [version, name, partition, time, fairness, sub_clusters, global, partitions, schema] =
+      scenario.fields({"version", "name", "partition", "time", "fairness", "subClusters", "global",
+                       "partitions", "$schema"},
+                      is_hadoop ? OtherKeys::kIgnore : OtherKeys::kRefuse);
+  if (sub_cluster_ids_.empty() && !is_overlay())
+    scenario.require(sub_clusters, "subClusters").refuse("a scenario needs at least one sub-cluster");
+  if (!name.is_absent()) read_text(name, [&](std::string_view text) { builder_.name(text); });
+  if (!partition.is_absent()) read_text(partition, [&](std::string_view text) { builder_.partition(text); });
+  // Hadoop's own files may use the word for something else.
+  if (!time.is_absent() && !is_hadoop)
+    builder_.time(time ? std::optional(read_text(time, parse_time)) : std::nullopt);
+  if (!fairness.is_absent()) builder_.fairness(read_fairness(fairness));
+  read_global(global);
+}
+
+void PartitionReader::read_global(Value global) {
+  const auto find_queue = [](GlobalEditor parent, Value name) {
+    return read_text(name, [&](std::string_view text) { return parent.queue(text); });
+  };
+  const auto require_sub_cluster = [&](Value id) {
+    read_text(id, [&](std::string_view text) { builder_.sub_cluster(text); });
+    return true;
+  };
+  maps_.use_hadoop_names(false);
+  read_global_section(global, maps_, {find_queue, require_sub_cluster});
+}
+
+void PartitionReader::read_sub_cluster(Value entry) {
+  object(entry);
+  dialect_ = entry.find("queueName") ? Dialect::kHadoop : Dialect::kOwn;
+  maps_.use_hadoop_names(dialect_ == Dialect::kHadoop);
+  if (dialect_ == Dialect::kHadoop) {
+    const auto [scope, capacity] = entry.fields({"scope", "totCap"}, OtherKeys::kIgnore);
+    Value id = entry.require(scope, "scope");
+    if (id.is_object()) id = id.require(id.fields({"id"}, OtherKeys::kIgnore)[0], "id");
+    read_hadoop_queue(entry, start_sub_cluster(entry, id, capacity, "totCap").root());
+    return;
+  }
+  has_own_dialect_ = true;
+  const auto members =
+      members_of<SubClusterSettings>(entry, {"id", "capacity", "queues", "autoCreate", "closed"});
+  const auto& [id, capacity, queues, auto_create, closed] = members.others;
+  const SubClusterEditor editor = start_sub_cluster(entry, entry.require(id, "id"), capacity, "capacity");
+  members.state_settings(editor);
+  if (!closed.is_absent()) editor.root().closed(flag(closed));
+  if (!auto_create.is_absent()) editor.root().auto_create(flag(auto_create));
+  read_queues(queues, editor.root());
+}
+
+SubClusterEditor PartitionReader::start_sub_cluster(Value entry, Value id, Value capacity,
+                                                    std::string_view capacity_key) {
+  refuse_repeat(sub_cluster_ids_, id, "sub-cluster id");
+  if (!is_overlay()) entry.require(capacity, capacity_key);
+  const SubClusterEditor editor = read_text(id, [&](std::string_view text) {
+    // Only a capacity tells a new sub-cluster from a slip of the pen.
+    return capacity && !builder_.find_sub_cluster(text) ? builder_.add_sub_cluster(text)
+                                                        : builder_.sub_cluster(text);
+  });
+  maps_.read_amounts(capacity,
+                     [&](ResourceKey resource, Amount amount) { editor.capacity(resource, amount); });
+  tell_progress();
+  return editor;
+}
+
+CellEditor PartitionReader::start_queue(CellEditor parent, Value name, Seen& siblings) {
+  if (!is_overlay()) return read_text(name, [&](std::string_view text) { return parent.add_queue(text); });
+  refuse_repeat(siblings, name, "queue");
+  if (const auto known = parent.find_queue(name.text())) return *known;
+  const CellEditor added = read_text(name, [&](std::string_view text) { return parent.add_queue(text); });
+  const auto known_parent = base_->find_queue(parent.path());
+  if (known_parent && !base_->find_queue(added.path())) {
+    new_queues_.add([&] {
+      std::vector<std::string> known;
+      for (const QueueId child : base_->tree().children(*known_parent))
+        known.emplace_back(base_->tree().name(child));
+      return fmt::format("{} adds the new queue {}{}", name.place(), printable(added.path()),
+                         did_you_mean(name.text(), known));
+    });
+  }
+  return added;
+}
+
+void PartitionReader::read_queues(Value list, CellEditor parent) {
+  Seen siblings;
+  for (const Value queue : list.elements()) {
+    const auto members = members_of<CellSettings>(
+        object(queue), {"name", "guaranteed", "used", "pending", "max", "children", "applied", "containers"});
+    const auto& [name, guaranteed, used, pending, max, children, applied, containers] = members.others;
+    const CellEditor cell = start_queue(parent, queue.require(name, "name"), siblings);
+    tell_progress();
+    maps_.read_quotas(guaranteed, max, cell);
+    read_load(used, pending, cell);
+    if (!containers.is_absent()) read_containers(containers, cell);
+    if (applied.is_null()) cell.clear_applied();
+    maps_.read_amounts(applied, [&](ResourceKey resource, Amount amount) { cell.applied(resource, amount); });
+    if (is_overlay() && (!applied.is_absent() || !guaranteed.is_absent() || members.mentions("userLimit")))
+      drop_applied_user_limit(cell);
+    members.state_settings(cell);
+    if (children) read_queues(children, cell);
+  }
+}
+
+void PartitionReader::read_hadoop_queue(Value queue, CellEditor cell) {
+  const auto [used, pending, children] =
+      queue.fields({"usedCap", "demandCap", "children"}, OtherKeys::kIgnore);
+  read_load(used, pending, cell);
+  Seen siblings;
+  for (const Value child : children.elements()) {
+    const auto [name, guaranteed, max] =
+        object(child).fields({"queueName", "guarCap", "maxCap"}, OtherKeys::kIgnore);
+    const CellEditor below = start_queue(cell, child.require(name, "queueName"), siblings);
+    tell_progress();
+    maps_.read_quotas(guaranteed, max, below);
+    read_hadoop_queue(child, below);
+  }
+}
+
+void PartitionReader::read_load(Value used, Value pending, CellEditor cell) {
+  if (used.is_null()) cell.clear_used();
+  if (pending.is_null()) cell.clear_pending();
+  maps_.read_amounts(used, [&](ResourceKey resource, Amount amount) { cell.used(resource, amount); });
+  maps_.read_amounts(pending, [&](ResourceKey resource, Amount amount) { cell.pending(resource, amount); });
+}
+
+}  // namespace fedq::scenario

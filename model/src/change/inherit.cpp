@@ -1,0 +1,58 @@
+#include "change/inherit.h"
+
+#include "change/editor_of.h"
+
+namespace fedq::model {
+namespace {
+
+void inherit_allowed(const Federation& top, const GlobalPolicy& policy, const Federation& partition,
+                     GlobalEditor editor) {
+  std::vector<std::string> present;
+  std::vector<std::string> absent;
+  const auto add = [&](const std::string& id) {
+    (partition.find_sub_cluster(id) ? present : absent).push_back(id);
+  };
+  for (const SubClusterId sub_cluster : *policy.allowed) add(top.name(sub_cluster));
+  for (const std::string& id : policy.absent_allowed) add(id);
+  editor.allowed(present, absent);
+}
+
+void inherit_needs(const Federation& top, const GlobalPolicy& policy, FederationBuilder& builder,
+                   GlobalEditor editor) {
+  std::vector<ResourceKey> needs;
+  for (const ResourceId resource : *policy.needs) needs.push_back(builder.resource(top.name(resource)));
+  for (const std::string& name : policy.absent_needs) needs.push_back(builder.resource(name));
+  editor.needs(needs);
+}
+
+}  // namespace
+
+Federation inherit(const Federation& top, const Federation& partition) {
+  FederationBuilder builder(partition);
+  bool has_changed = false;
+  for (const SubClusterId sub_cluster : partition.sub_clusters()) {
+    const SubCluster& own = partition.details(sub_cluster);
+    const std::optional<SubClusterId> above = top.find_sub_cluster(own.id);
+    if (!above) continue;
+    const bool frozen = own.frozen || top.details(*above).frozen;
+    const bool draining = own.draining || top.details(*above).draining;
+    if (frozen == own.frozen && draining == own.draining) continue;
+    builder.sub_cluster(own.id).frozen(frozen).draining(draining);
+    has_changed = true;
+  }
+  for (const QueueId queue : top.queues()) {
+    const GlobalPolicy& policy = top.policy(queue);
+    const auto own = policy.allowed || policy.needs ? partition.find_queue(top.path(queue)) : std::nullopt;
+    if (!own) continue;
+    const bool takes_allowed = policy.allowed && !partition.policy(*own).allowed;
+    const bool takes_needs = policy.needs && !partition.policy(*own).needs;
+    if (!takes_allowed && !takes_needs) continue;
+    const GlobalEditor editor = editor_of(partition.tree(), *own, builder.global_root());
+    if (takes_allowed) inherit_allowed(top, policy, partition, editor);
+    if (takes_needs) inherit_needs(top, policy, builder, editor);
+    has_changed = true;
+  }
+  return has_changed ? std::move(builder).build() : partition;
+}
+
+}  // namespace fedq::model
