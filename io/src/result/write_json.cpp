@@ -20,8 +20,11 @@ class ResultWriter {
       write_result_heading(solution_, json_);
       json_.key("queues").array(federation_.queues(), [&](QueueId queue) { write_row(queue); });
       json_.key("warnings").array(solution_.warnings(), [&](const std::string& text) { json_.text(text); });
+      if (solution_.partitions().empty()) return;
+      json_.key_on_new_line("partitions").array(solution_.partitions(), [&](const Solution& other) {
+        ResultWriter(other, json_.on_new_line()).write();
+      });
     });
-    json_.end_line();
   }
 
   void write_row(QueueId queue) {
@@ -84,6 +87,7 @@ void write_result_row(const Solution& solution, QueueId queue, JsonOutput& json)
 void write_result(const Solution& solution, std::ostream& out) {
   JsonOutput json(out);
   ResultWriter(solution, json).write();
+  json.end_line();
 }
 
 }  // namespace fedq

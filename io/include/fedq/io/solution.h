@@ -8,7 +8,8 @@
 
 namespace fedq {
 
-/// The result format, one queue per line. Zero amounts and empty cells are left out.
+/// The result format, one queue per line. Zero amounts and empty cells are left out. The other partitions
+/// follow in `partitions`, if there are any.
 void write_result(const Solution& solution, std::ostream& out);
 
 /// A row per queue and resource, each followed by a row per sub-cluster in which the queue wants some of it.
