@@ -493,6 +493,7 @@ components:
                 type: object
                 additionalProperties: {$ref: "#/components/schemas/Names"}
               draining: {const: true}
+              resourceManagerId: {type: integer, description: The `id` of its ResourceManager's `/ws/v1/cluster/info`.}
     Rule:
       description: It is shared by the queues that agree in all of it. An empty list is left out, except for `allowed`.
       type: object

@@ -38,6 +38,7 @@ void write_offers(const Federation& federation, const SubClusterStatus& status, 
       });
     }
     if (federation.details(*sub_cluster).draining) json.key("draining").boolean(true);
+    if (const auto id = status.health.resource_manager_id) json.key("resourceManagerId").integer(*id);
   });
 }
 

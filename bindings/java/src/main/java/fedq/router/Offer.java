@@ -11,9 +11,12 @@ import java.util.stream.Stream;
 /** What a sub-cluster has nodes with. */
 final class Offer {
   /** Of a sub-cluster that fedq cannot see. */
-  static final Offer UNKNOWN = new Offer(Collections.emptySet(), null, null, false);
+  static final Offer UNKNOWN = new Offer(Collections.emptySet(), null, null, false, null);
 
   final boolean draining;
+
+  /** The {@code id} of its ResourceManager's /ws/v1/cluster/info. Null if fedq does not say. */
+  final Long resourceManagerId;
 
   /** Those of the partition that fedq solves. */
   private final Set<String> resources;
@@ -29,11 +32,13 @@ final class Offer {
       @JsonProperty("resources") Set<String> resources,
       @JsonProperty("labels") Set<String> labels,
       @JsonProperty("partitions") Map<String, Set<String>> partitions,
-      @JsonProperty("draining") boolean draining) {
+      @JsonProperty("draining") boolean draining,
+      @JsonProperty("resourceManagerId") Long resourceManagerId) {
     this.resources = Objects.requireNonNull(resources, "resources are missing");
     this.labels = labels;
     this.partitions = partitions == null ? Collections.emptyMap() : partitions;
     this.draining = draining;
+    this.resourceManagerId = resourceManagerId;
   }
 
   boolean hasNodes() {
