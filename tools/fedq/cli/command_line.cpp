@@ -37,6 +37,12 @@ void Arguments::text(const Argument& argument, std::string& value) {
   describe(command_.add_option(argument.names, value), argument);
 }
 
+void Arguments::label(const Argument& argument, std::optional<std::string>& value) {
+  const auto store = [&value](const std::string& given) { value = given; };
+  command_.add_option_function<std::string>(argument.names, store, argument.help)
+      ->type_name(argument.value_name);
+}
+
 void Arguments::texts(const Argument& argument, std::vector<std::string>& values) {
   CLI::Option* option = describe(command_.add_option(argument.names, values), argument);
   option->allow_extra_args(option->get_positional());

@@ -36,6 +36,8 @@ class Arguments {
   void text(const Argument& argument, std::optional<Text>& value) {
     parsed(argument, [&value](const std::string& given) { value = given; });
   }
+  /// A node label. No other value may be empty, but that is the default partition's.
+  void label(const Argument& argument, std::optional<std::string>& value);
   /// An option may be repeated. A positional argument takes all that remain.
   void texts(const Argument& argument, std::vector<std::string>& values);
   void choice(const Argument& argument, const std::vector<std::string>& choices, std::string& value);
