@@ -28,6 +28,28 @@ fedq_status overlay(const SolverHandle& solver, std::string_view text) {
   return fedq_solver_overlay(solver.get(), text.data(), text.size());
 }
 
+TEST(CApi, APartitionHasItsOwnLoadAmountsAndWeights) {
+  const std::string_view gpu = R"({"partitions": [{"partition": "gpu", "subClusters": [
+      {"id": "west", "capacity": {"memory-mb": 40}, "queues": [{"name": "a", "guaranteed": "100%"}]}]}]})";
+  const SolverHandle solver = solver_of(kTwoSubClusters);
+  ASSERT_EQ(overlay(solver, gpu), FEDQ_OK) << fedq_last_error();
+  const fedq_load load{"west", "root.a", "memory-mb", 10, 50};
+  ASSERT_EQ(fedq_solver_set_partition_loads(solver.get(), "gpu", &load, 1), FEDQ_OK);
+  expect_failure(fedq_solver_set_partition_loads(solver.get(), "ssd", &load, 1), FEDQ_NOT_FOUND, "ssd");
+  const SolutionHandle whole = solved(solver);
+  EXPECT_THAT(listed(whole, FEDQ_PARTITIONS), ElementsAre("", "gpu"));
+  EXPECT_EQ(amounts_of(whole, "root.a").ideal, 80);
+
+  fedq_solution* picked = nullptr;
+  expect_failure(fedq_solution_partition(whole.get(), "ssd", &picked), FEDQ_NOT_FOUND, "ssd");
+  ASSERT_EQ(fedq_solution_partition(whole.get(), "gpu", &picked), FEDQ_OK);
+  const SolutionHandle partition(picked);
+  EXPECT_EQ(amounts_of(partition, "root.a").ideal, 40);
+  const char* home = nullptr;
+  ASSERT_EQ(fedq_solution_pick(partition.get(), "root.a", 0, &home), FEDQ_OK);
+  EXPECT_STREQ(home, "west");
+}
+
 TEST(CApi, ASolutionOutlivesItsSolverAndHoldsEveryAmount) {
   const SolutionHandle solution = solved(solver_of(kTwoSubClusters));
   const fedq_amounts a = amounts_of(solution, "root.a");
@@ -202,7 +224,7 @@ TEST(CApi, RefusesBadFilesAndOptions) {
   EXPECT_EQ(solver, nullptr);
   const char* const* entries = nullptr;
   std::size_t count = 0;
-  for (const int list : {-1, FEDQ_WARNINGS + 1}) {
+  for (const int list : {-1, FEDQ_PARTITIONS + 1}) {
     expect_failure(fedq_solution_list(solved(solver_of(kTwoSubClusters)).get(), list, &entries, &count),
                    FEDQ_BAD_INPUT, "is not a fedq_list");
   }

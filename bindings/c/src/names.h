@@ -8,6 +8,7 @@
 #include "fedq/model/error.h"
 #include "fedq/model/federation.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 
 namespace fedq::c {
 
@@ -30,6 +31,12 @@ inline SubClusterId sub_cluster_named(const Federation& federation, const char* 
 }
 inline ResourceId resource_named(const Federation& federation, const char* name) {
   return found(federation.find_resource(name), "resource", name);
+}
+
+inline const Federation& partition_named(const Federation& federation, const char* label) {
+  const Federation* const partition = find_partition(federation, label);
+  if (partition == nullptr) throw NotFound("there is no partition " + in_quotes(label));
+  return *partition;
 }
 
 /// What holds a queue's own work: its `(self)` if it has one, or else the queue.

@@ -22,6 +22,9 @@ const std::vector<const char*>& Solved::list(fedq_list list) const {
     for (const ResourceId resource : known.resources())
       lists[FEDQ_RESOURCES].push_back(known.name(resource).c_str());
     for (const std::string& warning : solution_.warnings()) lists[FEDQ_WARNINGS].push_back(warning.c_str());
+    lists[FEDQ_PARTITIONS].push_back(known.partition().c_str());
+    for (const Federation& other : known.partitions())
+      lists[FEDQ_PARTITIONS].push_back(other.partition().c_str());
     paths_ = std::move(paths);
     lists_ = std::move(lists);
   }
@@ -47,10 +50,21 @@ using namespace fedq::c;
 
 void fedq_solution_free(fedq_solution* solution) { delete solution; }
 
+fedq_status fedq_solution_partition(const fedq_solution* solution, const char* label,
+                                    fedq_solution** partition) {
+  const auto work = [&] {
+    const Solved& whole = *solution->solved;
+    partition_named(whole.federation(), label);
+    *partition = new fedq_solution{std::make_shared<const Solved>(only_partition(whole.solution(), label),
+                                                                  only_partition(whole.weights(), label))};
+  };
+  return guarded(work, solution, label, partition);
+}
+
 fedq_status fedq_solution_list(const fedq_solution* solution, int list, const char* const** entries,
                                size_t* count) {
   const auto work = [&] {
-    if (list < FEDQ_QUEUES || list > FEDQ_WARNINGS)
+    if (list < FEDQ_QUEUES || list > FEDQ_PARTITIONS)
       throw InputError(fmt::format("{} is not a fedq_list", list));
     const std::vector<const char*>& listed = solution->solved->list(static_cast<fedq_list>(list));
     *entries = listed.data();

@@ -29,7 +29,7 @@ class Solved {
   // Made on first use, since most solutions are never listed.
   mutable std::mutex lists_mutex_;
   mutable std::vector<std::string> paths_;
-  mutable std::array<std::vector<const char*>, FEDQ_WARNINGS + 1> lists_;
+  mutable std::array<std::vector<const char*>, FEDQ_PARTITIONS + 1> lists_;
 };
 
 }  // namespace fedq::c

@@ -73,7 +73,7 @@ Delta delta_of(const Federation& federation, std::span<const fedq_load> loads) {
     (*cell.used)[resource] = load.used;
     (*cell.pending)[resource] = load.pending;
   }
-  Delta delta;
+  Delta delta{.partition = federation.partition()};
   for (auto& [sub_cluster, cells] : changes) {
     delta.sub_clusters.push_back({.id = federation.name(sub_cluster)});
     for (auto& [leaf, cell] : cells) delta.sub_clusters.back().cells.push_back(std::move(cell));
@@ -108,6 +108,14 @@ fedq_status fedq_solver_set_loads(fedq_solver* solver, const fedq_load* loads, s
   if (count == 0) return guarded([] {}, solver);
   const auto work = [&] { solver->solver.apply(delta_of(solver->solver.federation(), {loads, count})); };
   return guarded(work, solver, loads);
+}
+
+fedq_status fedq_solver_set_partition_loads(fedq_solver* solver, const char* label, const fedq_load* loads,
+                                            size_t count) {
+  const auto work = [&] {
+    solver->solver.apply(delta_of(partition_named(solver->solver.federation(), label), {loads, count}));
+  };
+  return count == 0 ? guarded(work, solver, label) : guarded(work, solver, label, loads);
 }
 
 fedq_status fedq_solver_set_settings(fedq_solver* solver, const fedq_setting* settings, size_t count) {

@@ -2,7 +2,9 @@
  *
  * Text is UTF-8. A queue is a path such as "root.ml.train". No pointer may be NULL unless its function says
  * so, and none is kept after the call. A function that fails changes nothing, writes no result, and leaves
- * its reason in fedq_last_error(). */
+ * its reason in fedq_last_error().
+ *
+ * A function that takes no label is about the scenario's top level. The default partition's label is "". */
 #ifndef FEDQ_FEDQ_C_H
 #define FEDQ_FEDQ_C_H
 
@@ -25,7 +27,7 @@ typedef enum {
   FEDQ_NOT_SOLVED = 4,
   FEDQ_NOWHERE_TO_GO = 5,
   FEDQ_INTERNAL_ERROR = 6,
-  FEDQ_NOT_FOUND = 7 /* An argument names a queue, sub-cluster or resource that is not there. */
+  FEDQ_NOT_FOUND = 7 /* An argument names a queue, sub-cluster, resource or partition that is not there. */
 } fedq_status;
 
 /* One thread at a time may change a solver or solve. Any thread may call fedq_solver_latest at any time. */
@@ -56,8 +58,8 @@ typedef struct {
 /* One of a scenario's settings, under its key there.
  *
  *   sub_cluster and queue  userLimit, appliedUserLimit, priority, weight, minShare, preemptable, atAmLimit,
- *                          atApplicationLimit, closed, frozen, autoCreate
- *   sub_cluster alone      schedulesBy, ranksBy, frozen, draining, tied
+ *                          atApplicationLimit, closed, frozen, autoCreate, unlabelled
+ *   sub_cluster alone      schedulesBy, ranksBy, frozen, draining, tied, shareable, placementRules
  *   queue alone            the global priority, weight and pooled
  *
  * The name that does not apply is NULL. A flag is 0 or 1. schedulesBy and ranksBy are a
@@ -94,7 +96,8 @@ typedef enum {
   FEDQ_QUEUES = 0, /* Paths, parents first. */
   FEDQ_SUB_CLUSTERS = 1,
   FEDQ_RESOURCES = 2,
-  FEDQ_WARNINGS = 3
+  FEDQ_WARNINGS = 3,
+  FEDQ_PARTITIONS = 4 /* Labels, the top level's first. */
 } fedq_list;
 
 /* Of the library that is loaded, such as "0.1.0". */
@@ -112,6 +115,9 @@ void fedq_solver_free(fedq_solver* solver);
 /* Sets the load of leaves that exist, and leaves their other resources alone. Of two loads for the same thing
  * the later counts. The next solve is warm. `loads` may be NULL if `count` is 0. */
 fedq_status fedq_solver_set_loads(fedq_solver* solver, const fedq_load* loads, size_t count);
+/* The same in the partition that has this label. */
+fedq_status fedq_solver_set_partition_loads(fedq_solver* solver, const char* label, const fedq_load* loads,
+                                            size_t count);
 /* Of two values for the same thing the later counts. After a change of cells alone the next solve is warm.
  * `settings` may be NULL if `count` is 0. */
 fedq_status fedq_solver_set_settings(fedq_solver* solver, const fedq_setting* settings, size_t count);
@@ -125,6 +131,10 @@ fedq_status fedq_solver_replace(fedq_solver* solver, const char* scenario, size_
 fedq_status fedq_solver_solve(fedq_solver* solver, fedq_solution** solution);
 /* The last solution, which must be freed, or FEDQ_NOT_SOLVED. It never waits for a solve. */
 fedq_status fedq_solver_latest(const fedq_solver* solver, fedq_solution** solution);
+/* One partition alone, which must be freed. Its weights are for an application that names this label; those
+ * of the whole are for one that names none. */
+fedq_status fedq_solution_partition(const fedq_solution* solution, const char* label,
+                                    fedq_solution** partition);
 /* Takes NULL too. */
 void fedq_solution_free(fedq_solution* solution);
 
