@@ -74,7 +74,7 @@ endfunction()
 
 fedq_add_python_test(Schema.AcceptsGoodScenariosAndRefusesBadOnes io check_schema.py)
 fedq_add_python_test(Reference.SolvesWorkedCases reference -m unittest test_worked_cases)
-fedq_add_python_test(Reference.FindsPlantedFaults reference -m unittest test_planted_faults)
+fedq_add_python_test(Reference.FindsPlantedFaults reference -m unittest test_planted_faults test_unlabelled)
 if(FEDQ_BUILD_TOOLS)
   set(compare reference compare.py $<TARGET_FILE:fedq_cli>)
   fedq_add_python_test(Reference.AgreesOnBundledScenarios ${compare} ${PROJECT_SOURCE_DIR}/scenarios)

@@ -35,6 +35,8 @@ BAD = {
     "a negative user limit": scenario({"userLimit": -1}),
     "a priority beyond 32 bits": scenario({"priority": 2**31}),
     "a huge local weight": scenario({"weight": 1e19}),
+    "a partition without a label": scenario({}, partitions=[scenario({})]),
+    "partitions in a partition": scenario({}, partitions=[scenario({}, partition="a", partitions=[])]),
     "no capacity": {"subClusters": [{"id": "east"}]},
     "no sub-cluster": {"subClusters": []},
 }

@@ -14,6 +14,13 @@ from judge import Judge, Mode
 from queue_tree import ROOT
 from result import Result
 from scenario import Json, Scenario
+from unlabelled import (
+    UnlabelledJudge,
+    all_work_alike,
+    has_unlabelled_cells,
+    labelled_alone,
+    with_unlabelled_cells,
+)
 
 
 class ProgramFailed(Exception):
@@ -30,6 +37,37 @@ def ask(fedq: str, scenario: str, command: str, *arguments: str) -> Json:
 
 
 def faults(fedq: str, scenario: str) -> Iterator[str]:
+    document = json.loads(scenario)
+    if "partitions" in document:
+        return faults_of_partitions(fedq, document)
+    if has_unlabelled_cells(document):
+        return faults_of_unlabelled_work(fedq, document)
+    return faults_of_one_partition(fedq, scenario)
+
+
+def faults_of_partitions(fedq: str, document: Json) -> Iterator[str]:
+    """Each must be right on its own, and have the same result in the whole."""
+    whole = ask(fedq, json.dumps(document), "solve")
+    top = {key: value for key, value in document.items() if key != "partitions"}
+    for part, result in zip((top, *document["partitions"]), (whole, *whole["partitions"]), strict=True):
+        found = list(faults(fedq, json.dumps(part)))
+        if ask(fedq, json.dumps(part), "solve")["queues"] != result["queues"]:
+            found.append("its result differs from the one that it has alone")
+        yield from (f'partition "{part.get("partition", "")}": {fault}' for fault in found)
+
+
+def faults_of_unlabelled_work(fedq: str, document: Json) -> Iterator[str]:
+    labelled = json.dumps(labelled_alone(document))
+    yield from faults_of_one_partition(fedq, labelled)
+    judge = UnlabelledJudge(document, Scenario(json.dumps(all_work_alike(document))))
+    for mode in Judge(judge.scenario).modes():
+        result, alone = (
+            Result(ask(fedq, text, "solve", *mode.options())) for text in (json.dumps(document), labelled)
+        )
+        yield from (f"{' '.join(mode.options())}: {fault}" for fault in judge.faults(mode, result, alone))
+
+
+def faults_of_one_partition(fedq: str, scenario: str) -> Iterator[str]:
     judge = Judge(Scenario(scenario))
     # Each explanation costs a run of the program, so only one leaf is explained, and in two modes.
     dice = Random(json.dumps(json.loads(scenario)))
@@ -66,6 +104,10 @@ def main() -> int:
     scenarios = {str(file): file.read_text(encoding="utf-8") for file in files}
     for seed in range(arguments.first_seed, arguments.first_seed + arguments.seeds):
         scenarios[f"seed {seed}"] = json.dumps(awkward_scenario(seed))
+        if seed % 8 == 0:
+            scenarios[f"seed {seed}, shareable"] = json.dumps(
+                with_unlabelled_cells(awkward_scenario(seed), seed)
+            )
     if not scenarios:
         parser.error("give a PATH or --seeds")
 
