@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "fedq/model/federation_builder.h"
 #include "fedq/model/messages.h"
 
+#include "config/additions.h"
 #include "scenario/global_section.h"
 
 namespace fedq {
@@ -28,7 +30,7 @@ void refuse_secrets(Value value, bool is_url = false) {
   if (mentions("passw") || mentions("secret") || mentions("token")) {
     throw InputError(value.place() + ": a config holds no secrets; fedq signs in with user.name or Kerberos");
   }
-  is_url = is_url || mentions("url");
+  is_url = is_url || mentions("url") || equal_ignoring_case(value.key(), "router");
   if (value.is_object() || value.is_array()) {
     for (const Value inner : value.is_object() ? value.members() : value.elements())
       refuse_secrets(inner, is_url);
@@ -91,16 +93,6 @@ std::vector<Authority> read_allowed_hosts(Value list) {
   return hosts;
 }
 
-/// The cell at a path that begins with `root`.
-std::optional<CellEditor> find_cell(SubClusterEditor sub_cluster, std::string_view path) {
-  std::optional<CellEditor> cell = sub_cluster.root();
-  for (std::size_t dot = path.find('.'); cell && dot != std::string_view::npos; dot = path.find('.')) {
-    path.remove_prefix(dot + 1);
-    cell = cell->find_queue(path.substr(0, path.find('.')));
-  }
-  return cell;
-}
-
 std::vector<std::string> read_queue_paths(Value list) {
   std::vector<std::string> paths;
   const auto add = [&](Value value) {
@@ -117,56 +109,16 @@ std::vector<std::string> read_queue_paths(Value list) {
   return paths;
 }
 
-void state_auto_create(FederationBuilder& builder, const std::string& id,
-                       const std::vector<std::string>& paths) {
-  const std::optional<SubClusterEditor> sub_cluster = builder.find_sub_cluster(id);
-  if (!sub_cluster) return;
-  CappedWarnings missing(fmt::format("queues in the autoCreate of {} that it does not have", printable(id)));
-  for (const std::string& path : paths) {
-    if (const std::optional<CellEditor> cell = find_cell(*sub_cluster, path)) {
-      cell->auto_create(true);
-    } else {
-      missing.add([&] {
-        return fmt::format("{}: autoCreate lists {}, which is no queue there now", printable(id),
-                           in_quotes(path));
-      });
-    }
+/// A label inherits whichever of these two it does not state, so null could take nothing back.
+void refuse_null_rules(Value queues) {
+  for (const Value queue : queues.elements()) {
+    if (const Value allowed = queue.find("allowed"); allowed.is_null())
+      allowed.refuse("to allow more in this partition than the top level does, list the sub-clusters");
+    if (const Value needs = queue.find("needs"); needs.is_null())
+      needs.refuse("to need nothing in this partition, write []");
+    refuse_null_rules(queue.find("children"));
   }
-  for (std::string& warning : missing.sentences()) builder.warn(std::move(warning));
 }
-
-/// What the config adds to a federation. It keeps the document, since the `global` section is read anew
-/// against whichever queues the feeds have.
-struct ConfigAdditions {
-  std::shared_ptr<const json::Document> document;
-  Value global;
-  std::vector<SubCluster> marked;
-  std::map<std::string, std::vector<std::string>> auto_create;
-
-  void operator()(FederationBuilder& builder) const {
-    for (const SubCluster& marks : marked) {
-      if (const auto editor = builder.find_sub_cluster(marks.id)) {
-        editor->frozen(marks.frozen).draining(marks.draining);
-      }
-    }
-    for (const auto& [id, paths] : auto_create) state_auto_create(builder, id, paths);
-    CappedWarnings missing("global queues that no sub-cluster has now");
-    const auto find_queue = [&](GlobalEditor parent, Value name) -> std::optional<GlobalEditor> {
-      try {
-        return parent.queue(name.text());
-      } catch (const InputError& error) {
-        missing.add([&] { return fmt::format("{} is ignored: {}", name.place(), error.what()); });
-        return std::nullopt;
-      }
-    };
-    const auto is_present = [&](Value id) { return builder.find_sub_cluster(id.text()).has_value(); };
-    scenario::ResourceMaps maps(builder);
-    scenario::read_global_section(global, maps, {find_queue, is_present});
-    for (const CappedWarnings* warnings : {&std::as_const(missing), &maps.decimal_units()}) {
-      for (std::string& warning : warnings->sentences()) builder.warn(std::move(warning));
-    }
-  }
-};
 
 class ConfigReader {
  public:
@@ -179,9 +131,10 @@ class ConfigReader {
     if (!root.is_object())
       root.refuse("a config is an object, such as {\"version\": 1, \"subClusters\": […]}");
     json::check_version(root.find("version"));
-    const auto [version, name, partition, fairness, connection, polling, apply, service, sub_clusters, global,
-                schema] = root.fields({"version", "name", "partition", "fairness", "connection", "polling",
-                                       "apply", "service", "subClusters", "global", "$schema"});
+    const auto [version, name, partition, fairness, connection, polling, apply, service, sub_clusters, router,
+                global, partitions, schema] =
+        root.fields({"version", "name", "partition", "fairness", "connection", "polling", "apply", "service",
+                     "subClusters", "router", "global", "partitions", "$schema"});
     config_.name = read_text(name);
     if (partition) config_.partition = read_text(partition);
     if (fairness) config_.fairness = json::read_fairness(fairness);
@@ -191,13 +144,37 @@ class ConfigReader {
     config_.applying = read_applying(apply);
     config_.allowed_hosts = read_allowed_hosts(service.fields({"allowedHosts"})[0]);
     for (const Value entry : sub_clusters.elements()) read_sub_cluster(json::object(entry));
+    if (router) config_.router = read_url(router);
     check_global(global);
-    if (global || !marked_.empty() || !config_.auto_create.empty())
-      config_.finish = ConfigAdditions{document_, global, std::move(marked_), config_.auto_create};
+    if (partitions) read_partitions(partitions);
+    keep_additions(global);
     return std::move(config_);
   }
 
  private:
+  void read_partitions(Value list) {
+    std::map<std::string, Config::Partition>& partitions = config_.partitions.emplace();
+    for (const Value entry : list.elements()) {
+      const auto [name, fairness, global] = json::object(entry).fields({"partition", "fairness", "global"});
+      const std::string label = read_text(entry.require(name, "partition"));
+      if (label.empty()) name.refuse("the default partition's settings go at the top level");
+      if (partitions.contains(label)) name.refuse("this partition is repeated");
+      partitions[label] = {fairness ? std::optional(json::read_fairness(fairness)) : std::nullopt};
+      check_global(global);
+      if (!global) continue;
+      refuse_null_rules(global.find("queues"));
+      global_of_partition_[label] = global;
+    }
+  }
+
+  void keep_additions(Value global) {
+    if (!global && global_of_partition_.empty() && marked_.empty() && config_.auto_create.empty()) return;
+    const auto additions = std::make_shared<const ConfigAdditions>(
+        ConfigAdditions{document_, global, global_of_partition_, marked_, config_.auto_create});
+    config_.finish = std::bind_front(&ConfigAdditions::add_to_top_level, additions);
+    config_.finish_partition = std::bind_front(&ConfigAdditions::add_to_label, additions);
+  }
+
   std::filesystem::path read_path(Value value) const {
     const std::string path = read_text(value);
     return path.empty() ? std::filesystem::path() : folder_ / path;
@@ -251,17 +228,15 @@ class ConfigReader {
   }
 
   /// `refuse_secrets` has checked every string here.
+  static std::string read_url(Value url) {
+    if (url.type() != json::Type::kString) url.refuse("expected a URL, such as \"http://host:8088\"");
+    return std::string(url.text());
+  }
+
   static std::vector<std::string> read_urls(Value list) {
+    if (!list.is_array()) return {read_url(list)};
     std::vector<std::string> urls;
-    const auto add = [&](Value url) {
-      if (url.type() != json::Type::kString) url.refuse("expected a URL, such as \"http://rm1:8088\"");
-      urls.emplace_back(url.text());
-    };
-    if (!list.is_array()) {
-      add(list);
-      return urls;
-    }
-    for (const Value url : list.elements()) add(url);
+    for (const Value url : list.elements()) urls.push_back(read_url(url));
     if (urls.empty()) list.refuse("a sub-cluster needs the URL of at least one ResourceManager");
     return urls;
   }
@@ -288,6 +263,7 @@ class ConfigReader {
   std::filesystem::path folder_;
   Config config_;
   std::vector<SubCluster> marked_;
+  std::map<std::string, Value> global_of_partition_;
   FederationBuilder trial_;  ///< Holds ids to the rules of a federation.
 };
 

@@ -67,7 +67,26 @@ void read_queues(Value list, GlobalEditor parent, const std::string& parent_path
   }
 }
 
+void read_rules(Value list, GlobalEditor parent, const std::string& parent_path, FederationBuilder& builder,
+                const GlobalNames& names) {
+  for (const Value queue : list.elements()) {
+    const Value name = queue.find("name");
+    const std::optional<GlobalEditor> editor = names.find_queue(parent, name);
+    if (!editor) {
+      read_absent_queue(queue, parent_path, Value(), builder);
+      continue;
+    }
+    if (const Value allowed = queue.find("allowed")) read_allowed(allowed, *editor, names);
+    if (const Value needs = queue.find("needs")) read_needs(needs, *editor, builder);
+    read_rules(queue.find("children"), *editor, parent_path + '.' + std::string(name.text()), builder, names);
+  }
+}
+
 }  // namespace
+
+void read_global_rules(Value global, FederationBuilder& builder, const GlobalNames& names) {
+  read_rules(global.fields({"queues"})[0], builder.global_root(), "root", builder, names);
+}
 
 void read_global_section(Value global, ResourceMaps& maps, const GlobalNames& names) {
   read_queues(global.fields({"queues"})[0], maps.builder().global_root(), "root", maps, names);

@@ -18,5 +18,7 @@ struct GlobalNames {
 
 /// States it to the builder of `maps`. It may be absent.
 void read_global_section(json::Value global, ResourceMaps& maps, const GlobalNames& names);
+/// States only its `allowed` and `needs`, which hold in every partition.
+void read_global_rules(json::Value global, FederationBuilder& builder, const GlobalNames& names);
 
 }  // namespace fedq::scenario

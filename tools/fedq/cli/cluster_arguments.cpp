@@ -68,7 +68,8 @@ void ClusterArguments::declare(Arguments& arguments) {
       saved_);
   arguments.text({"--config", "FILE", "The sub-clusters and settings; other options override it"},
                  config_file_);
-  arguments.text({"--partition", "LABEL", "Read this node partition, not the default one"}, given_.partition);
+  arguments.label({"--partition", "LABEL", "Read only this node partition; '' is the default one"},
+                  given_.partition);
   arguments.text({"--user", "NAME", "Send this user.name"}, connection.user);
   arguments.flag("--kerberos", "Sign in with the Kerberos ticket cache", connection.kerberos);
   arguments.text({"--keytab", "FILE", "Sign in with this Kerberos keytab"}, connection.keytab);

@@ -51,10 +51,20 @@ struct Config {
     std::optional<double> min_gain;
   };
 
+  /// An entry of `partitions`. Its `global` section is in `finish_partition`.
+  struct Partition {
+    /// In place of the top level's.
+    std::optional<Fairness> fairness;
+  };
+
   std::string name;
   /// The only partition to read. Without one, all are read.
   std::optional<std::string> partition;
   std::optional<Fairness> fairness;
+  /// By label. Without this list, the top level's `global` is for whichever partition is picked.
+  std::optional<std::map<std::string, Partition>> partitions;
+  /// The URL of the federation's Router, against which the sub-clusters' ids are checked.
+  std::optional<std::string> router;
   yarn::Connection connection;
   /// One for the whole process.
   std::filesystem::path keytab;

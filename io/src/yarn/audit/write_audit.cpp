@@ -7,9 +7,10 @@
 namespace fedq::yarn {
 
 std::string_view to_string(FindingKind kind) {
-  constexpr std::array<std::string_view, 9> kNames{"unreadable",       "not-checked",    "children-sum",
-                                                   "jmx-against-rest", "negative-gauge", "leftover-bean",
-                                                   "missing-bean",     "units-differ",   "trees-differ"};
+  constexpr std::array<std::string_view, 14> kNames{
+      "unreadable",    "not-checked",         "children-sum",        "jmx-against-rest", "negative-gauge",
+      "leftover-bean", "missing-bean",        "units-differ",        "trees-differ",     "same-rm",
+      "swapped-id",    "missing-sub-cluster", "unknown-sub-cluster", "router-unreadable"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

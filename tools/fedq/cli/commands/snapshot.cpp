@@ -6,6 +6,7 @@
 #include "cluster_arguments.h"
 #include "commands/commands.h"
 #include "shared_options.h"
+#include "text/partition_text.h"
 #include "text/terminal.h"
 
 namespace fedq::cli {
@@ -39,7 +40,7 @@ ExitCode run_snapshot(const SnapshotArguments& options) {
   const runtime::Cluster cluster = options.cluster.open();
   try {
     const Federation federation = cluster.snapshot(options.snapshot);
-    print_warnings(federation.warnings());
+    print_warnings(all_warnings(federation));
     write_output(options.output.path, [&](std::ostream& out) { write_scenario(federation, out); });
   } catch (const runtime::SnapshotError& error) {
     return print_failures(error);

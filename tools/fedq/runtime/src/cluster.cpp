@@ -1,6 +1,7 @@
 #include "fedq/runtime/cluster.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <utility>
 
@@ -11,6 +12,7 @@
 #include "fedq/model/federation_builder.h"
 #include "fedq/model/messages.h"
 
+#include "label_warnings.h"
 #include "lay_over.h"
 #include "needs_keeper.h"
 
@@ -42,6 +44,24 @@ std::string joined_sentences(const std::vector<SnapshotError::Failure>& failures
   return text;
 }
 
+/// Adds a label's own `fairness` to what the config adds there.
+auto finish_of_labels(const Config& config) {
+  return [finish = config.finish_partition, listed = config.partitions](FederationBuilder& builder,
+                                                                        const std::string& label) {
+    if (finish) finish(builder, label);
+    if (!listed || !listed->contains(label)) return;
+    if (const std::optional<Fairness> own = listed->at(label).fairness) builder.fairness(*own);
+  };
+}
+
+FederationSettings with_time(FederationSettings settings, std::optional<Time> time) {
+  settings.finish = [finish = settings.finish, time](FederationBuilder& builder) {
+    if (finish) finish(builder);
+    builder.time(time);
+  };
+  return settings;
+}
+
 }  // namespace
 
 SnapshotError::SnapshotError(std::vector<Failure> failures, bool others_were_read)
@@ -50,7 +70,7 @@ SnapshotError::SnapshotError(std::vector<Failure> failures, bool others_were_rea
       others_were_read_(others_were_read) {}
 
 Cluster::Cluster(Config config, const ClusterOptions& options)
-    : overrides_(options.overrides), config_(overrides_.laid_over(std::move(config))) {
+    : warn_(options.warn), overrides_(options.overrides), config_(overrides_.laid_over(std::move(config))) {
   if (options.keytab_in_use && config_.keytab != *options.keytab_in_use) {
     throw InputError("another keytab needs a restart, unless it replaces the old file");
   }
@@ -64,7 +84,7 @@ Cluster::Cluster(Config config, const ClusterOptions& options)
   // The builder refuses an id that is repeated or that no federation may have.
   FederationBuilder builder;
   for (const yarn::SubClusterSource& source : sources_) builder.add_sub_cluster(source.id);
-  needs_ = open_needs(options);
+  open_needs(options.needs);
 }
 
 void Cluster::add_saved(const SavedReplies& saved) {
@@ -74,29 +94,40 @@ void Cluster::add_saved(const SavedReplies& saved) {
   }
   const std::filesystem::path& folder = std::get<RecordingFolder>(saved).path;
   const yarn::Recording recording = yarn::read_recording(folder);
-  const bool partition_is_chosen = config_.partition || !sources_.empty();
-  if (partition_is_chosen && recording.partition.value_or("") != config_.partition.value_or("")) {
-    throw InputError(fmt::format("{} is a recording of the partition {}, not of {}",
-                                 printable(folder.string()), in_quotes(recording.partition.value_or("")),
-                                 in_quotes(config_.partition.value_or(""))));
+  if (recording.partition) {
+    // The default partition alone goes with any other replies. A label must be asked for.
+    const std::string wanted = config_.partition.value_or(sources_.empty() ? *recording.partition : "");
+    if (*recording.partition != wanted) {
+      throw InputError(fmt::format("{} is a recording of the partition {}, not of {}",
+                                   printable(folder.string()), in_quotes(*recording.partition),
+                                   in_quotes(wanted)) +
+                       hint_at_default_partition(wanted));
+    }
+    config_.partition = wanted;
   }
-  config_.partition = recording.partition;
   sources_.insert(sources_.end(), recording.sources.begin(), recording.sources.end());
 }
 
-std::shared_ptr<NeedsMemory> Cluster::open_needs(const ClusterOptions& options) const {
-  if (options.needs == RememberedNeeds::kIgnore || !is_all_live()) return nullptr;
+void Cluster::open_needs(RememberedNeeds needs) {
+  if (needs == RememberedNeeds::kIgnore || !is_all_live()) return;
   const std::filesystem::path folder = state_folder();
-  if (folder.empty()) {
-    options.warn("there is no home folder to remember the queues' needs in; give --state-dir");
-    return nullptr;
-  }
+  if (folder.empty())
+    return warn_("there is no home folder to remember the queues' needs in; give --state-dir");
   std::vector<std::string> urls;
   for (const Config::SubCluster& entry : config_.sub_clusters)
     urls.insert(urls.end(), entry.urls.begin(), entry.urls.end());
-  const NeedsFile file(folder, std::move(urls), config_.partition.value_or(""));
-  return options.needs == RememberedNeeds::kReadOnly ? recall_needs(file, options.warn)
-                                                     : keep_needs(file, options.warn);
+  needs_of_ = remembered_needs(folder, std::move(urls), needs, warn_);
+}
+
+std::vector<std::shared_ptr<Feed>> Cluster::make_feeds(
+    const std::vector<yarn::SubClusterSource>& sources) const {
+  return with_label_warnings(yarn::make_feeds(sources, feed_options()), config_);
+}
+
+/// Files that were saved by hand do not say when.
+std::optional<Time> Cluster::time_of_reading() const {
+  if (!is_all_live()) return recorded_at_;
+  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
 }
 
 Cluster Cluster::with_own_connections() const {
@@ -109,8 +140,9 @@ Federation Cluster::snapshot(const SnapshotOptions& options) const {
   std::optional<yarn::Recorder> recorder;
   if (options.record_folder)
     recorder.emplace(*options.record_folder, yarn::Recording{config_.partition, sources_});
-  const auto feeds = yarn::make_feeds(recorder ? recorder->sources() : sources_, feed_options());
-  const Snapshot taken = take_snapshot(feeds, federation_settings());
+  const std::optional<Time> time = time_of_reading();
+  const Snapshot taken = take_snapshot(make_feeds(recorder ? recorder->sources() : sources_),
+                                       with_time(federation_settings(), time));
   if (recorder) recorder->save(options.allow_partial);
 
   std::vector<SnapshotError::Failure> failures;
@@ -128,16 +160,20 @@ yarn::Audit Cluster::audit(const std::optional<std::filesystem::path>& record_fo
   yarn::AuditOptions options{.partition = config_.partition, .auto_create = config_.auto_create};
   lay_over(options.jmx_cache, config_.polling.jmx_cache);
   if (config_.sub_clusters.empty()) options.jmx_cache = {};  // Files say the same however long one waits.
-  if (!record_folder) return yarn::audit(sources_, options, stop);
-
-  const yarn::Recorder recorder(*record_folder, {config_.partition, sources_});
-  yarn::Audit result = yarn::audit(recorder.sources(), options, stop);
-  recorder.save();
+  std::optional<yarn::Recorder> recorder;
+  if (record_folder) recorder.emplace(*record_folder, yarn::Recording{config_.partition, sources_});
+  yarn::Audit result;
+  try {
+    result = yarn::audit(recorder ? recorder->sources() : sources_, options, stop);
+  } catch (const InputError& error) {
+    throw InputError(error.what() + hint_at_default_partition(config_.partition));
+  }
+  if (recorder) recorder->save();
   return result;
 }
 
 std::unique_ptr<Coordinator> Cluster::start_coordinator() const {
-  return std::make_unique<Coordinator>(yarn::make_feeds(sources_, feed_options()), coordinator_options());
+  return std::make_unique<Coordinator>(make_feeds(sources_), coordinator_options());
 }
 
 bool Cluster::is_live(const std::string& sub_cluster) const {
@@ -158,12 +194,22 @@ yarn::FeedOptions Cluster::feed_options() const {
 }
 
 FederationSettings Cluster::federation_settings() const {
-  return {.name = config_.name,
-          .partition = config_.partition.value_or(""),
-          .fairness = config_.fairness,
-          .finish = config_.finish,
-          .needs = needs_,
-          .finish_partition = config_.finish_partition};
+  const std::string label = config_.partition.value_or("");
+  FederationSettings settings{.name = config_.name,
+                              .partition = label,
+                              .fairness = config_.fairness,
+                              .finish = config_.finish,
+                              .needs = needs_of_ ? needs_of_(label) : nullptr,
+                              .finish_partition = finish_of_labels(config_),
+                              .needs_of_partition = needs_of_};
+  if (label.empty() || !config_.partitions) return settings;
+  // A picked label gets what it gets beside the others.
+  settings.finish = [finish = settings.finish_partition, label](FederationBuilder& builder) {
+    finish(builder, label);
+  };
+  if (const auto own = config_.partitions->find(label); own != config_.partitions->end())
+    lay_over(settings.fairness, own->second.fairness);
+  return settings;
 }
 
 CoordinatorOptions Cluster::coordinator_options() const {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -9,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "fedq/io/needs_file.h"
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 
@@ -81,8 +83,6 @@ class NeedsKeeper {
   std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};
 };
 
-}  // namespace
-
 std::shared_ptr<NeedsMemory> recall_needs(const NeedsFile& file, const Warn& warn) {
   return std::make_shared<NeedsMemory>(read_or_set_aside(file, warn).value_or(NeedsHistory()));
 }
@@ -92,6 +92,26 @@ std::shared_ptr<NeedsMemory> keep_needs(const NeedsFile& file, const Warn& warn)
   if (!history) return std::make_shared<NeedsMemory>();
   const auto keeper = std::make_shared<NeedsKeeper>(file, *std::move(history), warn);
   return {keeper, &keeper->memory()};
+}
+
+struct OpenMemories {
+  std::mutex mutex;
+  std::map<std::string, std::shared_ptr<NeedsMemory>> by_label;
+};
+
+}  // namespace
+
+std::function<std::shared_ptr<NeedsMemory>(const std::string&)> remembered_needs(
+    std::filesystem::path folder, std::vector<std::string> urls, RememberedNeeds use, Warn warn) {
+  return [folder = std::move(folder), urls = std::move(urls), use, warn = std::move(warn),
+          open = std::make_shared<OpenMemories>()](const std::string& label) {
+    const std::lock_guard lock(open->mutex);
+    std::shared_ptr<NeedsMemory>& memory = open->by_label[label];
+    if (memory) return memory;
+    const NeedsFile file(folder, urls, label);
+    memory = use == RememberedNeeds::kReadOnly ? recall_needs(file, warn) : keep_needs(file, warn);
+    return memory;
+  };
 }
 
 }  // namespace fedq::runtime

@@ -52,9 +52,15 @@ RebalanceOptions RebalanceOverrides::laid_over(RebalanceOptions options) const {
 Config Overrides::laid_over(Config config) const {
   if (!live.empty() || !saved.empty()) config.sub_clusters = live_entries(live, config);
   for (Config::SubCluster& entry : config.sub_clusters) lay_over_connection(entry.connection, connection);
+  lay_over_connection(config.connection, connection);
+  // Saved replies are read where the cluster cannot be reached.
+  if (router || config.sub_clusters.empty()) config.router = router;
   lay_over(config.keytab, connection.keytab);
   if (partition) config.partition = partition;
   lay_over(config.fairness, fairness);
+  if (config.partitions) {
+    for (auto& [label, own] : *config.partitions) lay_over(own.fairness, fairness);
+  }
   lay_over_polling(config.polling, polling);
   lay_over(config.applying.state_folder, state_folder);
   lay_over(config.applying.max_preemptable, max_preemptable);

@@ -26,6 +26,12 @@ enum class FindingKind : std::uint8_t {
   kMissingBean,
   kUnitsDiffer,
   kTreesDiffer,
+  /// `audit` itself finds none of the rest. The runtime does, which knows the config and the Router.
+  kSameRm,
+  kSwappedId,
+  kMissingSubCluster,  ///< The Router has it, and the config does not.
+  kUnknownSubCluster,  ///< The config has it, and the Router does not.
+  kRouterUnreadable,
 };
 
 /// Only an error is a real inconsistency.

@@ -82,13 +82,18 @@ class Cluster {
 
   Cluster with_own_connections() const;
 
-  /// Reads every sub-cluster once. Throws a `SnapshotError`.
+  /// Reads every sub-cluster once, in all partitions unless one is picked. Throws a `SnapshotError`, or what
+  /// `check_identities` does.
   Federation snapshot(const SnapshotOptions& options = {}) const;
   /// A sub-cluster that cannot be read becomes a finding.
   yarn::Audit audit(const std::optional<std::filesystem::path>& record_folder = {},
                     const std::stop_token& stop = {}) const;
-  /// Polls and solves until the coordinator is destroyed.
+  /// Polls and solves until the coordinator is destroyed. A sub-cluster whose ResourceManager is another's is
+  /// down, with the cause as its error.
   std::unique_ptr<Coordinator> start_coordinator() const;
+  /// Throws an `InputError` if two sub-clusters are one ResourceManager, or one has another's id. It uses
+  /// connections of its own, and passes over what cannot be reached.
+  void check_identities(const Warn& warn) const;
 
   /// With the overrides laid over it. Its `sub_clusters` are the live ones.
   const Config& config() const { return config_; }
@@ -104,13 +109,19 @@ class Cluster {
 
  private:
   void add_saved(const SavedReplies& saved);
-  std::shared_ptr<NeedsMemory> open_needs(const ClusterOptions& options) const;
+  void open_needs(RememberedNeeds needs);
+  std::vector<std::shared_ptr<Feed>> make_feeds(const std::vector<yarn::SubClusterSource>& sources) const;
+  std::optional<Time> time_of_reading() const;
 
+  Warn warn_;
   Overrides overrides_;
   Config config_;
   /// The live sub-clusters in the config's order, and then the saved ones.
   std::vector<yarn::SubClusterSource> sources_;
-  std::shared_ptr<NeedsMemory> needs_;
+  /// If all sub-clusters come from one recording, when that was made.
+  std::optional<Time> recorded_at_;
+  /// By label. Empty if nothing is remembered.
+  std::function<std::shared_ptr<NeedsMemory>(const std::string&)> needs_of_;
 };
 
 }  // namespace fedq::runtime

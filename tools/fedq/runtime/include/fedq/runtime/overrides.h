@@ -34,7 +34,7 @@ struct RecordingFolder {
 
 using SavedReplies = std::variant<SavedSubCluster, RecordingFolder>;
 
-/// These hold for every live sub-cluster.
+/// These hold for every live sub-cluster, and for the Router.
 struct ConnectionOverrides {
   std::optional<std::string> user;
   bool kerberos = false;
@@ -60,8 +60,11 @@ struct Overrides {
   std::vector<LiveSubCluster> live;
   std::vector<SavedReplies> saved;
 
+  /// The only partition to read. The default one's label is empty.
   std::optional<std::string> partition;
+  /// For every partition.
   std::optional<Fairness> fairness;
+  std::optional<std::string> router;
   ConnectionOverrides connection;
   Config::Polling polling;
   std::optional<std::filesystem::path> state_folder;
