@@ -207,11 +207,17 @@ TEST(YarnVersions, AFullClusterKeepsItsSizeAndLentNodesLeaveNothingPending) {
   }
 }
 
-TEST(YarnVersions, Hadoop2SaysWhichReplyItsLabelsNeed) {
+TEST(YarnVersions, Hadoop2HasItsSizesInItsBeansToo) {
   const auto without_nodes = replies_in("hadoop-2.10.2/capacity", "nodes.json");
+  EXPECT_EQ(Site(without_nodes).capacity(), (Four{204800, 200, 40, 2000}));
+  EXPECT_EQ(Site(without_nodes, "fast").capacity(), (Four{40960, 40, 8, 400}));
+}
+
+TEST(YarnVersions, Hadoop2SaysWhichReplyItsLabelsNeed) {
+  const fs::path folder = fs::path(FEDQ_SOURCE_DIR) / "tests/io/recordings/hadoop-2.10.2/capacity";
+  const auto bare = saved_source(std::array{folder / "scheduler.json", folder / "cluster-metrics.json"});
   for (const char* const partition : {"", "fast"})
-    EXPECT_THAT(refusal([&] { Site(without_nodes, partition); }), HasSubstr("/ws/v1/cluster/nodes"))
-        << partition;
+    EXPECT_THAT(refusal([&] { Site(bare, partition); }), HasSubstr("/ws/v1/cluster/nodes")) << partition;
 }
 
 TEST(YarnVersions, Hadoop27IsRefusedByName) {

@@ -17,7 +17,7 @@ class LiveSource final : public Source {
   Reply get(Topic topic, std::string_view target, const std::stop_token& stop) override {
     Reply reply = managers_.get_json(target, stop);
     // One that has stepped down since the poll began still answers /jmx, as if it had no load.
-    if (topic == Topic::kQueueBeans) managers_.confirm_active(stop);
+    if (topic == Topic::kQueueBeans || topic == Topic::kLabelBeans) managers_.confirm_active(stop);
     return reply;
   }
 

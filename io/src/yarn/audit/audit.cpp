@@ -23,35 +23,75 @@ namespace {
 constexpr std::chrono::milliseconds kCacheMargin{250};
 
 struct AuditPass {
+  /// The partition that was picked, or else the default one.
   Scheduler scheduler;
   std::vector<CandidateFinding> candidates;
 };
 
-AuditPass run_pass(Source& source, const std::string& partition, const std::stop_token& stop) {
-  const RmEpoch epoch = read_epoch(source, stop);
-  const auto [beans, refusal] = read_queue_beans(source, partition, stop);
-  AuditPass pass{read_scheduler(source, partition, stop)};
-  const auto not_checked = [&](std::string message) {
-    pass.candidates.push_back({{.kind = FindingKind::kNotChecked, .message = std::move(message)}, false});
-  };
-  if (!pass.scheduler.has_partition) {
-    not_checked(fmt::format("It has no partition {}{}.", in_quotes(partition),
-                            did_you_mean(partition, pass.scheduler.partitions)));
-  } else if (beans && mixes_partitions(*beans, pass.scheduler, epoch.release)) {
-    not_checked(
-        epoch.release
-            ? "Its metrics were not checked: they do not tell the partitions apart, so fedq does not use "
-              "them."
-            : "Its metrics were not checked: its Hadoop version is unknown, and those of an old one do not "
-              "tell the partitions apart. The reply of /ws/v1/cluster/info has the version.");
-  } else if (beans) {
-    pass.candidates = check_sub_cluster(pass.scheduler, *beans, /*beans_are_lazy=*/!partition.empty());
-  } else {
-    not_checked(
-        refusal ? fmt::format("Its metrics were not checked, since /jmx is closed: {}.", escaped(*refusal))
-                : "Its metrics were not checked, since there is no reply of /jmx.");
-    pass.candidates.back().finding.severity = Severity::kWarning;
+CandidateFinding not_checked(std::string message, std::string partition = "") {
+  return {
+      {.kind = FindingKind::kNotChecked, .message = std::move(message), .partition = std::move(partition)},
+      false};
+}
+
+/// Empty if the beans can be checked.
+std::optional<CandidateFinding> why_not_checked(const Scheduler& top, const BeansReading& jmx,
+                                                const RmEpoch& epoch) {
+  if (!top.has_partition) {
+    return not_checked(fmt::format("It has no partition {}{}.", in_quotes(top.partition),
+                                   did_you_mean(top.partition, top.partitions)),
+                       top.partition);
   }
+  if (!jmx.beans) {
+    CandidateFinding closed =
+        not_checked(jmx.refusal ? fmt::format("Its metrics were not checked, since /jmx is closed: {}.",
+                                              escaped(*jmx.refusal))
+                                : "Its metrics were not checked, since there is no reply of /jmx.");
+    closed.finding.severity = Severity::kWarning;
+    return closed;
+  }
+  if (!mixes_partitions(*jmx.beans, top, epoch.release)) return std::nullopt;
+  return not_checked(
+      epoch.release
+          ? "Its metrics were not checked: they do not tell the partitions apart, so fedq does not use "
+            "them."
+          : "Its metrics were not checked: its Hadoop version is unknown, and those of an old one do not "
+            "tell the partitions apart. The reply of /ws/v1/cluster/info has the version.");
+}
+
+std::vector<CandidateFinding> check_partitions(const Schedulers& schedulers, const QueueBeans& beans,
+                                               bool is_picked) {
+  std::vector<CandidateFinding> candidates;
+  const auto skip = [&](const std::string& label, std::string_view why) {
+    candidates.push_back(
+        not_checked(fmt::format("Partition {} was not checked, since {}.", in_quotes(label), why), label));
+  };
+  for (const auto& [label, scheduler] : schedulers) {
+    if (!label.empty() && !beans.has_read_labels) {
+      skip(label, "the saved replies have no PartitionQueueMetrics");
+    } else {
+      std::ranges::move(check_sub_cluster(scheduler, beans, is_picked), std::back_inserter(candidates));
+    }
+  }
+  for (const std::string& label : schedulers.begin()->second.partitions) {
+    if (!is_picked && !schedulers.contains(label)) skip(label, "the saved replies lack /ws/v1/cluster/nodes");
+  }
+  return candidates;
+}
+
+AuditPass run_pass(Source& source, const std::optional<std::string>& partition, const std::stop_token& stop) {
+  const RmEpoch epoch = read_epoch(source, stop);
+  BeansReading jmx = read_queue_beans(source, partition.value_or("").empty(), stop);
+  Schedulers schedulers = partition ? Schedulers{{*partition, read_scheduler(source, *partition, stop)}}
+                                    : read_schedulers(source, stop);
+  if (jmx.beans && !schedulers.rbegin()->first.empty()) add_label_beans(source, *jmx.beans, stop);
+  AuditPass pass;
+  if (std::optional<CandidateFinding> reason = why_not_checked(schedulers.begin()->second, jmx, epoch)) {
+    pass.candidates.push_back(*std::move(reason));
+  } else if (jmx.beans) {
+    pass.candidates = check_partitions(schedulers, *jmx.beans, partition.has_value());
+  }
+  pass.scheduler = std::move(schedulers.begin()->second);
   return pass;
 }
 
@@ -82,12 +122,12 @@ void keep_lasting(const AuditPass& earlier, AuditPass& later) {
 }
 
 AuditPass examine(Source& source, const AuditOptions& options, const std::stop_token& stop) {
-  AuditPass first = run_pass(source, options.partition.value_or(""), stop);
+  AuditPass first = run_pass(source, options.partition, stop);
   if (options.jmx_cache.count() <= 0 ||
       std::ranges::none_of(first.candidates, &CandidateFinding::may_be_transient))
     return first;
   wait_out(options.jmx_cache, stop);
-  AuditPass second = run_pass(source, options.partition.value_or(""), stop);
+  AuditPass second = run_pass(source, options.partition, stop);
   keep_lasting(first, second);
   return second;
 }
@@ -142,8 +182,8 @@ Audit audit(std::span<const SubClusterSource> sources, const AuditOptions& optio
   }
   std::ranges::move(compare_sub_clusters(read), std::back_inserter(result.findings));
   std::ranges::stable_sort(result.findings, [](const Finding& left, const Finding& right) {
-    return std::tie(right.severity, left.sub_cluster, left.queue) <
-           std::tie(left.severity, right.sub_cluster, right.queue);
+    return std::tie(right.severity, left.sub_cluster, left.partition, left.queue) <
+           std::tie(left.severity, right.sub_cluster, right.partition, right.queue);
   });
   return result;
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -13,15 +14,16 @@ __extension__ using Sum = __int128;
 
 class SubClusterChecker {
  public:
-  SubClusterChecker(const Scheduler& scheduler, const QueueBeans& beans, bool beans_are_lazy)
+  SubClusterChecker(const Scheduler& scheduler, const QueueBeans& beans, bool is_alone)
       : scheduler_(scheduler),
         beans_(beans),
-        beans_are_lazy_(beans_are_lazy),
+        beans_are_lazy_(!scheduler.partition.empty()),
+        is_alone_(is_alone),
         bean_of_(beans.by_queue(scheduler)),
         positions_(beans.positions_of(scheduler.resources)) {}
 
   std::vector<CandidateFinding> check() {
-    for (const QueueBean& bean : beans_.beans) {
+    for (const QueueBean& bean : beans_.of(scheduler_.partition)) {
       check_not_negative(bean);
       if (!scheduler_.find(bean.path)) note_leftover(bean);
     }
@@ -38,8 +40,10 @@ class SubClusterChecker {
  private:
   void add_candidate(FindingKind kind, Severity severity, const std::string& queue, std::string_view resource,
                      std::string message) {
+    const std::string& partition = scheduler_.partition;
+    if (!partition.empty()) message = fmt::format("In partition {}, {}", in_quotes(partition), message);
     candidates_.push_back(
-        {{kind, severity, "", queue, std::string(resource), std::move(message)},
+        {{kind, severity, "", queue, std::string(resource), std::move(message), partition},
          /*may_be_transient=*/kind != FindingKind::kNegativeGauge && severity != Severity::kNote});
   }
 
@@ -67,6 +71,8 @@ class SubClusterChecker {
                         printable(beans_.resources[resource]), to_string(gauge)));
       }
     }
+    // The default partition has a bean of every queue that there has been, and reports it for all.
+    if (beans_are_lazy_ && !is_alone_) return;
     add_candidate(
         FindingKind::kLeftoverBean, Severity::kNote, bean.path, "",
         fmt::format("{} no longer exists, but its bean does. It holds nothing, and fedq ignores it.",
@@ -101,10 +107,25 @@ class SubClusterChecker {
       const std::optional<Sum>& sum = sums[queue];
       if (!parent.has_children || !own || !sum || *own == *sum) continue;
       const std::string& name = scheduler_.resources[resource].name;
+      if (beans_are_lazy_ && *own >= 0 && *own < *sum) {
+        note_unlinked(parent);
+        continue;
+      }
       add_candidate(FindingKind::kChildrenSum, Severity::kError, parent.path, name,
                     fmt::format("{} has {} {} {} in JMX, but its children add up to {}.",
                                 printable(parent.path), *own, printable(name), to_string(gauge), *sum));
     }
+  }
+
+  /// On a label, Hadoop adds a bean to its parent's only if that was there first. It is not when a queue
+  /// without capacity there borrows nodes.
+  void note_unlinked(const SchedulerQueue& parent) {
+    if (!unlinked_.insert(parent.path).second) return;
+    add_candidate(
+        FindingKind::kChildrenSum, Severity::kNote, parent.path, "",
+        fmt::format("{} has less in JMX than its children, as Hadoop's beans of a label may. fedq reads "
+                    "only the leaves'.",
+                    printable(parent.path)));
   }
 
   /// Parents are left to `check_sums`: REST has no load for the Capacity Scheduler's root, and no custom
@@ -128,17 +149,20 @@ class SubClusterChecker {
 
   const Scheduler& scheduler_;
   const QueueBeans& beans_;
+  /// A label's beans appear only when they have something to count.
   bool beans_are_lazy_;
+  bool is_alone_;
   std::vector<const QueueBean*> bean_of_;
   std::vector<std::size_t> positions_;
+  std::set<std::string_view> unlinked_;
   std::vector<CandidateFinding> candidates_;
 };
 
 }  // namespace
 
 std::vector<CandidateFinding> check_sub_cluster(const Scheduler& scheduler, const QueueBeans& beans,
-                                                bool beans_are_lazy) {
-  return SubClusterChecker(scheduler, beans, beans_are_lazy).check();
+                                                bool is_alone) {
+  return SubClusterChecker(scheduler, beans, is_alone).check();
 }
 
 }  // namespace fedq::yarn

@@ -21,8 +21,10 @@ struct CandidateFinding {
   bool may_be_transient = true;
 };
 
+/// Checks the scheduler's partition. Unless it `is_alone`, a label leaves to the default partition what both
+/// would find.
 std::vector<CandidateFinding> check_sub_cluster(const Scheduler& scheduler, const QueueBeans& beans,
-                                                bool beans_are_lazy);
+                                                bool is_alone);
 
 struct NamedScheduler {
   std::string id;

@@ -36,6 +36,7 @@ void write_json(const Audit& audit, std::ostream& out) {
         json.key("kind").text(to_string(finding.kind));
         json.key("severity").text(to_string(finding.severity));
         name("subCluster", finding.sub_cluster);
+        name("partition", finding.partition);
         name("queue", finding.queue);
         name("resource", finding.resource);
         json.key("message").text(finding.message);

@@ -55,6 +55,48 @@ void note_settings(const CellSettings& before, const CellSettings& after, CellCh
   for_each_setting(after, note, before, change);
 }
 
+/// Empty for an `unlabelled` cell, which states none.
+std::span<const Amount> stated_max(const Reading& reading, std::size_t position) {
+  if (reading.settings[position].unlabelled) return {};
+  const auto raised = reading.lending.raised_maxima.find(position);
+  return raised != reading.lending.raised_maxima.end() ? raised->second
+                                                       : reading.tree->scheduler.queues[position].max;
+}
+
+/// Of two readings with the same tree.
+bool is_unchanged(const Reading& before, const Reading& after, std::size_t position) {
+  const bool may_be_raised = !before.lending.raised_maxima.empty() || !after.lending.raised_maxima.empty();
+  return std::ranges::equal(after.load.used(position), before.load.used(position)) &&
+         std::ranges::equal(after.load.pending(position), before.load.pending(position)) &&
+         after.load.containers(position) == before.load.containers(position) &&
+         after.settings[position] == before.settings[position] &&
+         (!may_be_raised || std::ranges::equal(stated_max(after, position), stated_max(before, position)));
+}
+
+/// `old` is its position in `before`, if it was there.
+CellChange cell_change(const Reading* before, std::optional<std::size_t> old, const Reading& after,
+                       std::size_t position) {
+  const Tree& tree = *after.tree;
+  const Amounts nothing(tree.scheduler.resources.size());
+  CellChange cell;
+  if (!old || before->tree->promised(*old) != tree.promised(position))
+    cell.guaranteed = quota_map(tree, tree.promised(position));
+  if (AmountMap applied = applied_map(tree, position);
+      applied != (old ? applied_map(*before->tree, *old) : AmountMap()))
+    cell.applied = std::move(applied);
+  if (!std::ranges::equal(stated_max(after, position),
+                          old ? stated_max(*before, *old) : std::span<const Amount>()))
+    cell.max = quota_map(tree, stated_max(after, position));
+  if (!std::ranges::equal(after.load.used(position), old ? before->load.used(*old) : nothing))
+    cell.used = load_map(tree, after.load.used(position));
+  if (!std::ranges::equal(after.load.pending(position), old ? before->load.pending(*old) : nothing))
+    cell.pending = load_map(tree, after.load.pending(position));
+  if (after.load.containers(position) != (old ? before->load.containers(*old) : Containers()))
+    cell.containers = after.load.containers(position);
+  note_settings(old ? before->settings[*old] : CellSettings(), after.settings[position], cell);
+  return cell;
+}
+
 }  // namespace
 
 SubClusterChange change_between(const Reading* before, const Reading& after) {
@@ -73,38 +115,20 @@ SubClusterChange change_between(const Reading* before, const Reading& after) {
     change.tied = scheduler.is_tied;
   if (before == nullptr || scheduler.ranks_by_memory != before->tree->scheduler.ranks_by_memory)
     change.ranks_by = scheduler.ranks_by_memory ? SchedulesBy::kMemory : SchedulesBy::kAll;
+  if (after.lending.is_shareable != (before != nullptr && before->lending.is_shareable))
+    change.shareable = after.lending.is_shareable;
   CellChange root;
   note_settings(before != nullptr ? before->settings[0] : CellSettings(), after.settings[0], root);
   change.auto_create = root.auto_create;
   change.closed = root.closed;
 
-  const Amounts nothing(scheduler.resources.size());
   // The root has no cell: its quotas are the capacity, and nothing runs in it.
   for (std::size_t position = 1; position < scheduler.queues.size(); ++position) {
-    const SchedulerQueue& queue = scheduler.queues[position];
+    if (same_tree && is_unchanged(*before, after, position)) continue;
     const std::optional<std::size_t> old =
         before == nullptr ? std::nullopt : position_before(*before, after, position);
-    CellChange cell;
-    if (!same_tree) {
-      const SchedulerQueue* const was = old ? &before->tree->scheduler.queues[*old] : nullptr;
-      if (!old || before->tree->promised(*old) != tree.promised(position))
-        cell.guaranteed = quota_map(tree, tree.promised(position));
-      AmountMap applied = applied_map(tree, position);
-      if (applied != (old ? applied_map(*before->tree, *old) : AmountMap()))
-        cell.applied = std::move(applied);
-      if (!was || was->max != queue.max) cell.max = quota_map(tree, queue.max);
-    }
-    if (!std::ranges::equal(after.load.used(position), old ? before->load.used(*old) : nothing)) {
-      cell.used = load_map(tree, after.load.used(position));
-    }
-    if (!std::ranges::equal(after.load.pending(position), old ? before->load.pending(*old) : nothing)) {
-      cell.pending = load_map(tree, after.load.pending(position));
-    }
-    if (after.load.containers(position) != (old ? before->load.containers(*old) : Containers()))
-      cell.containers = after.load.containers(position);
-    note_settings(old ? before->settings[*old] : CellSettings(), after.settings[position], cell);
-    if (cell != CellChange()) {
-      cell.queue = queue.path;
+    if (CellChange cell = cell_change(before, old, after, position); cell != CellChange()) {
+      cell.queue = scheduler.queues[position].path;
       change.cells.push_back(std::move(cell));
     }
   }

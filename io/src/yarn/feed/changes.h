@@ -1,4 +1,4 @@
-// The difference between two readings of one sub-cluster.
+// The difference between two readings of one partition of a sub-cluster.
 #pragma once
 
 #include <memory>
@@ -8,8 +8,8 @@
 #include "fedq/io/yarn/scheduler.h"
 #include "fedq/model/delta.h"
 
-#include "yarn/feed/closures.h"
 #include "yarn/feed/leaf_load.h"
+#include "yarn/feed/lending.h"
 #include "yarn/replies/units.h"
 
 namespace fedq::yarn {
@@ -18,15 +18,8 @@ namespace fedq::yarn {
 struct Tree {
   Scheduler scheduler;
   std::vector<Conversion> conversions;
-  std::vector<std::string> warnings;
   /// What each queue was promised, by position. Empty if no guarantee has been rebalanced.
   std::vector<Amounts> baseline;
-  /// What the beans said just before it was read.
-  ActivityByQueue activity;
-  /// Whether the load is the tree's although there are beans.
-  bool overrules_beans = false;
-  /// The scheduler's own `maximum-applications`, if its configuration states it.
-  std::optional<std::int64_t> system_limit;
 
   const Amounts& promised(std::size_t queue) const {
     return baseline.empty() ? scheduler.queues[queue].guaranteed : baseline[queue];
@@ -37,6 +30,7 @@ struct Reading {
   /// Shared by all readings until the tree is read again.
   std::shared_ptr<const Tree> tree;
   LeafLoad load;
+  Lending lending;
   /// By position.
   std::vector<CellSettings> settings;
 };

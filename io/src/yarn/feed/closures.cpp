@@ -25,7 +25,7 @@ bool starts_no_master(const Activity& leaf, const Activity& root) {
 ActivityByQueue activity_by_queue(const Scheduler& scheduler, const std::optional<QueueBeans>& beans) {
   ActivityByQueue activity(scheduler.queues.size());
   if (!beans) return activity;
-  for (const QueueBean& bean : beans->of_default_partition()) {
+  for (const QueueBean& bean : beans->beans) {
     const auto position = scheduler.positions.find(bean.path);
     if (position != scheduler.positions.end()) activity[position->second] = bean.activity;
   }

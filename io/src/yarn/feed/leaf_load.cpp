@@ -24,7 +24,7 @@ bool is_lost(const QueueBean& bean, const Scheduler& scheduler) {
 
 }  // namespace
 
-LeafLoad::LeafLoad(const Scheduler& scheduler, const std::optional<QueueBeans>& beans, bool beans_are_lazy)
+LeafLoad::LeafLoad(const Scheduler& scheduler, const std::optional<QueueBeans>& beans)
     : width_(scheduler.resources.size()),
       used_(scheduler.queues.size() * width_),
       pending_(used_.size()),
@@ -67,7 +67,8 @@ LeafLoad::LeafLoad(const Scheduler& scheduler, const std::optional<QueueBeans>& 
 
     if (bean != nullptr) {
       for (const auto& gauges : bean->gauges) doubted_.insert(doubted_.end(), gauges.begin(), gauges.end());
-    } else if (!beans || !beans_are_lazy) {
+    } else if (!beans || scheduler.partition.empty()) {
+      // A label's bean appears as soon as it has something to count.
       unwatched_ = true;
       if (beans) {
         missing.add([&] {
@@ -85,7 +86,7 @@ LeafLoad::LeafLoad(const Scheduler& scheduler, const std::optional<QueueBeans>& 
     }
   }
   CappedWarnings strays("queues that hold containers but are not in the tree");
-  for (const QueueBean& bean : known.beans) {
+  for (const QueueBean& bean : known.of(scheduler.partition)) {
     if (!scheduler.has_partition || !is_lost(bean, scheduler)) continue;
     strays.add([&] {
       return fmt::format(

@@ -16,8 +16,7 @@ namespace fedq::yarn {
 class LeafLoad {
  public:
   LeafLoad() = default;
-  /// A partition's beans appear only when they have something to count, so there `beans_are_lazy`.
-  LeafLoad(const Scheduler& scheduler, const std::optional<QueueBeans>& beans, bool beans_are_lazy);
+  LeafLoad(const Scheduler& scheduler, const std::optional<QueueBeans>& beans);
 
   /// By position in the scheduler. Never negative, and 0 for a parent.
   std::span<const Amount> used(std::size_t queue) const { return row(used_, queue); }

@@ -84,7 +84,7 @@ void read_admission(const SchedulerReply& sent, Scheduler& scheduler) {
   scheduler.has_stock_limit = std::ranges::any_of(sent.queues, shows_stock_limit);
   const bool follow_capacity = scheduler.has_stock_limit || limits_differ(sent);
   bool has_running_child = false;
-  for (std::size_t position = 0; position < sent.queues.size(); ++position) {
+  for (std::size_t position = 0; position < scheduler.queues.size(); ++position) {
     const QueueFields& fields = sent.queues[position];
     Admission& admission = scheduler.queues[position].admission;
     admission = admission_of(fields, scheduler.kind);

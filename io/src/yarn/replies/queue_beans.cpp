@@ -27,17 +27,12 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
 /// A bean has about a hundred attributes, so `value` turns most of them away by their first letter.
 class BeanVisitor final : public ReplyVisitor {
  public:
-  BeanVisitor(const Reply& reply, std::string_view partition) : reply_(reply), partition_(partition) {
-    if (!partition.empty()) result_.default_beans.emplace();
-  }
+  /// With `only_labels`, the default partition's beans are skipped.
+  BeanVisitor(const Reply& reply, QueueBeans& result, bool only_labels)
+      : reply_(reply), result_(result), only_labels_(only_labels) {}
 
-  QueueBeans finish() {
+  void finish() const {
     if (!complaint_.empty()) refuse(reply_, fmt::format("the reply is an error: {}", in_quotes(complaint_)));
-    // Every scheduler has a root, but a partition has no beans until something has asked for it.
-    if (partition_.empty() && result_.beans.empty()) {
-      refuse(reply_, "the reply has no QueueMetrics bean, not even the root's");
-    }
-    return std::move(result_);
   }
 
   bool enter(std::string_view key) override {
@@ -51,7 +46,7 @@ class BeanVisitor final : public ReplyVisitor {
   void leave() override {
     inside_ = false;
     if (!seen_.has_name || seen_.unwanted || bean_.path.empty()) return;
-    if (seen_.is_of_partition && seen_.partition != partition_) return;
+    if (seen_.is_of_partition && seen_.partition.empty()) return;
     if (!seen_.bad_key.empty()) {
       refuse(reply_, fmt::format("{} of queue {} is {}, but should be a whole number",
                                  printable(seen_.bad_key), in_quotes(bean_.path), in_quotes(seen_.bad_text)));
@@ -59,7 +54,7 @@ class BeanVisitor final : public ReplyVisitor {
     bean_.shape = combined(hash(bean_.path), bean_.shape);
     bean_.activity.pending_mb = bean_.get(Gauge::kPending, kMemory).value_or(0);
     bean_.activity.pending_vcores = bean_.get(Gauge::kPending, kVcores).value_or(0);
-    (seen_.is_of_partition || partition_.empty() ? result_.beans : *result_.default_beans)
+    (seen_.is_of_partition ? result_.of_labels[std::string(seen_.partition)] : result_.beans)
         .push_back(std::move(bean_));
   }
 
@@ -128,13 +123,13 @@ class BeanVisitor final : public ReplyVisitor {
   void keep_identity(std::string_view key, std::string_view text) {
     if (key == "name") {
       seen_.has_name = true;
-      result_.has_partition_beans |= text.starts_with(kPartitionBean);
-      seen_.is_of_partition = !partition_.empty() && text.starts_with(kPartitionBean);
-      seen_.unwanted = !seen_.is_of_partition && !text.starts_with(kQueueBean);
+      seen_.is_of_partition = text.starts_with(kPartitionBean);
+      result_.has_partition_beans |= seen_.is_of_partition;
+      seen_.unwanted |= !seen_.is_of_partition && (only_labels_ || !text.starts_with(kQueueBean));
     }
     if (key == "tag.User") seen_.unwanted = true;
     if (key == "tag.Queue") bean_.path = text;
-    if (key == "tag.Partition" && !partition_.empty()) seen_.partition = text;
+    if (key == "tag.Partition") seen_.partition = text;
   }
 
   void keep_shape(std::string_view key, std::string_view text) {
@@ -190,15 +185,27 @@ class BeanVisitor final : public ReplyVisitor {
   }
 
   const Reply& reply_;
-  std::string_view partition_;
-  QueueBeans result_;
+  QueueBeans& result_;
+  bool only_labels_;
   std::string_view complaint_;
   bool inside_ = false;
   QueueBean bean_;
   Seen seen_;
 };
 
+void read_beans(Reply& reply, QueueBeans& beans, bool only_labels) {
+  BeanVisitor visitor(reply, beans, only_labels);
+  visit(reply, visitor);
+  visitor.finish();
+}
+
 }  // namespace
+
+std::span<const QueueBean> QueueBeans::of(std::string_view partition) const {
+  if (partition.empty()) return beans;
+  const auto found = of_labels.find(partition);
+  return found == of_labels.end() ? std::span<const QueueBean>() : found->second;
+}
 
 std::vector<std::size_t> QueueBeans::positions_of(std::span<const ResourceType> types) const {
   std::vector<std::size_t> positions;
@@ -211,7 +218,7 @@ std::vector<std::size_t> QueueBeans::positions_of(std::span<const ResourceType> 
 
 std::vector<const QueueBean*> QueueBeans::by_queue(const Scheduler& scheduler) const {
   std::vector<const QueueBean*> found(scheduler.queues.size());
-  for (const QueueBean& bean : beans) {
+  for (const QueueBean& bean : of(scheduler.partition)) {
     const auto position = scheduler.positions.find(bean.path);
     if (position != scheduler.positions.end()) found[position->second] = &bean;
   }
@@ -223,16 +230,28 @@ std::string_view to_string(Gauge gauge) {
   return kNames[static_cast<std::size_t>(gauge)];
 }
 
-BeansReading read_queue_beans(Source& source, std::string_view partition, const std::stop_token& stop) try {
+BeansReading read_queue_beans(Source& source, bool needs_default_partition, const std::stop_token& stop) try {
   if (!source.has(Topic::kQueueBeans)) return {};
-  const std::string target = fmt::format("/jmx?qry=Hadoop:service=ResourceManager,name={}QueueMetrics,*",
-                                         partition.empty() ? "" : "*");
-  Reply reply = source.get(Topic::kQueueBeans, target, stop);
-  BeanVisitor visitor(reply, partition);
-  visit(reply, visitor);
-  return {visitor.finish()};
+  Reply reply =
+      source.get(Topic::kQueueBeans, "/jmx?qry=Hadoop:service=ResourceManager,name=QueueMetrics,*", stop);
+  QueueBeans beans;
+  read_beans(reply, beans, /*only_labels=*/false);
+  if (needs_default_partition && beans.beans.empty())
+    refuse(reply, "the reply has no QueueMetrics bean, not even the root's");
+  beans.has_read_labels = beans.has_partition_beans;
+  return {std::move(beans)};
 } catch (const Forbidden& error) {
   return {.refusal = error.what()};
+}
+
+void add_label_beans(Source& source, QueueBeans& beans, const std::stop_token& stop) {
+  if (beans.has_read_labels || !source.has(Topic::kLabelBeans)) return;
+  // The pattern `?*` matches every name but the default partition's, which is empty.
+  Reply reply =
+      source.get(Topic::kLabelBeans,
+                 "/jmx?qry=Hadoop:service=ResourceManager,name=PartitionQueueMetrics,partition=%3F*,*", stop);
+  read_beans(reply, beans, /*only_labels=*/true);
+  beans.has_read_labels = true;
 }
 
 bool mixes_partitions(const QueueBeans& beans, const Scheduler& scheduler,

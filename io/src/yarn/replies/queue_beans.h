@@ -1,8 +1,9 @@
-// What /jmx says about the queues of one partition, in the ResourceManager's own units.
+// What /jmx says about the queues, in the ResourceManager's own units.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <stop_token>
@@ -59,22 +60,20 @@ struct QueueBean {
 
 struct QueueBeans {
   std::vector<std::string> resources{"memory-mb", "vcores"};
-  /// In no order. Users' beans and other partitions' are left out.
+  /// The default partition's, in no order. Only these count applications, of all partitions. Users' beans are
+  /// left out.
   std::vector<QueueBean> beans;
-  /// Set if `beans` are a named partition's. Only the default partition's count applications, of all
-  /// partitions.
-  std::optional<std::vector<QueueBean>> default_beans;
-
-  /// Whether the reply had a bean of any partition. Only a query for a named partition asks for those.
+  /// By label. A queue's appears only when it has something to count.
+  std::map<std::string, std::vector<QueueBean>, std::less<>> of_labels;
+  /// Whether the replies had a `PartitionQueueMetrics` bean.
   bool has_partition_beans = false;
+  /// Whether `of_labels` is all that there is.
+  bool has_read_labels = false;
 
-  const std::vector<QueueBean>& of_default_partition() const {
-    return default_beans ? *default_beans : beans;
-  }
-
+  std::span<const QueueBean> of(std::string_view partition) const;
   /// Where each of `types` is in `resources`; past the end if it is not there.
   std::vector<std::size_t> positions_of(std::span<const ResourceType> types) const;
-  /// The bean of each of the scheduler's queues, or null.
+  /// The bean of each of the scheduler's queues in its partition, or null.
   std::vector<const QueueBean*> by_queue(const Scheduler& scheduler) const;
 };
 
@@ -85,8 +84,12 @@ struct BeansReading {
   std::optional<std::string> refusal;
 };
 
-/// Throws a `ClusterError` on any other failure.
-BeansReading read_queue_beans(Source& source, std::string_view partition, const std::stop_token& stop);
+/// Asks for the default partition's beans. Saved replies give those of the labels too. Throws a
+/// `ClusterError` on any other failure, and if there are none although `needs_default_partition`.
+BeansReading read_queue_beans(Source& source, bool needs_default_partition, const std::stop_token& stop);
+/// Asks for the beans of all labels, unless they have been read. No one query has both kinds without also a
+/// copy of each of the default partition's beans.
+void add_label_beans(Source& source, QueueBeans& beans, const std::stop_token& stop);
 
 /// Whether the beans' load may be of another partition than it seems. It may in a cluster with labels whose
 /// Hadoop predates the partitions' own beans (YARN-6492), or is of a version that no reply tells.

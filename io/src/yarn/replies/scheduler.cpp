@@ -1,291 +1,143 @@
 #include "fedq/io/yarn/scheduler.h"
 
-#include <algorithm>
-#include <cmath>
-#include <span>
+#include <set>
 
 #include <fmt/core.h>
 
-#include "fedq/io/yarn/records.h"
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 
-#include "yarn/replies/admission.h"
+#include "yarn/replies/node_labels.h"
 #include "yarn/replies/partition_size.h"
-#include "yarn/replies/reply_parser.h"
-#include "yarn/replies/scheduler_reply.h"
-#include "yarn/replies/user_limit.h"
+#include "yarn/replies/scheduler_interpreter.h"
 
 namespace fedq::yarn {
 namespace {
 
-Amounts at_least_zero(Amounts amounts) {
-  for (Amount& amount : amounts) amount = std::max<Amount>(amount, 0);
-  return amounts;
-}
-
-/// Leaves a negative amount as it is, so that the audit sees it and nothing overflows.
-Amounts minus(Amounts amounts, const Amounts& part) {
-  for (std::size_t resource = 0; resource < amounts.size(); ++resource) {
-    if (amounts[resource] > 0 && part[resource] > 0) {
-      amounts[resource] = std::max<Amount>(amounts[resource] - part[resource], 0);
-    }
+Reply get_tree(Source& source, const std::stop_token& stop) {
+  if (!source.has(Topic::kScheduler)) {
+    throw InputError("the queue tree is missing: the reply of /ws/v1/cluster/scheduler has it, so add that");
   }
-  return amounts;
+  return source.get(Topic::kScheduler, "/ws/v1/cluster/scheduler", stop);
 }
 
-QueueMode mode_of(const QueueFields& fields) {
-  if (fields.mode == "weight") return QueueMode::kWeight;
-  if (fields.mode == "absolute" || fields.absolute) return QueueMode::kAbsolute;
-  return fields.mode.empty() || fields.mode == "percentage" ? QueueMode::kPercentage : QueueMode::kMixed;
-}
-
-bool has_amounts_apart(const QueueFields& fields) {
-  const QueueMode mode = mode_of(fields);
-  // The mode is the default partition's, and another partition may differ.
-  return mode == QueueMode::kAbsolute || mode == QueueMode::kMixed ||
-         (fields.capacities &&
-          (fields.capacities->has_shares_apart ||
-           std::ranges::any_of(fields.capacities->configured_min, [](Amount amount) { return amount > 0; })));
-}
-
-/// The default calculator rounds every limit that it computes to one vcore.
-bool has_limit_in_vcores(const QueueFields& fields) {
-  const auto has_vcores = [](const Amounts& limit) { return !limit.empty() && limit[kVcores] > 1; };
-  return (fields.usage && has_vcores(fields.usage->am_limit)) ||
-         std::ranges::any_of(fields.users, has_vcores, &UserFields::limit);
-}
-
-/// The resources of which the Fair Scheduler computes shares. Hadoop 2 computes none of custom ones.
-std::vector<bool> divided_resources(const SchedulerReply& sent) {
-  std::vector<bool> is_divided(sent.resources.size());
-  is_divided[kMemory] = is_divided[kVcores] = true;
-  for (const QueueFields& fields : std::span(sent.queues).subspan(1)) {
-    for (std::size_t resource = kFirstCustom; resource < fields.own.steady_share.size(); ++resource) {
-      if (fields.own.steady_share[resource] > 0) is_divided[resource] = true;
-    }
+std::string estimate_warning(const std::string& label, const Amounts& size) {
+  if (label.empty()) {
+    return fmt::format(
+        "its {} vcores are an estimate, since Hadoop 2 misreports the number in a full cluster: {}",
+        size[kVcores], kAddNodes);
   }
-  return is_divided;
+  return fmt::format("the size of partition {}, {} MB and {} vcores, is an estimate: {}", in_quotes(label),
+                     size[kMemory], size[kVcores], kAddNodes);
 }
 
-bool has_none_pending(const QueueFields& fields) {
-  return fields.pending_containers && *fields.pending_containers <= 0;
-}
-
-/// Turns the fields of one reply into a `Scheduler`.
-class SchedulerInterpreter {
+/// One read of the tree, and the other replies that its partitions need.
+class PartitionReader {
  public:
-  SchedulerInterpreter(Reply& reply, std::string_view partition)
-      : reply_(reply), partition_(partition), sent_(parse_scheduler_reply(reply, partition)) {}
+  PartitionReader(Source& source, const std::stop_token& stop)
+      : source_(source),
+        stop_(stop),
+        reply_(get_tree(source, stop)),
+        sent_(parse_scheduler_reply(reply_)),
+        has_partitions_(kind_of(reply_, sent_) == SchedulerKind::kCapacity),
+        sizes_(source, sent_, stop),
+        names_(sent_.labels.begin(), sent_.labels.end()) {
+    for (const QueueFields& fields : sent_.queues) names_.emplace(default_label_of(fields));
+    names_.erase("");
+  }
 
-  Scheduler interpret(Source& source, const std::stop_token& stop) {
-    scheduler_.kind = kind();
-    scheduler_.resources = sent_.resources;
-    scheduler_.partitions = sent_.partitions;
-    scheduler_.partitions_with_nodes = sent_.partitions_with_nodes;
-    for (const auto& [name, amounts] : sent_.partition_sizes) {
-      std::vector<std::string>& present = scheduler_.partition_resources[name];
-      for (std::size_t resource = 0; resource < amounts.size(); ++resource) {
-        if (amounts[resource] > 0) present.push_back(sent_.resources[resource].name);
+  Schedulers read_all(Amount cluster_memory) {
+    Schedulers all;
+    Scheduler& top = all[""] = of_size("", sizes_.of_default_partition());
+    if (!names_.empty() || std::max(cluster_memory, sizes_.cluster_memory()) > top.capacity[kMemory])
+      read_labels(top.warnings);
+    for (const std::string& label : names_) {
+      if (const std::optional<PartitionSize> size = sizes_.of_label(label, labels_)) {
+        all[label] = of_size(label, *size);
+      } else {
+        top.warnings.push_back(fmt::format("partition {} is left out, since its size is missing: {}",
+                                           in_quotes(label), kAddNodes));
       }
     }
-    scheduler_.has_partition =
-        partition_.empty() || std::ranges::find(sent_.partitions, partition_) != sent_.partitions.end();
-    if (!scheduler_.has_partition) sent_.queues.resize(1);
-    scheduler_.capacity = at_least_zero(filled(scheduler_.has_partition ? size(source, stop) : Amounts()));
-    // The Fair Scheduler checks every resource under every policy. The Capacity Scheduler does not start with
-    // custom resources and the default calculator.
-    scheduler_.weighs_all_resources = is_fair() || sent_.resources.size() > kFirstCustom ||
-                                      std::ranges::any_of(sent_.queues, has_limit_in_vcores);
-    is_divided_ = divided_resources(sent_);
-    scheduler_.queues.reserve(sent_.queues.size());
-    for (const QueueFields& fields : sent_.queues) {
-      SchedulerQueue& queue = add_queue(fields);
-      if (scheduler_.has_partition) is_fair() ? read_fair(fields, queue) : read_capacity(fields, queue);
-    }
-    scheduler_.states_priorities = !sent_.queues[0].ordering.empty();
-    scheduler_.is_3_4_or_later = !sent_.queues[0].mode.empty();
-    read_admission(sent_, scheduler_);
-    scheduler_.ranks_by_memory =
-        is_fair() && std::ranges::none_of(scheduler_.queues, [](const SchedulerQueue& queue) {
-          return queue.has_children && queue.sharing.divides_all_resources;
-        });
-    scheduler_.is_tied =
-        !is_fair() && std::none_of(sent_.queues.begin() + 1, sent_.queues.end(), has_amounts_apart);
-    return std::move(scheduler_);
+    for (auto& partition : all) describe_labels(partition.second);
+    return all;
+  }
+
+  Scheduler read_one(const std::string& label) {
+    Scheduler scheduler = label.empty() ? of_size("", sizes_.of_default_partition()) : of_label(label);
+    describe_labels(scheduler);
+    return scheduler;
   }
 
  private:
-  bool is_fair() const { return scheduler_.kind == SchedulerKind::kFair; }
-
-  Amounts filled(Amounts amounts) const {
-    amounts.resize(sent_.resources.size());
-    return amounts;
+  void read_labels(std::vector<std::string>& warnings) {
+    if (!has_partitions_) return;
+    labels_ = read_node_labels(source_, sent_, warnings, stop_);
+    for (const auto& label : labels_) names_.insert(label.first);
   }
 
-  [[noreturn]] void says_too_little(std::string_view reason) const {
-    throw InputError(fmt::format("{}: {}", escaped(reply_.origin), reason));
+  Scheduler of_label(const std::string& label) {
+    std::vector<std::string> warnings;
+    read_labels(warnings);
+    const bool exists = names_.contains(label);
+    const std::optional<PartitionSize> size = exists ? sizes_.of_label(label, labels_) : std::nullopt;
+    if (exists && !size)
+      throw InputError(fmt::format("the size of partition {} is missing: {}", in_quotes(label), kAddNodes));
+    Scheduler scheduler = size ? of_size(label, *size) : interpret(reply_, sent_, label, std::nullopt);
+    scheduler.warnings.insert(scheduler.warnings.end(), warnings.begin(), warnings.end());
+    return scheduler;
   }
 
-  SchedulerKind kind() const {
-    if (sent_.type == "capacityScheduler") return SchedulerKind::kCapacity;
-    if (sent_.type == "fairScheduler") return SchedulerKind::kFair;
-    says_too_little(
-        fmt::format("the scheduler's type is {}, but should be capacityScheduler or fairScheduler",
-                    in_quotes(sent_.type)));
-  }
-
-  Amounts size(Source& source, const std::stop_token& stop) {
-    const QueueFields& root = sent_.queues[0];
-    if (!root.own.cluster.empty()) return root.own.cluster;
-    if (root.capacities && !root.capacities->effective_max.empty()) {
-      // Hadoop 3.1 gives no size to a label on which the root has no capacity, though its nodes may be lent.
-      const bool is_unsized = !partition_.empty() && root.capacities->absolute_capacity == 0 &&
-                              root.capacities->effective_max[kMemory] == 0;
-      if (!is_unsized || !source.has(Topic::kNodes)) return root.capacities->effective_max;
+  Scheduler of_size(const std::string& label, const PartitionSize& size) {
+    Scheduler scheduler = interpret(reply_, sent_, label, size.amounts);
+    if (size.is_estimate) scheduler.warnings.push_back(estimate_warning(label, size.amounts));
+    if (const auto found = labels_.find(label); found != labels_.end()) {
+      if (const std::optional<bool> is_exclusive = found->second.is_exclusive)
+        scheduler.is_shareable = !*is_exclusive;
     }
-    return read_partition_size(source, sent_, partition_, scheduler_.warnings, stop);
+    if (label.empty()) scheduler.is_shareable = false;
+    capacities_[label] = scheduler.capacity;
+    return scheduler;
   }
 
-  SchedulerQueue& add_queue(const QueueFields& fields) {
-    const Amounts none = filled({});
-    SchedulerQueue queue;
-    queue.path = "root";
-    queue.parent = fields.parent;
-    queue.dynamic = fields.dynamic;
-    queue.max_applications = fields.max_applications.value_or(0);
-    if (partition_.empty())
-      queue.containers = {fields.used_containers.value_or(0), fields.pending_containers.value_or(0)};
-    if (const auto found = fields.child_settings.find(kPromiseKey.substr(kPromiseKey.find('.') + 1));
-        found != fields.child_settings.end())
-      queue.promise = found->second;
-    queue.auto_create = fields.auto_create;
-    queue.sharing.preemptable = fields.preemptable;
-    if (!scheduler_.queues.empty() && sent_.queues[fields.parent].ordering == kPriorityOrdering)
-      queue.sharing.priority = static_cast<std::int32_t>(
-          std::clamp<std::int64_t>(fields.priority.value_or(0), INT32_MIN, INT32_MAX));
-    queue.configured.min = queue.configured.max = none;
-    queue.guaranteed = queue.max = queue.used = queue.pending = none;
-    if (!scheduler_.queues.empty()) {
-      SchedulerQueue& parent = scheduler_.queues[fields.parent];
-      parent.has_children = true;
-      // Some schedulers give the whole path as the name.
-      const std::string_view name = fields.name.substr(fields.name.rfind('.') + 1);
-      if (name.empty()) refuse(reply_, fmt::format("a child of {} has no queueName", in_quotes(parent.path)));
-      queue.path = fmt::format("{}.{}", parent.path, name);
-    }
-    if (!scheduler_.positions.emplace(queue.path, scheduler_.queues.size()).second) {
-      refuse(reply_, fmt::format("queue {} is listed twice", in_quotes(queue.path)));
-    }
-    return scheduler_.queues.emplace_back(std::move(queue));
-  }
-
-  void read_fair(const QueueFields& fields, SchedulerQueue& queue) const {
-    const PartitionFields& own = fields.own;
-    if (own.configured_max.empty() || own.used.empty()) {
-      refuse(reply_, fmt::format("queue {} lacks maxResources or usedResources", in_quotes(queue.path)));
-    }
-    queue.configured = {.mode = QueueMode::kAbsolute,
-                        .min = at_least_zero(filled(own.configured_min)),
-                        .max = at_least_zero(filled(own.configured_max))};
-    queue.max = queue.configured.max;
-    queue.sharing.divides_all_resources = equal_ignoring_case(fields.policy, "drf");
-    queue.sharing.steady_share = at_least_zero(filled(own.steady_share));
-    queue.sharing.instantaneous_share = at_least_zero(filled(own.instantaneous_share));
-    queue.guaranteed = fair_guarantee(queue);
-    queue.used = filled(own.used);
-    const Amounts demand = filled(own.demand);
-    queue.pending = minus(demand, queue.used);
-    bool capped = own.demand.empty();
-    for (std::size_t resource = 0; resource < demand.size(); ++resource) {
-      capped |= demand[resource] > 0 && demand[resource] >= queue.max[resource];
-    }
-    queue.pending_is_exact = !capped || has_none_pending(fields);
-  }
-
-  /// Every policy but DRF divides memory alone, and a container brings its other resources along. So a queue
-  /// is as sure of its part of those as of its part of the parent's memory.
-  Amounts fair_guarantee(const SchedulerQueue& queue) const {
-    if (&queue == scheduler_.queues.data()) return scheduler_.capacity;
-    const SchedulerQueue& parent = scheduler_.queues[queue.parent];
-    Amounts amounts = queue.sharing.steady_share;
-    for (std::size_t resource = 0; resource < amounts.size(); ++resource) {
-      if (resource == kMemory || (parent.sharing.divides_all_resources && is_divided_[resource])) {
-        amounts[resource] = std::max(amounts[resource], queue.configured.min[resource]);
-      } else if (parent.guaranteed[kMemory] > 0) {
-        const long double part = static_cast<long double>(parent.guaranteed[resource]) * amounts[kMemory] /
-                                 parent.guaranteed[kMemory];
-        amounts[resource] = static_cast<Amount>(std::min<long double>(part, queue.max[resource]));
+  /// A label whose size was not needed, and is not in the tree, may have nodes.
+  void describe_labels(Scheduler& scheduler) const {
+    scheduler.partitions.assign(names_.begin(), names_.end());
+    const auto describe = [&](const std::string& label) {
+      const auto found = capacities_.find(label);
+      const std::optional<Amounts> size =
+          found != capacities_.end() ? found->second : size_in_tree(sent_, label);
+      if (!label.empty() && (!size || (*size)[kMemory] > 0)) scheduler.partitions_with_nodes.push_back(label);
+      if (!size || !has_partitions_) return;
+      std::vector<std::string>& present = scheduler.partition_resources[label];
+      for (std::size_t resource = 0; resource < size->size(); ++resource) {
+        if ((*size)[resource] > 0) present.push_back(sent_.resources[resource].name);
       }
-    }
-    return amounts;
+    };
+    describe("");
+    for (const std::string& label : names_) describe(label);
   }
 
-  void read_capacity(const QueueFields& fields, SchedulerQueue& queue) {
-    // Before there were partitions, a queue stated everything directly.
-    const PartitionFields* const direct = partition_.empty() ? &fields.own : nullptr;
-    if (const PartitionFields* const usage = fields.usage ? &*fields.usage : direct) {
-      queue.used = minus(filled(usage->used), filled(usage->reserved));
-      queue.pending = filled(usage->pending);
-      queue.pending_is_exact = !usage->pending.empty() || has_none_pending(fields);
-    }
-    queue.configured.mode = mode_of(fields);
-    const PartitionFields* const shares = fields.capacities ? &*fields.capacities : direct;
-    if (shares == nullptr) return;
-    queue.configured.percent = shares->capacity.value_or(0);
-    queue.configured.max_percent = shares->max_capacity.value_or(100);
-    if (shares->weight >= 0) queue.configured.weight = shares->weight;
-    queue.configured.min = filled(shares->configured_min);
-    queue.configured.max = filled(shares->configured_max);
-    if (&queue == scheduler_.queues.data()) {
-      queue.guaranteed = queue.max = scheduler_.capacity;
-    } else if (may_use_partition(fields)) {
-      queue.guaranteed = effective(shares->effective_min, shares->absolute_capacity, queue);
-      queue.max = effective(shares->effective_max, shares->absolute_max_capacity, queue);
-      queue.sharing.user_limit = read_user_limit(fields, queue, scheduler_);
-      // The reply gives a `maxCapacity` of 0 as 100.
-      if (shares->absolute_max_capacity == 0 && scheduler_.queues[queue.parent].max[kMemory] > 0 &&
-          queue.configured.max_percent == 100 && queue.max[kMemory] == 0) {
-        queue.configured.max_percent = 0;
-      }
-    }
-  }
-
-  bool may_use_partition(const QueueFields& fields) const {
-    return partition_.empty() || fields.labels.empty() ||
-           std::ranges::any_of(fields.labels,
-                               [&](std::string_view label) { return label == "*" || label == partition_; });
-  }
-
-  Amounts effective(const Amounts& stated, std::optional<double> percent, const SchedulerQueue& queue) const {
-    if (!stated.empty()) return at_least_zero(filled(stated));
-    if (!percent) {
-      refuse(reply_,
-             fmt::format("queue {} has neither effective resources nor a number as its absolute capacity",
-                         in_quotes(queue.path)));
-    }
-    // The percentage is a 32-bit float, so 30% may arrive as 29.999998. Its noise must not cost a whole unit.
-    const long double fraction = std::round(std::clamp(*percent, 0.0, 100.0) * 1e5);
-    Amounts amounts = scheduler_.capacity;
-    for (Amount& amount : amounts) amount = static_cast<Amount>(amount * fraction / 1e7L);
-    return amounts;
-  }
-
-  const Reply& reply_;
-  std::string_view partition_;
+  Source& source_;
+  const std::stop_token& stop_;
+  Reply reply_;
   SchedulerReply sent_;
-  Scheduler scheduler_;
-  std::vector<bool> is_divided_;
+  /// The Fair Scheduler ignores labels.
+  bool has_partitions_;
+  PartitionSizes sizes_;
+  std::set<std::string> names_;
+  NodeLabels labels_;
+  std::map<std::string, Amounts> capacities_;
 };
 
 }  // namespace
 
+Schedulers read_schedulers(Source& source, const std::stop_token& stop, Amount cluster_memory) {
+  return PartitionReader(source, stop).read_all(cluster_memory);
+}
+
 Scheduler read_scheduler(Source& source, std::string_view partition, const std::stop_token& stop) {
-  if (!source.has(Topic::kScheduler)) {
-    throw InputError("the queue tree is missing: the reply of /ws/v1/cluster/scheduler has it, so add that");
-  }
-  Reply reply = source.get(Topic::kScheduler, "/ws/v1/cluster/scheduler", stop);
-  return SchedulerInterpreter(reply, partition).interpret(source, stop);
+  return PartitionReader(source, stop).read_one(std::string(partition));
 }
 
 }  // namespace fedq::yarn

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <map>
 
 #include <fmt/core.h>
 
@@ -44,16 +43,18 @@ constexpr std::array<Field<Amounts>, 18> kResourceFields{{
     {"clusterResources", &PartitionFields::cluster},
 }};
 
-constexpr std::array<Field<std::optional<double>>, 5> kNumberFields{{
+constexpr std::array<Field<std::optional<double>>, 6> kNumberFields{{
     {"capacity", &PartitionFields::capacity},
     {"maxCapacity", &PartitionFields::max_capacity},
     {"absoluteCapacity", &PartitionFields::absolute_capacity},
     {"absoluteMaxCapacity", &PartitionFields::absolute_max_capacity},
+    {"absoluteUsedCapacity", &PartitionFields::absolute_used_capacity},
     {"weight", &PartitionFields::weight},
 }};
 
-constexpr std::array<std::pair<std::string_view, std::optional<std::int64_t> QueueFields::*>, 12>
+constexpr std::array<std::pair<std::string_view, std::optional<std::int64_t> QueueFields::*>, 13>
     kCountFields{{
+        {"numContainers", &QueueFields::all_containers},
         {"allocatedContainers", &QueueFields::used_containers},
         {"pendingContainers", &QueueFields::pending_containers},
         {"numApplications", &QueueFields::applications},
@@ -83,8 +84,7 @@ std::size_t count_queue_names(std::string_view body) {
 
 class SchedulerVisitor final : public ReplyVisitor {
  public:
-  SchedulerVisitor(const Reply& reply, std::string_view partition)
-      : reply_(reply), partition_(partition), names_sent_(count_queue_names(reply.body)) {}
+  explicit SchedulerVisitor(const Reply& reply) : reply_(reply), names_sent_(count_queue_names(reply.body)) {}
 
   SchedulerReply finish() {
     if (result_.queues.empty()) {
@@ -100,10 +100,6 @@ class SchedulerVisitor final : public ReplyVisitor {
                                  "fedq reads put them",
                                  names_sent_, result_.queues.size()));
     }
-    for (const auto& [name, is_empty] : partitions_) {
-      result_.partitions.emplace_back(name);
-      if (!is_empty) result_.partitions_with_nodes.emplace_back(name);
-    }
     return std::move(result_);
   }
 
@@ -118,8 +114,8 @@ class SchedulerVisitor final : public ReplyVisitor {
     scopes_.pop_back();
     if (scope == Scope::kQueue) current_ = queue().parent;
     if (scope == Scope::kCapacityEntry) keep_entry(queue().capacities);
-    if (scope == Scope::kUsageEntry) keep_entry(queue().usage);
-    if (scope == Scope::kUserEntry && entry_.name == partition_) user().used = std::move(entry_.used);
+    if (scope == Scope::kUsageEntry) keep_entry(queue().usages);
+    if (scope == Scope::kUserEntry) user().used[entry_.name] = std::move(entry_.used);
     if (scope == Scope::kResource && !has_memory_) {
       refuse(reply_, fmt::format("{} has no memory", where(resource_key_)));
     }
@@ -308,6 +304,7 @@ class SchedulerVisitor final : public ReplyVisitor {
     if (key == "preemptable") fields.preemptable = text == "true";
     if (key == "childQueues" && !text.empty()) refuse_as_too_old(kLosesQueues);
     if (key == "nodeLabels") fields.labels.push_back(text);
+    if (key == "defaultNodeLabelExpression") fields.default_label = text;
     if (key == "isAbsoluteResource") fields.absolute = text == "true";
     if (key == "isAutoCreatedLeafQueue") fields.dynamic |= text == "true";
     if (key == "creationMethod") fields.dynamic |= text.starts_with("dynamic");
@@ -333,15 +330,10 @@ class SchedulerVisitor final : public ReplyVisitor {
     if (field != kNumberFields.end()) fields.*field->member = json::to_number(text);
   }
 
-  void keep_entry(std::optional<PartitionFields>& kept) {
-    if (!entry_.name.empty() && current_ == 0) {
-      const Amounts& size = entry_.effective_max;
-      partitions_[entry_.name] |= !size.empty() && size[kMemory] == 0;
-    }
-    if (current_ == 0 && !entry_.effective_max.empty())
-      result_.partition_sizes[std::string(entry_.name)] = entry_.effective_max;
+  void keep_entry(std::vector<PartitionFields>& entries) {
+    if (!entry_.name.empty() && entry_.name != "*") result_.labels.insert(entry_.name);
     queue().has_labelled_capacity |= !entry_.name.empty() && entry_.absolute_capacity > 0;
-    if (entry_.name == partition_) kept = std::move(entry_);
+    entries.push_back(std::move(entry_));
   }
 
   /// A template for leaves wins over the one for all children.
@@ -402,11 +394,8 @@ class SchedulerVisitor final : public ReplyVisitor {
   static constexpr std::string_view kLosesQueues = "leaves out some of the Fair Scheduler's queues";
 
   const Reply& reply_;
-  std::string_view partition_;
   std::size_t names_sent_;
   SchedulerReply result_;
-  /// Whether each is known to be empty.
-  std::map<std::string_view, bool> partitions_;
   std::vector<Scope> scopes_{Scope::kTop};
   std::size_t current_ = 0;
   PartitionFields entry_;
@@ -418,8 +407,21 @@ class SchedulerVisitor final : public ReplyVisitor {
 
 }  // namespace
 
-SchedulerReply parse_scheduler_reply(Reply& reply, std::string_view partition) {
-  SchedulerVisitor visitor(reply, partition);
+bool weighs_all_resources(const SchedulerReply& tree) {
+  // The default calculator rounds every limit that it computes to one vcore.
+  const auto has_vcores = [](const Amounts& limit) { return !limit.empty() && limit[kVcores] > 1; };
+  const auto has_limit_in_vcores = [&](const QueueFields& fields) {
+    return std::ranges::any_of(fields.usages, has_vcores, &PartitionFields::am_limit) ||
+           std::ranges::any_of(fields.users, has_vcores, &UserFields::limit);
+  };
+  // The Fair Scheduler checks every resource under every policy. The Capacity Scheduler does not start with
+  // custom resources and the default calculator.
+  return tree.type == "fairScheduler" || tree.resources.size() > kFirstCustom ||
+         std::ranges::any_of(tree.queues, has_limit_in_vcores);
+}
+
+SchedulerReply parse_scheduler_reply(Reply& reply) {
+  SchedulerVisitor visitor(reply);
   visit(reply, visitor);
   return visitor.finish();
 }

@@ -1,8 +1,10 @@
 // The fields of /ws/v1/cluster/scheduler that fedq uses, as they were sent.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +21,7 @@ struct PartitionFields {
   std::optional<double> max_capacity;
   std::optional<double> absolute_capacity;
   std::optional<double> absolute_max_capacity;
+  std::optional<double> absolute_used_capacity;
   std::optional<double> weight;
   Amounts configured_min;
   Amounts configured_max;
@@ -38,13 +41,19 @@ struct PartitionFields {
   bool has_shares_apart = false;
 };
 
+/// Null if there is none.
+inline const PartitionFields* entry_for(const std::vector<PartitionFields>& entries, std::string_view label) {
+  const auto found = std::ranges::find(entries, label, &PartitionFields::name);
+  return found == entries.end() ? nullptr : &*found;
+}
+
 /// One user of a Capacity Scheduler leaf.
 struct UserFields {
   double weight = 1;
   /// `isActive`: an application of the user's has started, and asks for more.
   bool asks = true;
-  /// In the partition that was asked for.
-  Amounts used;
+  /// By label.
+  std::map<std::string_view, Amounts> used;
   Amounts limit;
 };
 
@@ -68,6 +77,8 @@ struct QueueFields {
   bool is_legacy_child = false;
   bool has_labelled_capacity = false;
   std::string_view state;
+  /// Of a leaf, in all partitions. The next two are the default partition's.
+  std::optional<std::int64_t> all_containers;
   std::optional<std::int64_t> used_containers;
   std::optional<std::int64_t> pending_containers;
   std::optional<std::int64_t> applications;
@@ -78,29 +89,31 @@ struct QueueFields {
   std::optional<std::int64_t> max_runnable;
   /// What its templates set for the leaves that it creates, by key.
   std::map<std::string_view, std::string_view> child_settings;
+  /// Those that it may use.
   std::vector<std::string_view> labels;
+  std::string_view default_label;
   /// What the queue states directly, which is about the default partition.
   PartitionFields own;
-  /// Its entries for the partition that was asked for.
-  std::optional<PartitionFields> capacities;
-  std::optional<PartitionFields> usage;
+  /// An entry for each partition that it lists.
+  std::vector<PartitionFields> capacities;
+  std::vector<PartitionFields> usages;
 };
 
 /// Its views point into the reply.
 struct SchedulerReply {
   std::string_view type;
   std::vector<ResourceType> resources{{"memory-mb", "Mi"}, {"vcores", ""}};
-  std::vector<std::string> partitions;
-  /// The same, less those that the reply gives a size of 0.
-  std::vector<std::string> partitions_with_nodes;
-  /// Of each partition for which the reply states it, the default one too.
-  std::map<std::string, Amounts> partition_sizes;
+  /// Those for which any queue has an entry.
+  std::set<std::string_view> labels;
   /// Parents first. Never empty.
   std::vector<QueueFields> queues;
 };
 
+/// Whether the reply shows that the scheduler looks at more than memory.
+bool weighs_all_resources(const SchedulerReply& tree);
+
 /// Throws a `ClusterError` if it is malformed or has a queue where none is expected, and an `InputError` if
 /// it is of Hadoop 2.7 or older.
-SchedulerReply parse_scheduler_reply(Reply& reply, std::string_view partition);
+SchedulerReply parse_scheduler_reply(Reply& reply);
 
 }  // namespace fedq::yarn

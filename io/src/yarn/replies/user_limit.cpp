@@ -75,7 +75,8 @@ std::optional<UserLimit> read_user_limit(const QueueFields& fields, const Schedu
   const Fractions pending = fractions_of(leaf.pending, scheduler);
   Fractions allowed(guarantee.size());
   for (const UserFields& user : fields.users) {
-    const Fractions used = fractions_of(user.used, scheduler);
+    const auto held = user.used.find(scheduler.partition);
+    const Fractions used = fractions_of(held == user.used.end() ? Amounts() : held->second, scheduler);
     const Fractions growth = growth_of(used, pending, limit.askers);
     const double cap = limit.of_one * weight_of(user) * dominant;
     for (std::size_t resource = 0; resource < allowed.size(); ++resource)

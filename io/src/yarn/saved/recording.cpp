@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "fedq/io/output.h"
+#include "fedq/io/time.h"
 #include "fedq/io/yarn/configuration.h"
 #include "fedq/io/yarn/records.h"
 #include "fedq/io/yarn/saved.h"
@@ -23,15 +24,17 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kIndex = "recording.json";
-constexpr std::array<std::pair<Topic, std::string_view>, 9> kFiles{{
+constexpr std::array<std::pair<Topic, std::string_view>, 11> kFiles{{
     {Topic::kClusterInfo, "cluster-info.json"},
     {Topic::kScheduler, "scheduler.json"},
     {Topic::kClusterMetrics, "cluster-metrics.json"},
     {Topic::kQueueBeans, "queue-beans.json"},
+    {Topic::kLabelBeans, "partition-beans.json"},
     {Topic::kHealthBeans, "health-beans.json"},
     {Topic::kEventBeans, "event-beans.json"},
     {Topic::kConfiguration, "baseline.json"},
     {Topic::kNodes, "nodes.json"},
+    {Topic::kNodeLabels, "node-labels.json"},
     {Topic::kAllSettings, "settings.json"},
 }};
 
@@ -45,6 +48,13 @@ std::string folder_name(std::string_view id) {
   return name;
 }
 
+/// An empty list does not show what kind of reply it is.
+bool lists_nothing(Topic topic, std::string_view body) {
+  const auto lacks = [&](std::string_view text) { return body.find(text) == std::string_view::npos; };
+  return (topic == Topic::kNodeLabels && lacks("nodeLabelInfo")) ||
+         (topic == Topic::kLabelBeans && lacks("name=PartitionQueueMetrics"));
+}
+
 class RecordingSource final : public Source {
  public:
   explicit RecordingSource(std::shared_ptr<Source> original) : original_(std::move(original)) {}
@@ -54,6 +64,8 @@ class RecordingSource final : public Source {
   }
   bool has(Topic topic) const override { return original_->has(topic); }
   Reply get(Topic topic, std::string_view target, const std::stop_token& stop) override try {
+    // If the next beans cannot be had, older ones must not pass for them.
+    if (topic == Topic::kQueueBeans) bodies_.erase(Topic::kLabelBeans);
     return keep(topic, original_->get(topic, target, stop));
   } catch (const Immutable&) {
     has_read_store_ = true;
@@ -77,7 +89,7 @@ class RecordingSource final : public Source {
   bool fetch_baseline() try {
     if (has_read_store_) return true;
     Reply tree{bodies_.at(Topic::kScheduler), "the queue tree"};
-    if (parse_scheduler_reply(tree, "").type == "fairScheduler") return true;
+    if (parse_scheduler_reply(tree).type == "fairScheduler") return true;
     // If the store has given this caller its version, a refusal is a failure and no lack of rights.
     return read_configuration(*this, {}).access != StoreAccess::kHidden ||
            !bodies_.contains(Topic::kConfigurationVersion);
@@ -104,7 +116,7 @@ class RecordingSource final : public Source {
                                                       : reply.body;
     has_read_store_ |= topic == Topic::kConfiguration;
     bodies_.erase(topic);
-    if (!body.empty()) bodies_[topic] = std::move(body);
+    if (!body.empty() && !lists_nothing(topic, body)) bodies_[topic] = std::move(body);
     return reply;
   }
 
@@ -152,9 +164,15 @@ Recording read_recording(const fs::path& folder) {
   json::Document document(json::Text::read(folder / kIndex));
   const json::Value root = json::object(document.parse());
   json::check_version(root.find("version"));
-  const auto [partition, ids, unread, unread_stores] =
-      root.fields({"partition", "subClusters", "unread", "unreadStores"}, json::OtherKeys::kIgnore);
-  Recording recording{.partition = std::string(partition ? partition.text() : "")};
+  const auto [partition, ids, unread, unread_stores, time] =
+      root.fields({"partition", "subClusters", "unread", "unreadStores", "time"}, json::OtherKeys::kIgnore);
+  Recording recording;
+  if (partition) recording.partition = partition.text();
+  try {
+    if (time) recording.time = parse_time(time.text());
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", printable((folder / kIndex).string()), error.what()));
+  }
   for (const json::Value id : root.require(ids, "subClusters").elements()) {
     recording.sources.push_back(
         {std::string(id.text()), saved_source(std::array{folder / folder_name(id.text())})});
@@ -182,7 +200,7 @@ Recorder::Recorder(fs::path folder, Recording original)
     entry.source = std::make_shared<RecordingSource>(entry.source);
 }
 
-void Recorder::save(bool allow_partial) const try {
+void Recorder::save(bool allow_partial, std::optional<Time> time) const try {
   std::vector<std::string> ids;
   std::vector<std::string> unread;
   std::vector<std::string> unread_stores;
@@ -204,7 +222,8 @@ void Recorder::save(bool allow_partial) const try {
     JsonOutput json(out);
     json.object([&] {
       json.key("version").integer(1);
-      json.key("partition").text(recording_.partition.value_or(""));
+      if (recording_.partition) json.key("partition").text(*recording_.partition);
+      if (time) json.key("time").text(time_text(*time));
       const auto write_id = [&](const std::string& id) { json.text(id); };
       json.key("subClusters").array(ids, write_id);
       if (!unread.empty()) json.key("unread").array(unread, write_id);

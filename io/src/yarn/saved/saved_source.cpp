@@ -137,6 +137,7 @@ class SavedSource final : public Source {
     if (has_key("property") || has_key("configuration")) return Topic::kConfiguration;
     if (has_key("properties")) return Topic::kAllSettings;
     if (has_key("nodes")) return Topic::kNodes;
+    if (has_key("nodeLabelInfo") || has_key("nodeLabelsInfo")) return Topic::kNodeLabels;
     if (has_key("RemoteException"))
       throw InputError(reply.origin + ": holds an error from the server, not data");
     if (has_key("subClusters")) {
@@ -144,8 +145,8 @@ class SavedSource final : public Source {
                        ": is a scenario, a config or a whole recording, not one sub-cluster's reply");
     }
     throw InputError(reply.origin +
-                     ": is not a reply from /jmx, /conf or /ws/v1/cluster/scheduler, metrics, nodes, info or "
-                     "scheduler-conf");
+                     ": is not a reply from /jmx, /conf or /ws/v1/cluster/scheduler, metrics, nodes, info, "
+                     "get-node-labels or scheduler-conf");
   }
 
   void add_beans(const Reply& reply, const ReplyOutline& outline) {

@@ -47,7 +47,7 @@ struct Finding {
   std::string sub_cluster;
   std::string queue;
   std::string resource;
-  /// A sentence that names the queue and resource but not `sub_cluster`. It is safe for a terminal.
+  /// A sentence that names the queue, resource and label but not `sub_cluster`. It is safe for a terminal.
   std::string message;
   /// The label of the partition that it is about. Empty for the default one, and if it is about none.
   std::string partition;

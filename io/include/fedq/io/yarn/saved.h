@@ -3,11 +3,13 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "fedq/io/yarn/feed.h"
+#include "fedq/model/federation.h"
 
 namespace fedq::yarn {
 
@@ -19,6 +21,8 @@ struct Recording {
   /// The only partition that was read. Without one, all were.
   std::optional<std::string> partition;
   std::vector<SubClusterSource> sources;
+  /// That of the snapshot that was recorded.
+  std::optional<Time> time;
 };
 
 /// Reads a folder that a `Recorder` has saved. Throws an `InputError`.
@@ -34,7 +38,7 @@ class Recorder {
   const std::vector<SubClusterSource>& sources() const { return recording_.sources; }
   /// Writes the sub-clusters that have answered, if any has. Call it while nothing reads the sources. The
   /// others fail again when the recording is read, unless they may be left out.
-  void save(bool allow_partial = false) const;
+  void save(bool allow_partial = false, std::optional<Time> time = std::nullopt) const;
 
  private:
   std::filesystem::path folder_;

@@ -1,4 +1,4 @@
-// What /ws/v1/cluster/scheduler says about one partition, in the ResourceManager's own units.
+// What /ws/v1/cluster/scheduler says about each partition, in the ResourceManager's own units.
 #pragma once
 
 #include <cstddef>
@@ -122,19 +122,28 @@ struct SchedulerQueue {
   Sharing sharing;
   /// What `fedq apply` has left under `kPromiseKey`, if anything.
   std::string promise;
+  /// The partition in which its applications run unless they name one. Of a parent: those of the children
+  /// that it would create.
+  std::string default_label;
 
+  /// Both are 0 if it may not use the partition's label.
   Amounts guaranteed;
   Amounts max;
   /// Without reservations. These two are not clamped at 0.
   Amounts used;
   Amounts pending;
-  /// Stated only for the default partition.
+  /// A count is 0 where the reply does not tell it, as it often does not for a label.
   Containers containers;
   /// False where `pending` is only a lower bound: the Fair Scheduler caps it at the max, or leaves it out.
   bool pending_is_exact = true;
 };
 
+/// One partition. All of one reply have the same resources, and the same queues in the same order.
 struct Scheduler {
+  /// Its label. The default partition's is empty.
+  std::string partition;
+  /// Whether its label is non-exclusive. Empty if no reply tells.
+  std::optional<bool> is_shareable;
   SchedulerKind kind = SchedulerKind::kCapacity;
   std::vector<ResourceType> resources;
   /// The named partitions.
@@ -168,8 +177,19 @@ struct Scheduler {
   }
 };
 
-/// Also asks for the cluster's metrics or nodes if the scheduler's reply does not state the partition's size.
+/// By label. It always has the default partition.
+using Schedulers = std::map<std::string, Scheduler>;
+
+/// Reads and parses the tree once, for every label that the ResourceManager names. A label whose size saved
+/// replies do not tell is left out, and the default partition has a warning.
+///
+/// Also asks for the node labels if there are any, and for the cluster's metrics or nodes if no other reply
+/// states a size. The tree does not name a label that no queue has used or has capacity on. That there is one
+/// shows in `cluster_memory`, which is that of all nodes.
+///
 /// Throws an `InputError` if the replies are sound but do not say enough, or are of too old a Hadoop.
+Schedulers read_schedulers(Source& source, const std::stop_token& stop, Amount cluster_memory = 0);
+/// The same for one partition, whose size must be known.
 Scheduler read_scheduler(Source& source, std::string_view partition, const std::stop_token& stop);
 
 }  // namespace fedq::yarn

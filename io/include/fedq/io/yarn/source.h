@@ -39,7 +39,8 @@ enum class Topic : std::uint8_t {
   kClusterInfo,           ///< /ws/v1/cluster/info
   kScheduler,             ///< /ws/v1/cluster/scheduler
   kClusterMetrics,        ///< /ws/v1/cluster/metrics
-  kQueueBeans,            ///< /jmx: QueueMetrics and PartitionQueueMetrics
+  kQueueBeans,            ///< /jmx: QueueMetrics. Saved replies have the next topic's beans here too.
+  kLabelBeans,            ///< /jmx: PartitionQueueMetrics
   kHealthBeans,           ///< /jmx: ClusterMetrics
   kEventBeans,            ///< /jmx: GenericEventTypeMetrics
   kConfiguration,         ///< The scheduler's configuration
@@ -48,6 +49,7 @@ enum class Topic : std::uint8_t {
   kRpcBeans,              ///< /jmx: RpcDetailedActivity
   kEndedApplications,     ///< /ws/v1/cluster/apps
   kNodes,                 ///< /ws/v1/cluster/nodes
+  kNodeLabels,            ///< /ws/v1/cluster/get-node-labels
   kAllSettings,           ///< The whole of /conf, for the Fair Scheduler's preemption
 };
 
