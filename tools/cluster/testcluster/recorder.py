@@ -6,10 +6,11 @@ import re
 import shutil
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 
-from . import known_load
+from . import known_load, labelled_load
 from .cluster import Cluster
 from .hadoop_files import CLOSED_JMX
 from .options import Options
@@ -18,6 +19,7 @@ from .releases import DEFAULT, RELEASES, release_of
 
 _RECORDINGS = Path(__file__).resolve().parents[3] / "tests" / "io" / "recordings"
 _CLOSED = "closed-jmx"
+_LABELS = "labels-"
 # These fields take a third of a queue tree.
 _SAME_IN_EVERY_AMOUNT = r'"attributes":\{\},|"maximumAllocation":9223372036854775807,|"minimumAllocation":0,'
 _REST = {
@@ -43,18 +45,24 @@ def _tidy(reply: str) -> str:
 
 def _fair_settings(cluster: Cluster, name: str) -> str:
     """Of /conf, the part that names no path and no host."""
-    everything = json.loads(cluster.request(name, "/conf?format=json", "-HAccept: application/json"))
+    everything = json.loads(
+        cluster.request(name, "/conf?format=json", "-HAccept: application/json")
+    )
     kept = [
         {"key": one["key"], "value": one["value"]}
         for one in everything["properties"]
-        if one["key"].startswith("yarn.scheduler.fair.") and not one["key"].endswith(".file")
+        if one["key"].startswith("yarn.scheduler.fair.")
+        and not one["key"].endswith(".file")
     ]
     return json.dumps({"properties": kept})
 
 
 def _save(cluster: Cluster, name: str, folder: Path) -> None:
     is_open = cluster.options.properties != CLOSED_JMX
-    beans = {file: f"/jmx?qry=Hadoop:service=ResourceManager,name={bean}" for file, bean in _BEANS.items()}
+    beans = {
+        file: f"/jmx?qry=Hadoop:service=ResourceManager,name={bean}"
+        for file, bean in _BEANS.items()
+    }
     targets = _REST | beans if is_open else _REST
     replies = {file: cluster.request(name, target) for file, target in targets.items()}
     if is_open and cluster.options.layout(name).fair:
@@ -79,20 +87,37 @@ def _record_loads(cluster: Cluster, folder: Path) -> None:
             _save(cluster, "east", folder / "capacity-lending")
 
 
+def _record_labels(cluster: Cluster, folder: Path) -> None:
+    labelled_load.borrow(cluster)
+    time.sleep(1 + 2 * cluster.options.metrics_period)
+    _save(cluster, "east", folder)
+    labels = cluster.request(
+        "east", "/ws/v1/cluster/get-node-labels", "-HAccept: application/json"
+    )
+    (folder / "node-labels.json").write_text(_tidy(labels))
+
+
 def _record(name: str, port: int) -> None:
-    is_closed = name == _CLOSED
-    release = DEFAULT if is_closed else release_of(name)
-    options = replace(known_load.options(release), port=port, properties=CLOSED_JMX if is_closed else {})
+    is_closed, is_of_labels = name == _CLOSED, name.startswith(_LABELS)
+    release = DEFAULT if is_closed else release_of(name.removeprefix(_LABELS))
+    usual = (labelled_load if is_of_labels else known_load).options(release)
+    options = replace(usual, port=port, properties=CLOSED_JMX if is_closed else {})
     # Its logs stay behind if it fails.
     cluster = Cluster(Path(tempfile.mkdtemp(prefix="fedq-cluster-")))
     cluster.start(options)
     try:
-        _record_loads(cluster, cluster.folder / "replies")
+        (_record_labels if is_of_labels else _record_loads)(
+            cluster, cluster.folder / "replies"
+        )
     except ClusterError as error:
         raise ClusterError(f"{error}; see the logs in {cluster.folder}") from None
     finally:
         cluster.stop()
-    folder = _RECORDINGS / (_CLOSED if is_closed else f"hadoop-{release.version}")
+    folder = _RECORDINGS / (
+        _CLOSED
+        if is_closed
+        else f"{_LABELS if is_of_labels else 'hadoop-'}{release.version}"
+    )
     shutil.rmtree(folder, ignore_errors=True)
     shutil.move(cluster.folder / "replies", folder)
     shutil.rmtree(cluster.folder)
@@ -101,9 +126,17 @@ def _record(name: str, port: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/cluster/record", description=__doc__)
-    about = f"{', '.join(RELEASES)} or {_CLOSED} (default: all)"
-    parser.add_argument("names", nargs="*", default=[*RELEASES, _CLOSED], metavar="VERSION", help=about)
-    parser.add_argument("--port", type=int, default=Options.port, help="the first of 100")
+    labelled = [
+        _LABELS + name for name, release in RELEASES.items() if release.can_lend_labels
+    ]
+    names = [*RELEASES, *labelled, _CLOSED]
+    about = f"{', '.join(names)} (default: all)"
+    parser.add_argument(
+        "names", nargs="*", default=names, metavar="VERSION", help=about
+    )
+    parser.add_argument(
+        "--port", type=int, default=Options.port, help="the first of 100"
+    )
     given = parser.parse_args()
     try:
         for name in given.names:

@@ -15,7 +15,9 @@ from .processes import ClusterError, Server, is_listening, run
 from .releases import Release
 
 FEDQ_MANAGER = "fedq.router.FedqPolicyManager"
-HADOOP_MANAGER = "org.apache.hadoop.yarn.server.federation.policies.manager.{}PolicyManager"
+HADOOP_MANAGER = (
+    "org.apache.hadoop.yarn.server.federation.policies.manager.{}PolicyManager"
+)
 USUAL_PARAMS = "http://127.0.0.1:8750"
 
 _ROUTER = "org.apache.hadoop.yarn.server.router.Router"
@@ -37,23 +39,33 @@ class Client:
         """Asks for an id and submits nothing. At a first call, the Router loads its policy."""
         self._order({})
 
-    def submit(self, application: Application, seconds: int = 0, name: str = "routed") -> Submission:
+    def submit(
+        self, application: Application, seconds: int = 0, name: str = "routed"
+    ) -> Submission:
         """Each container but the master's works for `seconds`."""
-        order = {"application": asdict(application) | {"managed": True}, "seconds": seconds, "name": name}
+        order = {
+            "application": asdict(application) | {"managed": True},
+            "seconds": seconds,
+            "name": name,
+        }
         return Submission(**self._order(order))
 
     def _order(self, order: Mapping[str, object]) -> Any:
         assert self._process.stdin
         assert self._process.stdout
         print(json.dumps(order), file=self._process.stdin, flush=True)
-        fate = json.loads(self._process.stdout.readline() or '{"error": "the client has ended"}')
+        fate = json.loads(
+            self._process.stdout.readline() or '{"error": "the client has ended"}'
+        )
         if "error" in fate:
             raise ClusterError(f"the submission failed: {fate['error']}")
         return fate
 
 
 class Router:
-    def __init__(self, cluster_folder: Path, zookeeper_port: int, release: Release) -> None:
+    def __init__(
+        self, cluster_folder: Path, zookeeper_port: int, release: Release
+    ) -> None:
         self.server = Server(cluster_folder / "router")
         self.port = zookeeper_port + 50
         """That of the web page. The next two are for clients and for administrators."""
@@ -67,7 +79,11 @@ class Router:
         self.await_sub_clusters(0)
 
     def await_sub_clusters(self, count: int) -> None:
-        run(*self._command(self.server.folder, 256, "fedq.cluster.AwaitSubClusters", count))
+        run(
+            *self._command(
+                self.server.folder, 256, "fedq.cluster.AwaitSubClusters", count
+            )
+        )
 
     def launch(self, params: str | None) -> None:
         """With fedq's jar and these params, or else with no jar and Hadoop's default policy."""
@@ -78,7 +94,9 @@ class Router:
         self.server.start(self._command(self.server.folder, 384, _ROUTER, jars=jars))
 
     def await_start(self) -> None:
-        self.server.wait_until(lambda: all(map(is_listening, range(self.port, self.port + 3))))
+        self.server.wait_until(
+            lambda: all(map(is_listening, range(self.port, self.port + 3)))
+        )
 
     def restart(self, params: str | None) -> None:
         self.launch(params)
@@ -90,7 +108,9 @@ class Router:
 
     def check_command(self) -> list[str]:
         """What `yarn fedq.router.Check` runs on the Router's machine."""
-        return self._command(self.server.folder, 256, "fedq.router.Check", jars=[java.policy_jar()])
+        return self._command(
+            self.server.folder, 256, "fedq.router.Check", jars=[java.policy_jar()]
+        )
 
     @contextmanager
     def client(self) -> Iterator[Client]:
@@ -98,18 +118,27 @@ class Router:
             raise ClusterError("the Router is not running")
         command = self._command(self._client_folder, 256, "fedq.cluster.Submitter")
         pipe = subprocess.PIPE
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, encoding="utf-8") as process:
+        with subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, encoding="utf-8"
+        ) as process:
             yield Client(process)
 
     def _configure(self, params: str | None) -> None:
-        site = hadoop_files.router_site(self.port, self._zookeeper_port) | policy_site(params)
+        site = hadoop_files.router_site(self.port, self._zookeeper_port) | policy_site(
+            params
+        )
         # east knows every resource.
         layout = SUB_CLUSTERS["east"]
         hadoop_files.write_settings(self.server.folder, site, layout)
-        hadoop_files.write_settings(self._client_folder, hadoop_files.client_site(self.port), layout)
+        hadoop_files.write_settings(
+            self._client_folder, hadoop_files.client_site(self.port), layout
+        )
 
 
 def policy_site(params: str | None) -> hadoop_files.Properties:
     if params is None:
         return {}
-    return {"yarn.federation.policy-manager": FEDQ_MANAGER, "yarn.federation.policy-manager-params": params}
+    return {
+        "yarn.federation.policy-manager": FEDQ_MANAGER,
+        "yarn.federation.policy-manager-params": params,
+    }
