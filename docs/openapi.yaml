@@ -17,25 +17,27 @@ paths:
   /v1/allocation:
     get:
       summary: The result, as `fedq solve --format json` writes it
-      parameters: [$ref: "#/components/parameters/IfNoneMatch"]
+      parameters: [$ref: "#/components/parameters/Partition", $ref: "#/components/parameters/IfNoneMatch"]
       responses:
         "200":
           description: The latest solution.
           headers: {ETag: {$ref: "#/components/headers/ETag"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/Result"}}}
         "304": {$ref: "#/components/responses/Unchanged"}
+        "404": {$ref: "#/components/responses/NoSuchPartition"}
         "503": {$ref: "#/components/responses/Unavailable"}
         4XX: {$ref: "#/components/responses/Refused"}
   /v1/overview:
     get:
-      summary: The allocation with each cell's load, in the compact form that the dashboard reads
-      parameters: [$ref: "#/components/parameters/IfNoneMatch"]
+      summary: One partition's allocation with each cell's load, in the compact form that the dashboard reads
+      parameters: [$ref: "#/components/parameters/Partition", $ref: "#/components/parameters/IfNoneMatch"]
       responses:
         "200":
           description: The latest solution.
           headers: {ETag: {$ref: "#/components/headers/ETag"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/Overview"}}}
         "304": {$ref: "#/components/responses/Unchanged"}
+        "404": {$ref: "#/components/responses/NoSuchPartition"}
         "503": {$ref: "#/components/responses/Unavailable"}
         4XX: {$ref: "#/components/responses/Refused"}
   /v1/queues/{path}:
@@ -44,6 +46,7 @@ paths:
       parameters:
         - {name: path, in: path, required: true, schema: {type: string},
            description: 'Percent-encoded. "root." may be left out.'}
+        - $ref: "#/components/parameters/Partition"
         - $ref: "#/components/parameters/IfNoneMatch"
       responses:
         "200":
@@ -52,7 +55,7 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Queue"}}}
         "304": {$ref: "#/components/responses/Unchanged"}
         "404":
-          description: There is no such queue. The message suggests the nearest. While a sub-cluster is not in the solve, it is a 503.
+          description: There is no such queue or partition. The message suggests the nearest. While a sub-cluster is not in the solve, it is a 503.
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
         "503": {$ref: "#/components/responses/Unavailable"}
         4XX: {$ref: "#/components/responses/Refused"}
@@ -71,18 +74,32 @@ paths:
   /v1/scenario:
     get:
       summary: The state that the latest solution was solved from
-      parameters: [$ref: "#/components/parameters/IfNoneMatch"]
+      parameters: [$ref: "#/components/parameters/Partition", $ref: "#/components/parameters/IfNoneMatch"]
       responses:
         "200":
           description: A scenario, which every command reads.
           headers: {ETag: {$ref: "#/components/headers/ETag"}}
           content: {application/json: {schema: {$ref: scenario.schema.json}}}
         "304": {$ref: "#/components/responses/Unchanged"}
+        "404": {$ref: "#/components/responses/NoSuchPartition"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        4XX: {$ref: "#/components/responses/Refused"}
+  /v1/partitions:
+    get:
+      summary: Each node partition's size and load, and how many of its queues are short
+      parameters: [$ref: "#/components/parameters/Partition", $ref: "#/components/parameters/IfNoneMatch"]
+      responses:
+        "200":
+          description: Of the latest solution.
+          headers: {ETag: {$ref: "#/components/headers/ETag"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Partitions"}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        "404": {$ref: "#/components/responses/NoSuchPartition"}
         "503": {$ref: "#/components/responses/Unavailable"}
         4XX: {$ref: "#/components/responses/Refused"}
   /v1/subclusters:
     get:
-      summary: Each sub-cluster's state, age of data, health and audit findings
+      summary: Each sub-cluster's state, age of data, partitions, health and audit findings
       parameters: [$ref: "#/components/parameters/IfNoneMatch"]
       responses:
         "200":
@@ -104,6 +121,8 @@ paths:
            description: In place of the scenario's.}
         - {name: compare, in: query, schema: {type: boolean, default: false},
            description: 'Reply with the changes against the current state, in place of the result.'}
+        - {name: partition, in: query, schema: {type: string},
+           description: 'Only this partition is solved and returned, and an overlay that names none is for it.'}
       requestBody:
         description: With no body, the what-if starts from the current state.
         content: {application/json: {schema: {type: object}}}
@@ -113,6 +132,7 @@ paths:
           content:
             application/json:
               schema: {oneOf: [$ref: "#/components/schemas/Result", $ref: "#/components/schemas/Changes"]}
+        "404": {$ref: "#/components/responses/NoSuchPartition"}
         "413":
           description: The body is too large, or the what-if would take too much memory.
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
@@ -166,6 +186,12 @@ components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: Needed if the service was started with --token-file.}
   parameters:
+    Partition:
+      name: partition
+      in: query
+      schema: {type: string}
+      description: >-
+        A node label, or empty for the default partition. The reply has that partition alone, at its top level.
     IfNoneMatch: {name: If-None-Match, in: header, schema: {type: string}}
   headers:
     ETag:
@@ -185,6 +211,9 @@ components:
       description: >-
         400 malformed request, parameter or scenario; 401 missing or wrong token; 403 foreign Host or Origin;
         404 no such route; 405 wrong method; 408 too slow; 413 body too large; 431 headers too large.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    NoSuchPartition:
+      description: The message lists the partitions. While a sub-cluster is not in the solve, it is a 503.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
     Unavailable:
       description: There is no solution, too many requests are waiting, or memory has run out.
@@ -222,6 +251,10 @@ components:
         resources: {$ref: "#/components/schemas/Names"}
         queues: {type: array, items: {$ref: "#/components/schemas/ResultRow"}}
         warnings: {$ref: "#/components/schemas/Names"}
+        partitions:
+          description: Those beside the top level. Absent if there is none, or one was picked.
+          type: array
+          items: {$ref: "#/components/schemas/Result"}
     ResultRow:
       type: object
       required: [path, guaranteed, max, used, pending, ideal, preempt, subClusters]
@@ -243,6 +276,27 @@ components:
               ideal: {$ref: "#/components/schemas/Amounts"}
               preempt: {$ref: "#/components/schemas/Amounts"}
 
+    Partitions:
+      type: object
+      required: [version, partitions]
+      properties:
+        version: {$ref: "#/components/schemas/Version"}
+        partitions:
+          description: All of them, the top level first.
+          type: array
+          items:
+            type: object
+            required: [partition, subClusters, capacity, used, unlabelled, pending, short, shortQueues]
+            properties:
+              partition: {type: string, description: Its label. The default one's is empty.}
+              subClusters: {$ref: "#/components/schemas/Names", description: Those that have nodes in it.}
+              capacity: {$ref: "#/components/schemas/Amounts"}
+              used: {$ref: "#/components/schemas/Amounts"}
+              unlabelled: {$ref: "#/components/schemas/Amounts", description: The part of `used` that is unlabelled work.}
+              pending: {$ref: "#/components/schemas/Amounts"}
+              short: {$ref: "#/components/schemas/Amounts", description: The sum over its leaves.}
+              shortQueues: {type: integer, minimum: 0, description: The leaves that are short of any resource.}
+
     Overview:
       type: object
       required: [version, name, fairness, resources, subClusters, queues, warnings]
@@ -263,6 +317,7 @@ components:
               capacity: {$ref: "#/components/schemas/Vector"}
               frozen: {type: boolean}
               draining: {type: boolean}
+              shareable: {const: true, description: Unlabelled work may use its idle nodes in this partition.}
         queues:
           description: In pre-order, so the root is first and a subtree is one range.
           type: array
@@ -285,6 +340,21 @@ components:
               short:
                 $ref: "#/components/schemas/Vector"
                 description: As the metric `fedq_queue_short`, or 0 where that has no series. A parent's is the sum of its leaves'.
+              unlabelled:
+                $ref: "#/components/schemas/Vector"
+                description: The part of `used` that is unlabelled work on a shareable label. Absent if there is none.
+              absent:
+                const: true
+                description: Only in a label's partition. The queue has no guarantee or load there, and no max for labelled work.
+              defaultLabels:
+                description: Where its applications run unless they name a label. Absent if that is the default partition everywhere.
+                type: array
+                items:
+                  type: object
+                  required: [partition, subClusters]
+                  properties:
+                    partition: {type: string}
+                    subClusters: {type: array, items: {type: integer}, description: Positions in `subClusters`.}
               cells:
                 description: Only where the queue uses or asks for something.
                 type: array
@@ -296,6 +366,7 @@ components:
                     used: {$ref: "#/components/schemas/Vector"}
                     pending: {$ref: "#/components/schemas/Vector"}
                     ideal: {$ref: "#/components/schemas/Vector"}
+                    unlabelled: {$ref: "#/components/schemas/Vector"}
         warnings: {$ref: "#/components/schemas/Names"}
 
     Queue:
@@ -305,7 +376,9 @@ components:
         version: {$ref: "#/components/schemas/Version"}
         queue: {$ref: "#/components/schemas/ResultRow"}
         weights:
-          description: Null for a parent, and for a leaf with nowhere to go. The root's are for unknown queues.
+          description: >-
+            For an application that names the picked partition's label, or else none. Null for a parent, and for a
+            leaf with nowhere to go. The root's are for unknown queues.
           oneOf: [$ref: "#/components/schemas/Shares", type: "null"]
         unroutable: {type: string, description: Why a leaf has nowhere to go.}
         explanation:
@@ -317,6 +390,7 @@ components:
           properties:
             version: {$ref: "#/components/schemas/Version"}
             queue: {type: string}
+            partition: {type: string}
             fairness: {$ref: "#/components/schemas/Fairness"}
             dominantResource: {type: string}
             resources:
@@ -425,6 +499,7 @@ components:
               lenders: {$ref: "#/components/schemas/AmountList"}
               splits: {type: array, items: {$ref: "#/components/schemas/AmountList"}}
         followsMemory: {type: string, description: The part of the ideal in sub-clusters that schedule by memory alone.}
+        unlabelled: {type: string, description: The part of the ideal that is unlabelled work on a shareable label.}
         alone: {type: string, description: What it gets when each ResourceManager acts alone.}
         stopsHeading: {type: string}
         stops:
@@ -529,7 +604,7 @@ components:
           required: [ageSeconds, findings]
           properties:
             ageSeconds: {$ref: "#/components/schemas/Seconds"}
-            findings: {$ref: "#/components/schemas/Findings", description: Those about no one sub-cluster.}
+            findings: {$ref: "#/components/schemas/Findings", description: "Those about no one sub-cluster, or about one that is not listed."}
         apply:
           description: The latest periodic run, once there has been one.
           type: object
@@ -568,6 +643,16 @@ components:
                   type: {type: string}
                   count: {type: integer}
                   seconds: {type: number}
+        partitions:
+          description: Those in which it has nodes. Absent if only one partition is served, or it is not in the solve.
+          type: array
+          items:
+            type: object
+            required: [partition, capacity]
+            properties:
+              partition: {type: string, description: Its label. The default one's is empty.}
+              capacity: {$ref: "#/components/schemas/Amounts"}
+              shareable: {const: true}
         findings: {$ref: "#/components/schemas/Findings"}
     Findings:
       description: The gravest first, and at most 100.
@@ -578,6 +663,8 @@ components:
         properties:
           kind: {type: string}
           severity: {enum: [note, warning, error]}
+          subCluster: {type: string, description: Only for one that is not listed.}
+          partition: {type: string, description: The label that it is about.}
           queue: {type: string}
           resource: {type: string}
           message: {type: string}
@@ -587,7 +674,7 @@ components:
       required: [version, comparison, warnings]
       properties:
         version: {$ref: "#/components/schemas/Version"}
-        warnings: {$ref: "#/components/schemas/Names", description: Those that the current state does not have.}
+        warnings: {$ref: "#/components/schemas/Names", description: "Those that the current state does not have, of all partitions."}
         comparison:
           description: As `fedq diff --format json` writes it.
           type: object
@@ -595,3 +682,7 @@ components:
           properties:
             version: {$ref: "#/components/schemas/Version"}
             queues: {type: array, items: {type: object, required: [path, status, changes]}}
+            partitions:
+              description: Those beside the top level that differ.
+              type: array
+              items: {type: object, required: [partition, queues]}

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from checked_service import CheckedService
+from labelled_fleet import labelled_fleet
 from replayed_rm import ReplayedRm
 from running_service import PROJECT, replace_file, wait_for
 from service_case import RECORDINGS, ServiceCase, run
@@ -109,15 +110,17 @@ CASES: list[tuple[str, list[Any], tuple[list[str], list[str], list[str]]]] = [
 
 
 class GuaranteeAlertTest(ServiceCase):
-    def assert_fires(self, service: CheckedService, expected: list[tuple[str, str]]) -> None:
+    def assert_fires(self, service: CheckedService, expected: list[tuple[str, str]], label: str = "") -> None:
         """For these queues and resources, if the metrics stay as they are for 20 minutes."""
         text = service.request("GET", "/metrics").body.decode()
         samples = re.findall(r"^(fedq_.*) (\S+)$", text, re.MULTILINE)
+        labels = {"severity": "warning", "leaf": "true"} | ({"partition": label} if label else {})
+        where = f" in the partition {label}" if label else ""
         alerts = [
             {
-                "exp_labels": {"severity": "warning", "queue": path, "resource": resource, "leaf": "true"},
+                "exp_labels": labels | {"queue": path, "resource": resource},
                 "exp_annotations": {
-                    "summary": f"{path} is waiting for {resource} below its global guarantee."
+                    "summary": f"{path} is waiting for {resource} below its global guarantee{where}."
                 },
             }
             for path, resource in expected
@@ -160,6 +163,10 @@ class GuaranteeAlertTest(ServiceCase):
         self.change(service, {"subClusters": [site("east", team, HOG)]})
         self.assert_fires(service, [("root.team.a", MEMORY), ("root.team.a", VCORES)])
         self.assert_page_agrees(service)
+
+    def test_it_fires_for_a_label_and_names_it(self) -> None:
+        self.write(labelled_fleet())
+        self.assert_fires(self.serve(), [("root.ml", VCORES)], label="gpu")
 
     def test_not_on_the_demos_first_load(self) -> None:
         """As real ResourceManagers had it. Three leaves wait below their guarantees, each at its ideal."""

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
 from checked_service import CheckedService
+from labelled_fleet import labelled_fleet
 from running_service import PROJECT, wait_for
 from service_case import RECORDINGS, ServiceCase, one_site, run
 
@@ -153,3 +154,10 @@ class PrometheusTest(ServiceCase):
 
         self.write(one_site({"other": 3}))
         wait_for("the old queue to go", lambda: self.query(pending) == [({"queue": "root.other"}, "3")])
+
+        self.write(labelled_fleet())
+        wait_for("a label's alert", lambda: self.query('ALERTS{partition="gpu",queue="root.ml"}'))
+        self.assertEqual(self.query('sum(fedq_queue_used{leaf="true"})'), [({}, "80")])
+        self.assertEqual(self.query("sum(fedq_sub_cluster_capacity)"), [({}, "200")])
+        whole_fleet = re.findall("```promql\n(.*)\n", (PROJECT / "docs/service.md").read_text())[0]
+        self.assertEqual(self.query(whole_fleet), [({"resource": "vcores"}, "180")])

@@ -84,6 +84,11 @@ def remarks(thousands: int) -> bytes:
     return encoded([{"id": "a", "capacity": {"vcores": 1}}], description=[0] * 1000 * thousands)
 
 
+def in_partitions(count: int, part: bytes) -> bytes:
+    others = [json.loads(part) | {"partition": f"p{number}"} for number in range(count)]
+    return encoded(json.loads(part)["subClusters"], partitions=others)
+
+
 @cache
 def endless() -> bytes:
     """Its linear programs take many minutes, so a test that fails to stop it runs out of patience."""
@@ -114,6 +119,12 @@ SHAPES: dict[str, tuple[str, Callable[[int], bytes]]] = {
     "long paths, compared": ("compare=true", long_paths),
     "a long resource name": ("", long_resource),
     "a deep tree": ("", deep),
+    "a product in many partitions": ("without=s1", lambda size: in_partitions(size, sparse(10, sites=100))),
+    "load in many partitions": ("compare=true", lambda size: in_partitions(size, dense(20))),
+    "many partitions laid over the fleet": (
+        "body=overlay&without=us-east",
+        lambda size: in_partitions(size, sparse(50, sites=20)),
+    ),
     "values that mean nothing": ("", remarks),
 }
 
@@ -151,6 +162,18 @@ class CostTest(LimitsCase):
         for query, sent in (("without=s1&compare=true", b""), ("fairness=dominant", body)):
             self.assertEqual(service.request("POST", f"/v1/solve?{query}", sent).status, 200, query)
         self.assertEqual(service.request("POST", "/v1/solve", sparse(4000)).status, 413)
+
+    def test_the_limit_counts_and_grows_with_every_partition(self) -> None:
+        part = sparse(60)
+        body = in_partitions(5, part)
+        service = self.serve()
+        self.assertEqual(service.request("POST", "/v1/solve", part).status, 200)
+        self.assertEqual(service.request("POST", "/v1/solve", body).status, 413)
+        self.file.write_bytes(body)
+        self.assertEqual(self.serve().request("POST", "/v1/solve?without=s1&compare=true").status, 200)
+        service = self.serve("--max-what-if-memory=256Mi")
+        self.assertEqual(service.request("POST", "/v1/solve").status, 413)
+        self.assertEqual(service.request("POST", "/v1/solve?partition=p1").status, 200)
 
     def test_a_reply_that_is_not_read_keeps_its_place_and_then_its_memory_comes_back(self) -> None:
         service = self.serve(*PATIENT, *ROOMY)

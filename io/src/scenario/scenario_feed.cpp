@@ -9,6 +9,7 @@
 #include "fedq/io/scenario.h"
 #include "fedq/json/text.h"
 #include "fedq/model/error.h"
+#include "fedq/model/partitions.h"
 
 namespace fedq {
 namespace {
@@ -31,7 +32,10 @@ FileStamp stamp_of(const std::filesystem::path& path) {
 
 class ScenarioFeed final : public Feed {
  public:
-  explicit ScenarioFeed(std::filesystem::path path) : path_(std::move(path)) { read_if_changed(); }
+  ScenarioFeed(std::filesystem::path path, std::optional<std::string> partition)
+      : path_(std::move(path)), partition_(std::move(partition)) {
+    read_if_changed();
+  }
 
   std::string sub_cluster() const override { return path_.string(); }
 
@@ -65,7 +69,8 @@ class ScenarioFeed final : public Feed {
     const std::size_t hash = std::hash<std::string_view>{}(content);
     if (hash == content_hash_) return;
     try {
-      federation_ = parse_scenario(content, text.source_name());
+      const Federation whole = parse_scenario(content, text.source_name());
+      federation_ = partition_ ? only_partition(whole, *partition_) : whole;
       is_reported_ = false;
       error_.reset();
     } catch (const InputError& error) {
@@ -75,6 +80,7 @@ class ScenarioFeed final : public Feed {
   }
 
   std::filesystem::path path_;
+  std::optional<std::string> partition_;
   bool is_read_once_ = false;
   std::optional<FileStamp> trusted_stamp_;
   std::optional<std::size_t> content_hash_;
@@ -87,8 +93,9 @@ class ScenarioFeed final : public Feed {
 
 }  // namespace
 
-std::shared_ptr<Feed> scenario_feed(const std::filesystem::path& path) {
-  return std::make_shared<ScenarioFeed>(path);
+std::shared_ptr<Feed> scenario_feed(const std::filesystem::path& path,
+                                    const std::optional<std::string>& partition) {
+  return std::make_shared<ScenarioFeed>(path, partition);
 }
 
 }  // namespace fedq

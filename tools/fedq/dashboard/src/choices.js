@@ -1,13 +1,16 @@
 // What the user is looking at. It is kept in the address, so that a link or a reload leads to the same place.
 
-/** @typedef {Record<"view" | "resource" | "queue" | "search" | "show", string>} Choices "" is the default. */
+/**
+ * "" is the default.
+ * @typedef {Record<"partition" | "view" | "resource" | "queue" | "search" | "show", string>} Choices
+ */
 
 /** @returns {Choices} */
 export function readChoices() {
   const values = new URLSearchParams(location.hash.slice(1));
-  const [view, resource, queue, search, show] =
-    ["view", "resource", "queue", "search", "show"].map((key) => values.get(key) ?? "");
-  return { view, resource, queue, search, show: ["short", "borrowing"].includes(show) ? show : "" };
+  const [partition, view, resource, queue, search, show] =
+    ["partition", "view", "resource", "queue", "search", "show"].map((key) => values.get(key) ?? "");
+  return { partition, view, resource, queue, search, show: ["short", "borrowing"].includes(show) ? show : "" };
 }
 
 /** @param {Choices} choices */

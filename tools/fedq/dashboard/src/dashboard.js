@@ -1,8 +1,9 @@
 import { readChoices, writeChoices } from "./choices.js";
-import { NOTHING_KNOWN } from "./data/polling.js";
 import { Service } from "./data/service.js";
+import { isListed, NOTHING_KNOWN, withPick } from "./data/status.js";
 import { Detail } from "./detail/detail.js";
 import { connectionBadge, notices } from "./frame/notices.js";
+import { PartitionSwitch } from "./frame/partition_switch.js";
 import { summaryTiles } from "./frame/summary.js";
 import { healthView } from "./sub_clusters/health.js";
 import { Grid } from "./tree/grid.js";
@@ -15,13 +16,16 @@ import { amountText, counted } from "./widgets/units.js";
 /** @import { Choices } from "./choices.js" */
 /** @import { EmbeddedSource } from "./data/embedded_source.js" */
 /** @import { Fleet } from "./data/fleet.js" */
-/** @import { Status } from "./data/polling.js" */
+/** @import { Status } from "./data/status.js" */
 
 /** Draws the views from the service's status and the user's choices. */
 export class Dashboard {
-  #status = NOTHING_KNOWN;
+  #status;
   #choices = readChoices();
   #outline = new Outline();
+  #switch = new PartitionSwitch((partition) => this.#choose({ partition }));
+  #askFor;
+  #name = "";
   #grid;
   #detail;
   #whatIf;
@@ -30,8 +34,14 @@ export class Dashboard {
   #standing = control("standing", HTMLSelectElement);
   #resource = control("resource", HTMLSelectElement);
 
-  /** @param {Service | EmbeddedSource} source */
-  constructor(source) {
+  /**
+   * @param {Service | EmbeddedSource} source
+   * @param {(pick: string) => void} askFor Hears which partition `show` should be given from now on.
+   */
+  constructor(source, askFor) {
+    this.#askFor = askFor;
+    this.#status = withPick(NOTHING_KNOWN, this.#choices.partition);
+    askFor(this.#choices.partition);
     this.#detail = new Detail(source);
     this.#whatIf = source instanceof Service ? new WhatIf(source, (path) => this.#outline.matchesSearch(path)) : null;
     if (!this.#whatIf) byId("tab-what-if").remove();
@@ -50,6 +60,7 @@ export class Dashboard {
 
   /** @param {Status} status */
   show(status) {
+    if (status.pick !== this.#choices.partition) return;
     const isFirst = !this.#status.fleet;
     this.#status = status;
     this.#draw();
@@ -69,7 +80,8 @@ export class Dashboard {
     byId("fold-all").addEventListener("click", () => this.#refold((fleet) => this.#outline.foldAll(fleet)));
     byId("unfold-all").addEventListener("click", () => this.#refold((fleet) => this.#outline.unfold(fleet.queues)));
     document.addEventListener("click", (event) => {
-      const [view, queue] = [closestData(event, "view"), closestData(event, "queue")];
+      const [partition, view, queue] = ["partition", "view", "queue"].map((name) => closestData(event, name));
+      if (partition !== null) this.#followPartitionLink(partition);
       if (view !== null) this.#choose({ view });
       if (queue !== null) this.#followLink(queue);
     });
@@ -93,7 +105,8 @@ export class Dashboard {
       byId("grid").focus();
     });
     document.addEventListener("keydown", (event) => {
-      if (event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey) return;
+      const isTyping = event.target instanceof HTMLInputElement && event.target.type !== "radio";
+      if (isTyping || event.ctrlKey || event.metaKey) return;
       if (event.key === "Escape" && this.#choices.queue) this.#closeDetail();
       if (event.key === "/") {
         event.preventDefault();
@@ -120,6 +133,12 @@ export class Dashboard {
     this.#choose({ queue: path });
     this.#grid.reveal(path);
     byId("detail").focus();
+  }
+
+  /** @param {string} partition */
+  #followPartitionLink(partition) {
+    this.#choose({ partition });
+    this.#switch.focus();  // The link has gone with the old partition's panel.
   }
 
   #closeDetail() {
@@ -151,14 +170,18 @@ export class Dashboard {
   }
 
   #draw() {
-    const status = this.#status;
+    if (this.#status.pick !== this.#choices.partition) this.#askFor(this.#choices.partition);
+    const status = (this.#status = withPick(this.#status, this.#choices.partition));
     const { fleet } = status;
-    document.body.classList.toggle("outdated", Boolean(status.silence || status.unavailable));
+    const isOutdated = status.silence || (status.unavailable && (fleet || isListed(status.partitions, status.pick)));
+    document.body.classList.toggle("outdated", Boolean(isOutdated));
+    byId("summary").classList.toggle("vacant", !fleet);
+    this.#switch.show(status);
     render(byId("connection"), this.#whatIf ? connectionBadge(status) : el("span.badge", {}, "Saved report"));
     render(byId("notices"), notices(status));
     if (fleet) this.#drawHeader(fleet);
     if (fleet && this.#choices.queue && this.#tab().dataset.view !== "sub-clusters") {
-      this.#detail.show(this.#choices.queue, fleet, this.#resourceIn(fleet));
+      this.#detail.show({ path: this.#choices.queue, fleet, resource: this.#resourceIn(fleet), partitions: status.partitions });
     } else {
       this.#detail.hide();
     }
@@ -167,8 +190,10 @@ export class Dashboard {
 
   /** @param {Fleet} fleet */
   #drawHeader(fleet) {
-    const { name, fairness, partition } = fleet.overview;
-    document.title = name ? `${name} – fedq` : "fedq";
+    const { fairness, partition } = fleet.overview;
+    // A label's scenario seldom repeats the federation's name.
+    const name = (this.#name = fleet.overview.name || (fleet.pick && this.#name));
+    document.title = [fleet.pick, name, "fedq"].filter(Boolean).join(" – ");
     render(byId("title"), name || "Federation");
     render(byId("subtitle"), `Fairness: ${fairness}`, partition && ` · Partition: ${partition}`);
     render(byId("summary"), summaryTiles(fleet, this.#resourceIn(fleet), this.#status));
@@ -210,15 +235,17 @@ export class Dashboard {
    */
   #drawTree(fleet, asHeatMap) {
     const resource = this.#resourceIn(fleet);
-    const { rows, matches } = this.#outline.list(fleet, resource);
+    const { rows, matches, hidden } = this.#outline.list(fleet, resource);
     const columns = asHeatMap ? heatColumns(fleet, resource, this.#status.health, byId("grid").clientWidth)
       : queueColumns(fleet, resource);
-    const emptiness = rows.length === 0 ? "No queue matches." : fleet.queues.length === 1 && "There is no queue below root.";
+    const emptiness = rows.length === 0 ? "No queue matches."
+      : fleet.queues.length === 1 ? "There is no queue below root."
+        : fleet.queues.length === hidden + 1 && "No queue has anything in this partition.";
     byId("no-rows").hidden = !emptiness;
     render(byId("no-rows"), emptiness);
     render(byId("legend"), columns.legend());
     render(byId("row-count"), this.#outline.isFiltered && `${amountText(matches, "")} of `,
-      counted(fleet.queues.length, "queue"));
+      counted(fleet.queues.length - hidden, "queue"), hidden > 0 && `, and ${amountText(hidden, "")} with nothing here`);
     this.#grid.show(rows, columns, this.#choices.queue);
   }
 }

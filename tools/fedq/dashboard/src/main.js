@@ -1,6 +1,6 @@
 import { Dashboard } from "./dashboard.js";
 import { EmbeddedSource } from "./data/embedded_source.js";
-import { NOTHING_KNOWN, pollForever } from "./data/polling.js";
+import { Poller } from "./data/polling.js";
 import { Service } from "./data/service.js";
 import { byId } from "./widgets/dom.js";
 /** @import { EmbeddedReport } from "./data/replies.js" */
@@ -10,9 +10,10 @@ const embeddedReport = JSON.parse(byId("report").textContent);
 
 if (embeddedReport) {
   const source = new EmbeddedSource(embeddedReport);
-  new Dashboard(source).show({ ...NOTHING_KNOWN, fleet: source.fleet });
+  const dashboard = new Dashboard(source, (pick) => void source.status(pick).then((status) => dashboard.show(status)));
 } else {
   const service = new Service();
-  const dashboard = new Dashboard(service);
-  void pollForever(service, (status) => dashboard.show(status));
+  const poller = new Poller(service);
+  const dashboard = new Dashboard(service, (pick) => poller.pick(pick));
+  void poller.runForever((status) => dashboard.show(status));
 }

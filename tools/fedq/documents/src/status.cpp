@@ -1,5 +1,9 @@
 #include "fedq/documents/status.h"
 
+#include <algorithm>
+
+#include "fedq/model/partitions.h"
+
 namespace fedq::documents {
 
 bool is_unknown(const SubClusterStatus& sub_cluster) {
@@ -13,6 +17,17 @@ std::string why_unsolved(const Publication& publication) {
     if (sub_cluster.error) return "cannot read " + sub_cluster.id + ": " + *sub_cluster.error;
   }
   return "the sub-clusters have not answered yet";
+}
+
+std::vector<std::string> warnings_of_all_partitions(const Solution& solution) {
+  std::vector<std::string> all = solution.warnings();
+  for (const Solution& other : solution.partitions()) {
+    for (const std::string& warning : other.warnings()) {
+      if (std::ranges::count(solution.warnings(), warning) == 0)
+        all.push_back("in " + describe_partition(other.federation().partition()) + ": " + warning);
+    }
+  }
+  return all;
 }
 
 }  // namespace fedq::documents

@@ -1,9 +1,14 @@
 #include "replies.h"
 
+#include <algorithm>
 #include <cassert>
 #include <exception>
 
+#include <fmt/core.h>
+
 #include "fedq/model/error.h"
+#include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 
 #include "what_if/budget.h"
 
@@ -37,6 +42,24 @@ Reply refusal_for_exception() {
 
 Reply no_solution(const Status& status) {
   return refusal(503, "there is no solution: " + documents::why_unsolved(*status.publication));
+}
+
+Reply not_found(const Publication& publication, std::string_view cause, std::string_view known) {
+  const auto unknown = std::ranges::find_if(publication.sub_clusters, documents::is_unknown);
+  if (unknown == publication.sub_clusters.end()) return refusal(404, fmt::format("{}{}", cause, known));
+  return refusal(503, fmt::format("{}, unless it is in {}, which is {}{}", cause, printable(unknown->id),
+                                  to_string(unknown->state), known));
+}
+
+std::optional<Reply> refusal_unless_solved(const Status& status, const PickedPartition& partition) {
+  if (!status.responses) return no_solution(status);
+  const Federation& federation = status.responses->solution().federation();
+  if (!partition || find_partition(federation, *partition) != nullptr) return std::nullopt;
+  std::vector<std::string> labels{federation.partition()};
+  for (const Federation& other : federation.partitions()) labels.push_back(other.partition());
+  return not_found(*status.publication,
+                   describe_partition(*partition) + " is not there" + did_you_mean(*partition, labels),
+                   list_partitions(labels));
 }
 
 void reply_from(WorkerPool& workers, std::function<Reply()> make, const Respond& respond) {

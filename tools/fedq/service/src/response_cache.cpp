@@ -2,6 +2,7 @@
 
 #include "fedq/documents/json.h"
 #include "fedq/documents/metrics.h"
+#include "fedq/model/partitions.h"
 
 namespace fedq::service {
 namespace {
@@ -11,14 +12,31 @@ std::string document_text(ResponseCache::Kind kind, const Solution& solution) {
   if (kind == Kind::kAllocation) return documents::result_json(solution);
   if (kind == Kind::kOverview) return documents::overview_json(solution);
   if (kind == Kind::kScenario) return documents::scenario_json(solution.federation());
+  if (kind == Kind::kPartitions) return documents::partitions_json(solution);
   return documents::solution_metrics(solution, /*with_cells=*/kind == Kind::kMetricsWithCells);
 }
 
 }  // namespace
 
-SharedDocument ResponseCache::find(Kind kind) const {
+bool ResponseCache::has_only(std::string_view label) const {
+  return solution_.partitions().empty() && label == solution_.federation().partition();
+}
+
+// No lock is held while the partition is taken out, since the server's thread would wait for it.
+ResponseCache& ResponseCache::pick(const PickedPartition& partition) {
+  if (!partition || has_only(*partition)) return *this;
+  if (const std::lock_guard lock(documents_mutex_); partitions_.contains(*partition))
+    return *partitions_.at(*partition);
+  auto cache = std::make_unique<ResponseCache>(only_partition(solution_, *partition), options_);
   const std::lock_guard lock(documents_mutex_);
-  return documents_.at(static_cast<std::size_t>(kind));
+  return *partitions_.try_emplace(*partition, std::move(cache)).first->second;
+}
+
+SharedDocument ResponseCache::find(Kind kind, const PickedPartition& partition) const {
+  const std::lock_guard lock(documents_mutex_);
+  if (!partition || has_only(*partition)) return documents_.at(static_cast<std::size_t>(kind));
+  const auto picked = partitions_.find(*partition);
+  return picked == partitions_.end() ? nullptr : picked->second->find(kind);
 }
 
 SharedDocument ResponseCache::find_or_write(Kind kind) {

@@ -2,14 +2,18 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <stop_token>
+#include <string>
 #include <utility>
 
 #include "fedq/engine/explain.h"
 
 #include "http/message.h"
+#include "picked_partition.h"
 
 namespace fedq::service {
 
@@ -17,15 +21,26 @@ namespace fedq::service {
 /// that nobody calls costs nothing. Any thread may call.
 class ResponseCache {
  public:
-  enum class Kind : std::uint8_t { kAllocation, kOverview, kScenario, kMetrics, kMetricsWithCells };
+  enum class Kind : std::uint8_t {
+    kAllocation,
+    kOverview,
+    kScenario,
+    kPartitions,
+    kMetrics,
+    kMetricsWithCells
+  };
 
   ResponseCache(Solution solution, const SolveOptions& options)
       : solution_(std::move(solution)), options_(options) {}
 
   const Solution& solution() const { return solution_; }
 
+  /// The cache of one partition alone, or this one if none is picked. It lives as long as this one.
+  /// Precondition: the solution has that partition.
+  ResponseCache& pick(const PickedPartition& partition);
+
   /// Null if the document is not written yet. It never waits for a writer.
-  SharedDocument find(Kind kind) const;
+  SharedDocument find(Kind kind, const PickedPartition& partition = {}) const;
   SharedDocument find_or_write(Kind kind);
 
   Explanation explain(QueueId queue);
@@ -36,12 +51,16 @@ class ResponseCache {
  private:
   static constexpr std::size_t kKinds = static_cast<std::size_t>(Kind::kMetricsWithCells) + 1;
 
+  bool has_only(std::string_view label) const;
+
   const Solution solution_;
   const SolveOptions options_;
 
   mutable std::mutex documents_mutex_;
   std::array<SharedDocument, kKinds> documents_;
   std::optional<Solution> cold_solution_;
+  /// By label.
+  std::map<std::string, std::unique_ptr<ResponseCache>> partitions_;
   std::mutex explainer_mutex_;
   std::optional<Explainer> explainer_;
 };

@@ -9,6 +9,7 @@
 #include "fedq/documents/page.h"
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 
 #include "replies.h"
 #include "token.h"
@@ -73,27 +74,26 @@ Reply sub_clusters_reply(const Status& status, std::string_view if_none_match) {
                    if_none_match);
 }
 
-/// A queue that the solution lacks may still be in a sub-cluster that is left out of the solve.
-Reply no_such_queue(const Publication& publication, std::string_view cause) {
-  const auto unknown = std::ranges::find_if(publication.sub_clusters, documents::is_unknown);
-  if (unknown == publication.sub_clusters.end()) return refusal(404, cause);
-  return refusal(503, fmt::format("{}, unless it is in {}, which is {}", cause, printable(unknown->id),
-                                  to_string(unknown->state)));
+/// The weights may be of a later federation than the solution, and so lack the partition.
+std::optional<Weights> weights_in(const std::optional<Weights>& weights, const PickedPartition& partition) {
+  if (!weights || !partition) return weights;
+  if (find_partition(weights->federation(), *partition) == nullptr) return std::nullopt;
+  return only_partition(*weights, *partition);
 }
 
-Reply queue_reply(const Status& status, const std::string& path, std::string_view if_none_match) {
-  if (!status.responses) return no_solution(status);
-  const Solution& solution = status.responses->solution();
+Reply queue_reply(const Status& status, const std::string& path, const PickedPartition& partition,
+                  std::string_view if_none_match) {
+  if (std::optional<Reply> refused = refusal_unless_solved(status, partition)) return std::move(*refused);
+  ResponseCache& cache = status.responses->pick(partition);
   QueueId queue{};
   try {
-    queue = solution.federation().queue(path);
+    queue = cache.solution().federation().queue(path);
   } catch (const InputError& error) {
-    return no_such_queue(*status.publication, error.what());
+    return not_found(*status.publication, error.what());
   }
-  const Explanation explanation = status.responses->explain(queue);
-  return document_reply(
-      make_document(documents::queue_json(solution, explanation, status.publication->weights)),
-      if_none_match);
+  const std::optional<Weights> weights = weights_in(status.publication->weights, partition);
+  return document_reply(make_document(documents::queue_json(cache.solution(), cache.explain(queue), weights)),
+                        if_none_match);
 }
 
 }  // namespace
@@ -121,6 +121,7 @@ std::vector<Routes::Route> Routes::make_table() {
       {"/v1/weights",
        [](const Call& call) { return weights_reply(call.status, call.request.if_none_match); }},
       {"/v1/scenario", [this](const Call& call) { return document(call, Kind::kScenario); }},
+      {"/v1/partitions", [this](const Call& call) { return document(call, Kind::kPartitions); }},
       {"/v1/subclusters", [this](const Call& call) { return defer(scrapers_, call, sub_clusters_reply); }},
       {kQueuesPrefix, [this](const Call& call) { return queue(call); }},
       {.path = "/v1/solve", .answer = what_if, .is_posted = true},
@@ -178,22 +179,26 @@ DeferredReply Routes::defer(WorkerPool& workers, const Call& call,
 }
 
 Routes::Answer Routes::document(const Call& call, ResponseCache::Kind kind) {
-  if (!call.status.responses) return no_solution(call.status);
-  if (const SharedDocument written = call.status.responses->find(kind)) {
+  const PickedPartition partition = picked_partition(call.target);
+  if (std::optional<Reply> refused = refusal_unless_solved(call.status, partition))
+    return std::move(*refused);
+  if (const SharedDocument written = call.status.responses->find(kind, partition)) {
     return document_reply(written, call.request.if_none_match);
   }
-  return defer(writers_, call, [kind](const Status& status, std::string_view if_none_match) {
-    if (!status.responses) return no_solution(status);
-    return document_reply(status.responses->find_or_write(kind), if_none_match);
+  return defer(writers_, call, [kind, partition](const Status& status, std::string_view if_none_match) {
+    if (std::optional<Reply> refused = refusal_unless_solved(status, partition)) return std::move(*refused);
+    return document_reply(status.responses->pick(partition).find_or_write(kind), if_none_match);
   });
 }
 
 Routes::Answer Routes::queue(const Call& call) {
-  if (!call.status.responses) return no_solution(call.status);
+  const PickedPartition partition = picked_partition(call.target);
+  if (std::optional<Reply> refused = refusal_unless_solved(call.status, partition))
+    return std::move(*refused);
   std::string path = call.target.path.substr(kQueuesPrefix.size());
   if (path != "root" && !path.starts_with("root.")) path.insert(0, "root.");
-  return defer(explainers_, call, [path](const Status& status, std::string_view if_none_match) {
-    return queue_reply(status, path, if_none_match);
+  return defer(explainers_, call, [path, partition](const Status& status, std::string_view if_none_match) {
+    return queue_reply(status, path, partition, if_none_match);
   });
 }
 

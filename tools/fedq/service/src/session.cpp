@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "fedq/documents/json.h"
+#include "fedq/model/partitions.h"
 
 #include "log.h"
 #include "threads/sleep.h"
@@ -19,19 +20,42 @@ std::shared_ptr<const Publication> without_solution(Publication publication) {
   return std::make_shared<const Publication>(std::move(publication));
 }
 
+bool is_in_any_partition(const Federation& federation, const std::string& id) {
+  const auto has_it = [&](const Federation& partition) { return partition.find_sub_cluster(id).has_value(); };
+  return has_it(federation) || std::ranges::any_of(federation.partitions(), has_it);
+}
+
 std::map<std::string, Federation> last_seen(const Status& before, const Publication& now) {
   std::map<std::string, Federation> seen;
   for (const SubClusterStatus& one : now.sub_clusters) {
     if (one.state == SubClusterStatus::State::kFresh) continue;
     // The newest comes first, and `emplace` keeps the first.
     for (const Publication* publication : {&now, before.publication.get()}) {
-      if (publication->solution && publication->solution->federation().find_sub_cluster(one.id))
+      if (publication->solution && is_in_any_partition(publication->solution->federation(), one.id))
         seen.emplace(one.id, publication->solution->federation());
     }
     if (const auto earlier = before.last_seen.find(one.id); earlier != before.last_seen.end())
       seen.insert(*earlier);
   }
   return seen;
+}
+
+/// Logs each partition that `one` has and `other` lacks.
+void log_partitions_only_in(const Federation& one, const Federation& other, std::string_view event) {
+  for (const Federation& partition : one.partitions()) {
+    if (find_partition(other, partition.partition()) == nullptr)
+      log_note(fmt::format("{} {}", describe_partition(partition.partition()), event));
+  }
+}
+
+void log_solution(const std::optional<Solution>& before, const Solution& now) {
+  // Later warnings are left to the replies, since many hold figures that change with every poll.
+  if (!before) {
+    for (const std::string& warning : documents::warnings_of_all_partitions(now)) log_note(warning);
+    return;
+  }
+  log_partitions_only_in(now.federation(), before->federation(), "has appeared");
+  log_partitions_only_in(before->federation(), now.federation(), "has gone");
 }
 
 /// Logs each change of state once, and nothing while all is well.
@@ -48,8 +72,7 @@ void log_changes(const Publication& before, const Publication& now) {
   if (now.solve_error != before.solve_error) {
     log_note(now.solve_error ? "the solve failed: " + *now.solve_error : "solving works again");
   }
-  // Later warnings are left to the replies, since many hold figures that change with every poll.
-  if (now.solution && !before.solution) std::ranges::for_each(now.solution->warnings(), log_note);
+  if (now.solution) log_solution(before.solution, *now.solution);
 }
 
 }  // namespace
@@ -127,8 +150,8 @@ void Session::keep_auditing(const std::stop_token& stop) {
     if (errors != (earlier ? earlier->audit.count(yarn::Severity::kError) : 0)) {
       log_note(fmt::format("errors in the audit: {}; see /v1/subclusters", errors));
     }
-    const auto run =
-        std::make_shared<const documents::AuditRun>(documents::AuditRun{std::move(audit), broke_off});
+    const auto run = std::make_shared<const documents::AuditRun>(
+        documents::AuditRun{std::move(audit), broke_off, setup_.audited->config().partition.value_or("")});
     context_.status.update([&](Status& status) {
       // The status holder may be the next session's by now.
       if (!stop.stop_requested()) status.audit = run;

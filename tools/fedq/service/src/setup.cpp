@@ -33,8 +33,6 @@ SetupReader::SetupReader(const ServiceOptions& options) : options_(options) {
     throw InputError("give either --scenario FILE, or sub-clusters with --config, --rm or --from");
   if (options.scenario_file && options.apply_period)
     throw InputError("--apply-every needs live ResourceManagers");
-  if (options.scenario_file && overrides.partition)
-    throw InputError("--partition is not for --scenario, which has its own");
   if (options.token_file && options.no_token)
     throw InputError("--token-file and --no-token exclude each other");
   if (!options.address.is_loopback && !options.token_file && !options.no_token) {
@@ -62,8 +60,8 @@ void SetupReader::open_scenario(Setup& setup) const {
   // A file is cheap to look at, and its last good content is served until the file is mended.
   options.longest_backoff = options.poll_interval;
   options.stale_after = options.down_after = CoordinatorOptions::kLongestTime;
-  auto coordinator =
-      std::make_unique<Coordinator>(std::vector{scenario_feed(*options_.scenario_file)}, options);
+  auto coordinator = std::make_unique<Coordinator>(
+      std::vector{scenario_feed(*options_.scenario_file, overrides.partition)}, options);
   await_first_solution(*coordinator);
   setup.subscription.emplace(std::move(coordinator), options.stale_after);
 }

@@ -1,10 +1,15 @@
 /** @import { Overview, Queue } from "./replies.js" */
 
-/** An overview with its tree indexed. A queue's id is its position. */
+/** One partition's overview with its tree indexed. A queue's id is its position. */
 export class Fleet {
-  /** @param {Overview} overview */
-  constructor(overview) {
+  /**
+   * @param {Overview} overview
+   * @param {string} pick What it was asked for by: its label, or "" for the top level.
+   */
+  constructor(overview, pick) {
     this.overview = overview;
+    this.pick = pick;
+    this.label = overview.partition ?? "";
     this.queues = overview.queues;
     this.resources = overview.resources;
     this.subClusters = overview.subClusters;
@@ -31,6 +36,11 @@ export class Fleet {
   lineage(id) {
     const queue = this.queues[id];
     return queue.parent === null ? [queue] : [...this.lineage(queue.parent), queue];
+  }
+
+  /** @param {number} subCluster Its position. */
+  hasNodes(subCluster) {
+    return this.subClusters[subCluster].capacity.some((amount) => amount > 0);
   }
 
   /** @param {string} path */

@@ -2,60 +2,80 @@
 import { errorText } from "../widgets/dom.js";
 import { Fleet } from "./fleet.js";
 import { Refusal } from "./service.js";
+import { isListed, NOTHING_KNOWN, withPick } from "./status.js";
 import { askForToken, keptToken } from "./token.js";
-/** @import { Health } from "./replies.js" */
 /** @import { Service } from "./service.js" */
+/** @import { Status } from "./status.js" */
 
-/**
- * @typedef {object} Status
- * @property {Fleet | null} fleet The latest that was seen.
- * @property {Health | null} health The latest that was seen. A report has none.
- * @property {string} unavailable Why the service, though it answers, gives no solution.
- * @property {{cause: string, lastHeard: Date | null} | null} silence Set while the service does not answer.
- */
-
-/** @type {Status} */
-export const NOTHING_KNOWN = { fleet: null, health: null, unavailable: "", silence: null };
 const POLL_PAUSE_MS = 2000;
 
 /**
  * @param {Service} service
- * @param {Fleet | null} known
+ * @param {Status} known
  * @returns {Promise<Status>}
  */
-async function poll(service, known) {
-  const health = await service.health();
+async function poll(service, { pick, fleet, partitions }) {
+  const status = { ...NOTHING_KNOWN, pick, fleet, partitions, health: await service.health() };
   try {
-    const overview = await service.overview();
-    return { ...NOTHING_KNOWN, health, fleet: known?.overview === overview ? known : new Fleet(overview) };
+    status.partitions = (await service.partitions()).partitions;
+    const overview = await service.overview(pick);
+    return { ...status, fleet: fleet?.overview === overview ? fleet : new Fleet(overview, pick) };
   } catch (error) {
-    if (!(error instanceof Refusal && error.status === 503)) throw error;
-    return { ...NOTHING_KNOWN, health, fleet: known, unavailable: error.message };
+    if (!(error instanceof Refusal && [404, 503].includes(error.status))) throw error;
+    const isGone = error.status === 404 || !isListed(status.partitions, pick);
+    return { ...status, fleet: isGone ? null : fleet, unavailable: error.message };
   }
 }
 
-/**
- * @param {Service} service
- * @param {(status: Status) => void} show
- */
-export async function pollForever(service, show) {
-  let status = NOTHING_KNOWN;
-  let lastHeard = null;
-  service.token = keptToken();
-  for (;;) {
-    try {
-      status = await poll(service, status.fleet);
-      lastHeard = new Date();
-    } catch (error) {
-      const needsToken = error instanceof Refusal && error.status === 401;
-      status = { ...status, silence: { cause: errorText(error), lastHeard } };
-      if (needsToken) {
-        if (lastHeard) show(status);
-        service.token = await askForToken(service.token !== "");
-        continue;
+export class Poller {
+  #service;
+  #pick = "";
+  #endPause = () => {};
+
+  /** @param {Service} service */
+  constructor(service) {
+    this.#service = service;
+  }
+
+  /**
+   * Turns to another partition at once.
+   * @param {string} pick
+   */
+  pick(pick) {
+    this.#pick = pick;
+    this.#endPause();
+  }
+
+  /** @param {(status: Status) => void} show */
+  async runForever(show) {
+    const service = this.#service;
+    let status = NOTHING_KNOWN;
+    let lastHeard = null;
+    service.token = keptToken();
+    for (;;) {
+      status = withPick(status, this.#pick);
+      try {
+        status = await poll(service, status);
+        lastHeard = new Date();
+      } catch (error) {
+        const needsToken = error instanceof Refusal && error.status === 401;
+        status = { ...status, silence: { cause: errorText(error), lastHeard } };
+        if (needsToken) {
+          if (lastHeard) show(status);
+          service.token = await askForToken(service.token !== "");
+          continue;
+        }
       }
+      show(status);
+      if (status.pick === this.#pick) await this.#pause();
     }
-    show(status);
-    await new Promise((resolve) => setTimeout(resolve, POLL_PAUSE_MS));
+  }
+
+  /** @returns {Promise<void>} */
+  #pause() {
+    return new Promise((resolve) => {
+      this.#endPause = resolve;
+      setTimeout(resolve, POLL_PAUSE_MS);
+    });
   }
 }

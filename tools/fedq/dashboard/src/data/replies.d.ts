@@ -3,6 +3,17 @@
 /** In the order of `Overview.resources`. */
 export type Vector = number[];
 
+export interface PartitionList {
+  partitions: Partition[];
+}
+
+export interface Partition {
+  partition: string;
+  subClusters: string[];
+  short: Record<string, number>;
+  shortQueues: number;
+}
+
 export interface Overview {
   name: string;
   partition?: string;
@@ -18,6 +29,7 @@ export interface SubCluster {
   capacity: Vector;
   frozen: boolean;
   draining: boolean;
+  shareable?: true;
 }
 
 export interface Queue {
@@ -32,6 +44,9 @@ export interface Queue {
   preempt: Vector;
   unpreemptable: Vector;
   short: Vector;
+  unlabelled?: Vector;
+  absent?: true;
+  defaultLabels?: { partition: string; subClusters: number[] }[];
   cells: Cell[];
 }
 
@@ -40,6 +55,7 @@ export interface Cell {
   used: Vector;
   pending: Vector;
   ideal: Vector;
+  unlabelled?: Vector;
 }
 
 export interface QueueReply {
@@ -64,6 +80,7 @@ export interface Summary {
   nothing?: string;
   steps: { gained: string; text: string; lenders?: AmountList; splits?: AmountList[] }[];
   followsMemory?: string;
+  unlabelled?: string;
   alone: string;
   stopsHeading: string;
   stops: { text: string; sharers?: AmountList }[];
@@ -96,6 +113,8 @@ export interface SubClusterHealth {
 
 export interface Finding {
   severity: "note" | "warning" | "error";
+  subCluster?: string;
+  partition?: string;
   queue?: string;
   resource?: string;
   message: string;
@@ -117,9 +136,12 @@ export interface Change {
 /** What `fedq report` puts in the page. */
 export interface EmbeddedReport {
   overview: Overview;
+  list: PartitionList;
   queuesPerBatch: number;
-  /** Each is a `QueueReply[]`, as base64 of zlib. */
+  /** Each is a `(QueueReply | null)[]`, as base64 of zlib. */
   batches: string[];
+  /** The partitions beside the top level, in the order of `list`. Their overviews are packed too. */
+  others: { overview: string; batches: string[] }[];
 }
 
 /** What the program puts in every page. See unit_table.h. */

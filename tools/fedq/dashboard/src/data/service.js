@@ -1,4 +1,5 @@
-/** @import { Changes, Health, Overview, QueueReply } from "./replies.js" */
+/** @import { Fleet } from "./fleet.js" */
+/** @import { Changes, Health, Overview, PartitionList, QueueReply } from "./replies.js" */
 
 /** The service answered, and said no. */
 export class Refusal extends Error {
@@ -20,6 +21,11 @@ async function refusalOf(response) {
   return new Refusal(response.status, body.error.replace(/(?<![.?])$/, "."));
 }
 
+/** @param {string} pick */
+function queryFor(pick) {
+  return pick && "?partition=" + encodeURIComponent(pick);
+}
+
 /** The routes of `fedq serve`. Addresses are relative, so that it works under a proxy's prefix. */
 export class Service {
   token = "";
@@ -29,20 +35,27 @@ export class Service {
    */
   #kept = new Map();
 
-  /**
-   * The same object for as long as it is unchanged.
-   * @returns {Promise<Overview>}
-   */
-  overview() {
-    return this.#getIfChanged("overview", "v1/overview");
+  /** @returns {Promise<PartitionList>} */
+  partitions() {
+    return this.#getIfChanged("partitions", "v1/partitions");
   }
 
   /**
+   * The same object for as long as it is unchanged.
+   * @param {string} pick
+   * @returns {Promise<Overview>}
+   */
+  overview(pick) {
+    return this.#getIfChanged("overview", "v1/overview" + queryFor(pick));
+  }
+
+  /**
+   * @param {Fleet} fleet
    * @param {string} path
    * @returns {Promise<QueueReply>}
    */
-  queue(path) {
-    return this.#getIfChanged("queue", "v1/queues/" + encodeURIComponent(path));
+  queue(fleet, path) {
+    return this.#getIfChanged("queue", "v1/queues/" + encodeURIComponent(path) + queryFor(fleet.pick));
   }
 
   /**
@@ -54,12 +67,13 @@ export class Service {
   }
 
   /**
+   * @param {string} label
    * @param {string[]} lost
    * @param {object | null} overlay
    * @returns {Promise<Changes>}
    */
-  async compare(lost, overlay) {
-    const query = [...(overlay ? ["body=overlay"] : []), "compare=true",
+  async compare(label, lost, overlay) {
+    const query = [...(overlay ? ["body=overlay"] : []), "compare=true", "partition=" + encodeURIComponent(label),
       ...lost.map((id) => "without=" + encodeURIComponent(id))];
     const request = { method: "POST", body: overlay && JSON.stringify(overlay) };
     return (await this.#call("v1/solve?" + query.join("&"), 300, { "Content-Type": "application/json" }, request)).json();

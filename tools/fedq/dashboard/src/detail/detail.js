@@ -4,10 +4,13 @@ import { facts, meter, table } from "../widgets/figures.js";
 import { FIGURES, queueBar } from "../widgets/queue_bar.js";
 import { amountText, counted, namedAmountText, percentText } from "../widgets/units.js";
 import { explanationView, presentView } from "./explanation.js";
+import { defaultLabelView } from "./labels.js";
 /** @import { EmbeddedSource } from "../data/embedded_source.js" */
 /** @import { Fleet } from "../data/fleet.js" */
-/** @import { Queue, QueueReply } from "../data/replies.js" */
+/** @import { Partition, Queue, QueueReply } from "../data/replies.js" */
 /** @import { Service } from "../data/service.js" */
+
+/** @typedef {{path: string, fleet: Fleet, resource: number, partitions: Partition[]}} Subject */
 
 /** More weights than these are folded away. */
 const MOST_WEIGHTS = 4;
@@ -30,29 +33,46 @@ function standingSentences(fleet, queue, resource) {
     waiting: queue.used[resource] < queue.guaranteed[resource]
       ? `It waits for ${gap}, but no whole container of that is within guarantee and ideal.`
       : `It has its guarantee, and waits for ${gap} more.`,
+    absent: "It has nothing in this partition: no guarantee, no work, and no room for work that names the label.",
     idle: `It uses no ${name}, and asks for none.`,
     met: `It asks for no more ${name}, and is within its guarantee.`,
   };
   const unpreemptable = queue.unpreemptable[resource];
+  const unlabelled = queue.unlabelled?.[resource] ?? 0;
   return [
     against[kind],
+    unlabelled > 0 && `${namedAmountText(unlabelled, name)} of what it uses is unlabelled work on idle nodes. ` +
+      "That has no guarantee here, and gives way to labelled work that waits.",
     excess !== 0 && `Ideally it would hold ${amountText(Math.abs(excess), name)} ${excess > 0 ? "less" : "more"}.`,
     unpreemptable > 0 && `Preemption is off for ${amountText(unpreemptable, name)} of what it should give back.`,
   ].filter(Boolean).join(" ");
 }
 
 /**
- * @param {QueueReply} reply
- * @param {boolean} isRoot
+ * @param {Fleet} fleet
+ * @param {Queue} queue
  */
-function weightsView({ weights, unroutable }, isRoot) {
+function weightsCaption({ label }, { parent, defaultLabels }) {
+  const which = label ? "applications that name this label" : "new applications";
+  if (parent === null) return label ? `Where ${which} should go, for unknown queues.` : "Where applications for unknown queues should go.";
+  return `Where its ${which} should go${defaultLabels && !label ? ", by the room in its default label's partition" : ""}.`;
+}
+
+/**
+ * @param {Fleet} fleet
+ * @param {Queue} queue
+ * @param {QueueReply} reply
+ */
+function weightsView(fleet, queue, { weights, unroutable }) {
   const shares = Object.entries(weights ?? {}).filter(([, share]) => share > 0).sort(([, a], [, b]) => b - a);
   const meters = shares.map(([id, share]) => meter(id, share, percentText(share, 1)));
+  // Most queues are not meant to use a label.
+  const isFault = !fleet.label || [...queue.guaranteed, ...queue.pending].some((amount) => amount > 0);
+  const which = fleet.label ? "Applications that name this label" : "New applications";
   return el("section.weights", {},
     el("h3", {}, "Router weights"),
-    unroutable ? el("p.error", {}, `New applications have nowhere to go: ${unroutable}`)
-      : el("p.quiet", {}, !weights ? "Only a leaf takes applications, so a parent has no weights."
-        : isRoot ? "Where applications for unknown queues should go." : "Where its new applications should go."),
+    unroutable ? el(isFault ? "p.error" : "p.quiet", {}, `${which} have nowhere to go: ${unroutable}`)
+      : el("p.quiet", {}, weights ? weightsCaption(fleet, queue) : "Only a leaf takes applications, so a parent has no weights."),
     meters.slice(0, MOST_WEIGHTS),
     meters.length > MOST_WEIGHTS && el("details", {},
       el("summary", {}, counted(meters.length - MOST_WEIGHTS, "more sub-cluster")), meters.slice(MOST_WEIGHTS)));
@@ -77,7 +97,7 @@ function cellTable(fleet, queue, resource) {
 export class Detail {
   #element = byId("detail");
   #source;
-  /** @type {{path: string, fleet: Fleet, resource: number} | null} */
+  /** @type {Subject | null} */
   #shown = null;
   /** @type {QueueReply | null} */
   #reply = null;
@@ -96,20 +116,23 @@ export class Detail {
 
   /**
    * Call it after every poll: weights move even while the allocation stands still.
-   * @param {string} path
-   * @param {Fleet} fleet
-   * @param {number} resource
+   * @param {Subject} subject
    */
-  show(path, fleet, resource) {
-    if (path !== this.#shown?.path) {
+  show(subject) {
+    if (!this.#shows(subject)) {
       this.#reply = null;
       this.#failure = "";
       this.#element.scrollTop = 0;
     }
-    this.#shown = { path, fleet, resource };
+    this.#shown = subject;
     this.#element.hidden = false;
     this.#draw();
     if (!this.#loading) void this.#load();
+  }
+
+  /** @param {Subject} subject */
+  #shows({ path, fleet }) {
+    return path === this.#shown?.path && fleet.pick === this.#shown.fleet.pick;
   }
 
   /** One request at a time, so that a late reply never lands on another queue. */
@@ -117,9 +140,9 @@ export class Detail {
     const shown = this.#shown;
     if (!shown?.fleet.find(shown.path)) return;
     this.#loading = true;
-    const outcome = await this.#source.queue(shown.path).catch(errorText);
+    const outcome = await this.#source.queue(shown.fleet, shown.path).catch(errorText);
     this.#loading = false;
-    if (this.#shown?.path !== shown.path) return void this.#load();
+    if (!this.#shows(shown)) return void this.#load();
     this.#failure = typeof outcome === "string" ? outcome : "";
     if (typeof outcome !== "string") this.#reply = outcome;
     this.#draw();
@@ -127,7 +150,7 @@ export class Detail {
 
   #draw() {
     if (!this.#shown) return;
-    const { path, fleet, resource } = this.#shown;
+    const { path, fleet, resource, partitions } = this.#shown;
     const name = fleet.resources[resource];
     const queue = fleet.find(path);
     const reply = this.#reply;
@@ -140,8 +163,9 @@ export class Detail {
         [label, amountText(queue[figure][resource], name)])),
       el("p.error", {}, this.#failure &&
         `${reply ? "The explanation and the weights are stale." : "The explanation could not be read."} ${this.#failure}`),
+      el("div", {}, defaultLabelView(fleet, queue, partitions)),
       el("section.present", {}, reply && presentView(reply.present)),
-      el("div", {}, reply && weightsView(reply, queue.parent === null)),
+      el("div", {}, reply && weightsView(fleet, queue, reply)),
       el("section.explanation", {},
         reply ? explanationView(reply.summaries, name) : !this.#failure && el("p.quiet", {}, "Loading…")),
       cellTable(fleet, queue, resource)));

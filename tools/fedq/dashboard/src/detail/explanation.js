@@ -78,6 +78,7 @@ export function explanationView(summaries, resource) {
     el("ol.steps", {}, summary.steps.map(({ gained, text, lenders, splits }) =>
       el("li", {}, el("b", {}, gained), el("div", {}, text, amountList(lenders), splits?.map(amountList))))),
     summary.followsMemory && el("p", {}, summary.followsMemory),
+    summary.unlabelled && el("p", {}, summary.unlabelled),
     el("p.quiet", {}, summary.alone),
     stopList(summary),
   ];

@@ -1,7 +1,7 @@
 // What must be seen from every view: that the figures are old, or that something failed.
 import { el } from "../widgets/dom.js";
 import { clockText, counted, namesText } from "../widgets/units.js";
-/** @import { Status } from "../data/polling.js" */
+/** @import { Status } from "../data/status.js" */
 /** @import { Health } from "../data/replies.js" */
 /** @import { Child } from "../widgets/dom.js" */
 

@@ -1,9 +1,9 @@
 // The tiles above the views.
 import { queueStanding } from "../data/standing.js";
 import { el } from "../widgets/dom.js";
-import { MEMORY, amountText, counted, namedAmountText, percentText } from "../widgets/units.js";
+import { MEMORY, amountText, counted, namedAmountText, namesText, percentText } from "../widgets/units.js";
 /** @import { Fleet } from "../data/fleet.js" */
-/** @import { Status } from "../data/polling.js" */
+/** @import { Status } from "../data/status.js" */
 
 /**
  * @param {string} label
@@ -20,7 +20,11 @@ function tile(label, value, remark, tone = "plain") {
  * @param {Status} status
  */
 function subClusterTile(fleet, { health, silence }) {
-  if (!health) return tile("Sub-clusters", String(fleet.subClusters.length), "in this solution");
+  if (!health) {
+    const withNodes = fleet.subClusters.filter((_, position) => fleet.hasNodes(position)).length;
+    return fleet.label ? tile("Sub-clusters", String(withNodes), "with nodes in this partition")
+      : tile("Sub-clusters", String(fleet.subClusters.length), "in this solution");
+  }
   if (silence) return tile("Sub-clusters", "Unknown", "the service does not answer", "bad");
   const count = (/** @type {string} */ state) => health.subClusters.filter((one) => one.state === state).length;
   const trouble = ["down", "stale", "waiting"].filter(count).map((state) => `${count(state)} ${state}`);
@@ -52,12 +56,16 @@ export function summaryTiles(fleet, resource, status) {
   const { short, borrowing } = totals;
   const used = root.used[resource];
   const isDivided = fleet.overview.fairness !== "memory" || fleet.resources[resource] === MEMORY;
-  const noneShort = isDivided ? "none waits within guarantee and ideal" : "only memory is guaranteed";
+  const othersShort = fleet.resources.filter((_, other) => root.short[other] > 0);
+  const noneShort = !isDivided ? "only memory is guaranteed"
+    : othersShort.length > 0 ? `but some are short of ${namesText(othersShort)}` : "none waits within guarantee and ideal";
+  const unlabelled = root.unlabelled?.[resource] ?? 0;
   const ofRunning = used > 0 ? `${percentText(preempt, used)} of what runs` : "nothing runs";
   const outOfReach = unpreemptable === preempt ? "all of it" : text(unpreemptable);
   return [
     tile("In use", percentText(used, capacity),
-      `of ${namedAmountText(capacity, fleet.resources[resource])}; ${text(root.pending[resource])} pending`),
+      `of ${namedAmountText(capacity, fleet.resources[resource])}; ${text(root.pending[resource])} pending` +
+      (unlabelled > 0 ? `; ${text(unlabelled)} is unlabelled work` : "")),
     tile("Short of guarantee", counted(short.count, "queue"),
       short.count > 0 ? `by ${text(short.amount)} in all` : noneShort,
       short.count > 0 ? "short" : "plain"),

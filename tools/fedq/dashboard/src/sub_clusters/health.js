@@ -2,16 +2,17 @@
 import { STATE_BADGES, stateBadge } from "../widgets/badges.js";
 import { el } from "../widgets/dom.js";
 import { facts, meter } from "../widgets/figures.js";
-import { amountText, counted, durationText, percentText } from "../widgets/units.js";
+import { amountText, counted, durationText, namesText, partitionName, percentText } from "../widgets/units.js";
 /** @import { Fleet } from "../data/fleet.js" */
-/** @import { Status } from "../data/polling.js" */
-/** @import { Finding, Health, SubClusterHealth } from "../data/replies.js" */
+/** @import { Status } from "../data/status.js" */
+/** @import { Finding, Health, Partition, SubClusterHealth } from "../data/replies.js" */
 
 /** @param {Finding[]} findings */
 function findingList(findings) {
-  return el("ul.findings", {}, findings.map(({ severity, queue, resource, message }) =>
-    el("li", {}, el(`span.badge.${severity}`, {}, severity), " ",
-      (queue || resource) && el("strong", {}, [queue, resource].filter(Boolean).join(", ") + ": "), message)));
+  return el("ul.findings", {}, findings.map(({ severity, subCluster, partition, queue, resource, message }) => {
+    const subject = [subCluster, partition && `partition ${partition}`, queue, resource].filter(Boolean).join(", ");
+    return el("li", {}, el(`span.badge.${severity}`, {}, severity), " ", subject && el("strong", {}, subject + ": "), message);
+  }));
 }
 
 /**
@@ -45,12 +46,23 @@ function readingFacts({ ageSeconds, error, weightFactor, polls, failedPolls, hea
 function usageMeters(fleet, position) {
   const { capacity } = fleet.subClusters[position];
   const cell = fleet.queues[0].cells.find(({ subCluster }) => subCluster === position);
+  if (!fleet.hasNodes(position)) return el("p.quiet", {}, `It has no nodes ${fleet.label ? "with this" : "without a"} label.`);
   return fleet.resources.map((name, resource) => {
-    const [used, pending] = [cell?.used[resource] ?? 0, cell?.pending[resource] ?? 0];
+    const [used, unlabelled, pending] = [cell?.used, cell?.unlabelled, cell?.pending].map((vector) => vector?.[resource] ?? 0);
     return capacity[resource] > 0 && meter(name, used / capacity[resource],
       `${amountText(used, name)} of ${amountText(capacity[resource], name)}` +
+      (unlabelled > 0 ? `, ${amountText(unlabelled, name)} unlabelled` : "") +
       (pending > 0 ? `, ${amountText(pending, name)} pending` : ""));
   });
+}
+
+/**
+ * @param {string} id
+ * @param {Partition[]} partitions
+ */
+function partitionsLine(id, partitions) {
+  const names = partitions.filter(({ subClusters }) => subClusters.includes(id)).map(({ partition }) => partitionName(partition));
+  return partitions.length > 1 && names.length > 0 && el("p.quiet.partitions", {}, `Partitions: ${namesText(names)}`);
 }
 
 /** @param {Health} health */
@@ -68,7 +80,7 @@ function federationCard({ audit, apply }) {
 }
 
 /** @param {Status} status */
-export function healthView({ fleet, health, silence }) {
+export function healthView({ fleet, partitions, health, silence }) {
   const positions = new Map(fleet?.subClusters.map(({ id }, position) => [id, position]));
   /**
    * @param {string} id
@@ -79,12 +91,14 @@ export function healthView({ fleet, health, silence }) {
     const solved = position === undefined ? undefined : fleet?.subClusters[position];
     return el(`article.panel.card.state-${reading?.state ?? "fresh"}`, { "data-key": id, "aria-label": id },
       el("div.card-head", {}, el("h2", {}, id),
+        solved?.shareable && el("span.badge", { title: "Unlabelled work may use its idle nodes." }, "Shareable"),
         solved?.frozen && el("span.badge", {}, "Frozen"),
         solved?.draining && el("span.badge", {}, "Draining"),
         reading && (silence ? el("span.badge.warning", {}, `? Unknown, was ${reading.state}`)
           : stateBadge(reading.state))),
       el("div", {}, fleet && position !== undefined ? usageMeters(fleet, position)
         : el("p.quiet", {}, "It is not part of the solution.")),
+      partitionsLine(id, partitions),
       reading && readingFacts(reading, silence !== null));
   };
   if (!health) return [...positions.keys()].map((id) => card(id));

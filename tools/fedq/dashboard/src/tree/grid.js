@@ -1,3 +1,4 @@
+import { defaultLabelTag } from "../widgets/badges.js";
 import { closestData, el, render } from "../widgets/dom.js";
 /** @import { Child } from "../widgets/dom.js" */
 /** @import { Row } from "./outline.js" */
@@ -206,7 +207,7 @@ export class Grid {
     const cells = [
       el("div.name", { style: `--depth:${Math.min(row.depth, 8)}`, title: row.queue.path },
         el("span.twisty", { "data-toggle": isParent && "", "aria-hidden": "true" }),
-        el("span", {}, row.queue.name)),
+        el("span", {}, row.queue.name), defaultLabelTag(row.queue)),
       ...numbers.map(columns.cells(row)),
     ];
     numberCells(cells, numbers, "gridcell");

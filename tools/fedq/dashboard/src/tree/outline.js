@@ -11,7 +11,10 @@ import { queueStanding } from "../data/standing.js";
  * @property {boolean} matches False for an ancestor that only leads to a match.
  */
 
-/** Which queues are listed: those that pass the filter, with their ancestors, less what is folded away. */
+/**
+ * Which queues are listed: those that pass the filter, with their ancestors, less what is folded away.
+ * A queue that has nothing in the partition is listed only by a search.
+ */
 export class Outline {
   #search = "";
   #standing = "";
@@ -59,11 +62,12 @@ export class Outline {
   /**
    * @param {Fleet} fleet
    * @param {number} resource
-   * @returns {{rows: Row[], matches: number}}
+   * @returns {{rows: Row[], matches: number, hidden: number}}
    */
   list(fleet, resource) {
     const { queues, depths } = fleet;
-    const matching = queues.map((queue, id) => this.matchesSearch(queue.path) &&
+    const isHidden = (/** @type {Queue} */ queue) => queue.absent === true && this.#search === "";
+    const matching = queues.map((queue, id) => !isHidden(queue) && this.matchesSearch(queue.path) &&
       (this.#standing === "" || (fleet.isLeaf(id) && queueStanding(queue, resource).kind === this.#standing)));
     const leadsToMatch = new Uint8Array(queues.length);
     for (let id = queues.length - 1; id > 0; --id) {
@@ -79,6 +83,6 @@ export class Outline {
       const expanded = leadsToMatch[id] ? !folded : undefined;
       rows.push({ id, queue, depth: depths[id], expanded, matches: matching[id] });
     }
-    return { rows, matches: matching.filter(Boolean).length };
+    return { rows, matches: matching.filter(Boolean).length, hidden: queues.filter(isHidden).length };
   }
 }

@@ -63,7 +63,8 @@ export function outcomeView({ changes, premise, fleet, time }, current, resource
   const alsoMoved = fleet.resources.filter((name) => name !== resource && shiftsOf(changes, name, "ideal").length > 0);
   return [
     el("h2", {}, `If ${premise.join(", and ")}`),
-    el("p.quiet", {}, `The ideal ${resource} of each leaf, against the state at ${clockText(time)}.`,
+    el("p.quiet", {}, `The ideal ${resource} of each leaf`, fleet.label && ` in the partition ${fleet.label}`,
+      `, against the state at ${clockText(time)}.`,
       current !== fleet && " The state has changed since.",
       alsoMoved.length > 0 && ` Ideals of ${namesText(alsoMoved)} change: switch the resource to see them.`),
     el("div", {}, changes.warnings.map((warning) => notice("warning", "Warning.", warning))),

@@ -42,9 +42,7 @@ export class WhatIf {
       void this.#compare();
     });
     form.addEventListener("reset", () => {
-      this.#changes = [];
-      this.#outcome = this.#request = null;
-      this.#failure = "";
+      this.#forget();
       this.#drawOutcome();
       setTimeout(() => this.#drawChanges());  // The fields are emptied after this event.
     });
@@ -64,17 +62,25 @@ export class WhatIf {
    * @param {number} resource
    */
   show(fleet, resource) {
+    // A guarantee and an outcome are of one partition. A lost sub-cluster is lost to all.
+    if (fleet.label !== this.#fleet?.label) this.#forget();
     if (fleet !== this.#fleet) {
       const lost = new Set(this.#lost());
       render(byId("lost"), fleet.subClusters.map(({ id }) =>
         el("label", { "data-key": id }, el("input", { type: "checkbox", value: id }), id)));
       for (const box of byId("lost").querySelectorAll("input")) box.checked = lost.has(box.value);
-      render(byId("queue-paths"), fleet.queues.slice(1).map(({ path }) => el("option", { value: path })));
+      render(byId("queue-paths"), fleet.queues.slice(1).map(({ path, absent }) => !absent && el("option", { value: path })));
     }
     this.#fleet = fleet;
     this.#resource = resource;
     this.#drawChanges();
     this.#drawOutcome();
+  }
+
+  #forget() {
+    this.#changes = [];
+    this.#outcome = this.#request = null;
+    this.#failure = "";
   }
 
   #lost() {
@@ -112,7 +118,8 @@ export class WhatIf {
       if (lost.length > 0) premise.unshift(`${namesText(lost)} ${lost.length > 1 ? "are" : "is"} lost`);
       if (premise.length === 0) throw new Error("Tick a sub-cluster, or change a guarantee.");
 
-      const request = (this.#request = this.#service.compare(lost, guaranteeOverlay(guarantees)).catch(errorText));
+      const request = this.#service.compare(fleet.label, lost, guaranteeOverlay(guarantees)).catch(errorText);
+      this.#request = request;
       this.#drawOutcome();
       const changes = await request;
       if (request !== this.#request) return;

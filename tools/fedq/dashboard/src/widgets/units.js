@@ -107,3 +107,11 @@ export function clockText(time) {
 export function namesText(names) {
   return LIST_FORMAT.format(names.length > 5 ? [...names.slice(0, 4), `${names.length - 4} more`] : names);
 }
+
+/**
+ * YARN takes no label with brackets.
+ * @param {string} label
+ */
+export function partitionName(label) {
+  return label || "(default)";
+}

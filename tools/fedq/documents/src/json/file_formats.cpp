@@ -9,6 +9,16 @@
 #include "json/json_object.h"
 
 namespace fedq::documents {
+namespace {
+
+std::vector<std::string> new_warnings(const Solution& before, const Solution& after) {
+  std::vector<std::string> warnings = warnings_of_all_partitions(after);
+  const std::vector<std::string> known = warnings_of_all_partitions(before);
+  std::erase_if(warnings, [&](const std::string& text) { return std::ranges::count(known, text) > 0; });
+  return warnings;
+}
+
+}  // namespace
 
 std::string scenario_json(const Federation& federation) {
   return written([&](std::ostream& out) { write_scenario(federation, out); });
@@ -23,8 +33,8 @@ std::string changes_json(const Solution& before, const Solution& after) {
       [&](std::ostream& out) { write_comparison(compare(to_result(before), to_result(after)), out); });
   return json_object([&](JsonOutput& json) {
     json.key("version").integer(1);
-    json.key("warnings").array(after.warnings(), [&](const std::string& warning) {
-      if (std::ranges::find(before.warnings(), warning) == before.warnings().end()) json.text(warning);
+    json.key("warnings").array(new_warnings(before, after), [&](const std::string& text) {
+      json.text(text);
     });
     json.key("comparison").embed(comparison);
   });

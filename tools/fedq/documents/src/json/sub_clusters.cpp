@@ -1,11 +1,14 @@
 #include <cmath>
 #include <map>
+#include <set>
 
 #include <fmt/chrono.h>
 
 #include "fedq/documents/json.h"
 
+#include "json/amounts.h"
 #include "json/json_object.h"
+#include "partitions/presence.h"
 
 namespace fedq::documents {
 namespace {
@@ -43,7 +46,26 @@ void write_health(const Health& health, JsonOutput& json) {
   });
 }
 
-void write_sub_cluster(const SubClusterStatus& status, Ages ages, JsonOutput& json) {
+void write_partitions_with_nodes(const Federation& federation, const std::string& id, JsonOutput& json) {
+  std::vector<std::pair<const Federation*, SubClusterId>> places;
+  for_each_partition(federation, [&](const Federation& partition) {
+    const std::optional<SubClusterId> sub_cluster = partition.find_sub_cluster(id);
+    if (sub_cluster && has_nodes(partition, *sub_cluster)) places.emplace_back(&partition, *sub_cluster);
+  });
+  json.key("partitions").array(places, [&](const auto& place) {
+    const Federation& partition = *place.first;
+    json.object([&] {
+      json.key("partition").text(partition.partition());
+      write_amounts(
+          "capacity", partition,
+          [&](ResourceId resource) { return partition.capacity(place.second, resource); }, json);
+      if (partition.details(place.second).shareable) json.key("shareable").boolean(true);
+    });
+  });
+}
+
+void write_sub_cluster(const Publication& publication, const SubClusterStatus& status, Ages ages,
+                       JsonOutput& json) {
   write_text("id", status.id, json);
   json.key("state").text(to_string(status.state));
   write_age(status.read_at, ages, json);
@@ -53,27 +75,35 @@ void write_sub_cluster(const SubClusterStatus& status, Ages ages, JsonOutput& js
   json.key("failedPolls").integer(status.failed_polls);
   write_number("lastPollSeconds", status.last_poll_seconds, json);
   json.key("health").object([&] { write_health(status.health, json); });
+  if (publication.solution && !publication.solution->partitions().empty() && !is_unknown(status))
+    write_partitions_with_nodes(publication.solution->federation(), status.id, json);
 }
 
 using Findings = std::vector<const yarn::Finding*>;
 
-/// An audit lists its findings gravest first. Those about the whole federation have the empty id.
-std::map<std::string_view, Findings> gravest_by_sub_cluster(const AuditRun* run) {
+/// An audit lists its findings gravest first. Those about the whole federation have the empty id, and so do
+/// those about a sub-cluster that the service does not follow.
+std::map<std::string_view, Findings> gravest_by_sub_cluster(const FederationStatus& status) {
   constexpr std::size_t kMost = 100;
   std::map<std::string_view, Findings> gravest;
-  if (run == nullptr) return gravest;
-  for (const yarn::Finding& finding : run->audit.findings) {
-    if (Findings& findings = gravest[finding.sub_cluster]; findings.size() < kMost)
+  if (!status.audit) return gravest;
+  std::set<std::string_view> followed;
+  for (const SubClusterStatus& one : status.publication->sub_clusters) followed.insert(one.id);
+  for (const yarn::Finding& finding : status.audit->audit.findings) {
+    const std::string_view id = finding.sub_cluster;
+    if (Findings& findings = gravest[followed.contains(id) ? id : ""]; findings.size() < kMost)
       findings.push_back(&finding);
   }
   return gravest;
 }
 
-void write_findings(const Findings& findings, JsonOutput& json) {
+void write_findings(const Findings& findings, std::string_view listed_under, JsonOutput& json) {
   json.key("findings").array(findings, [&](const yarn::Finding* finding) {
     json.object([&] {
       json.key("kind").text(to_string(finding->kind));
       json.key("severity").text(to_string(finding->severity));
+      if (finding->sub_cluster != listed_under) write_text("subCluster", finding->sub_cluster, json);
+      if (!finding->partition.empty()) write_text("partition", finding->partition, json);
       if (!finding->queue.empty()) write_text("queue", finding->queue, json);
       if (!finding->resource.empty()) write_text("resource", finding->resource, json);
       write_text("message", finding->message, json);
@@ -85,13 +115,13 @@ void write_findings(const Findings& findings, JsonOutput& json) {
 
 std::string sub_clusters_json(const FederationStatus& status, const std::optional<std::string>& reload_error,
                               Ages ages) {
-  auto findings = gravest_by_sub_cluster(status.audit.get());
+  auto findings = gravest_by_sub_cluster(status);
   return json_object([&](JsonOutput& json) {
     json.key("version").integer(1);
     json.key("subClusters").array(status.publication->sub_clusters, [&](const SubClusterStatus& sub_cluster) {
       json.object_on_new_line([&] {
-        write_sub_cluster(sub_cluster, ages, json);
-        write_findings(findings[sub_cluster.id], json);
+        write_sub_cluster(*status.publication, sub_cluster, ages, json);
+        write_findings(findings[sub_cluster.id], sub_cluster.id, json);
       });
     });
     write_text("solveError", status.publication->solve_error, json);
@@ -99,7 +129,7 @@ std::string sub_clusters_json(const FederationStatus& status, const std::optiona
     if (status.audit) {
       json.key("audit").object([&] {
         write_age(status.audit->ended, ages, json);
-        write_findings(findings[""], json);
+        write_findings(findings[""], "", json);
       });
     }
     if (status.apply) {
@@ -120,7 +150,7 @@ std::string publication_json(const Publication& publication) {
     write_time("time", std::chrono::system_clock::now(), json);
     json.key("solves").integer(static_cast<std::int64_t>(publication.solves));
     json.key("subClusters").array(publication.sub_clusters, [&](const SubClusterStatus& sub_cluster) {
-      json.object([&] { write_sub_cluster(sub_cluster, Ages::kShown, json); });
+      json.object([&] { write_sub_cluster(publication, sub_cluster, Ages::kShown, json); });
     });
     write_text("solveError", publication.solve_error, json);
     json.key("result").embed(result);

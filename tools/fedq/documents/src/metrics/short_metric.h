@@ -6,7 +6,7 @@
 
 namespace fedq::documents {
 
-/// Writes the metric fedq_queue_short.
+/// Writes the metrics fedq_queue_short and fedq_partition_queue_short.
 void write_shortfalls(const FederationStatus& status, std::ostream& out);
 
 }  // namespace fedq::documents

@@ -1,7 +1,6 @@
-#include <map>
-
 #include "fedq/documents/metrics.h"
 
+#include "metrics/audit_metrics.h"
 #include "metrics/metric_family.h"
 #include "metrics/short_metric.h"
 #include "text.h"
@@ -75,27 +74,6 @@ void write_loop(const Publication& publication, std::ostream& out) {
       .write(out);
 }
 
-void write_audit(const AuditRun& run, const std::vector<SubClusterStatus>& sub_clusters, std::ostream& out) {
-  using yarn::Severity;
-  std::map<std::pair<std::string, Severity>, std::int64_t> counts;
-  for (const SubClusterStatus& one : sub_clusters) {
-    // An audit that broke off does not show that there is nothing to find.
-    if (run.broke_off) break;
-    for (const Severity severity : {Severity::kNote, Severity::kWarning, Severity::kError})
-      counts[{one.id, severity}] = 0;
-  }
-  for (const yarn::Finding& finding : run.audit.findings) ++counts[{finding.sub_cluster, finding.severity}];
-  MetricFamily findings("audit_findings",
-                        "Of the last audit. Those about no one sub-cluster have an empty label.");
-  for (const auto& [key, count] : counts) {
-    findings.add({{"sub_cluster", key.first}, {"severity", std::string(to_string(key.second))}}, count);
-  }
-  findings.write(out);
-  MetricFamily("audit_age_seconds", "Since the last audit ended.")
-      .add({}, seconds_since(run.ended))
-      .write(out);
-}
-
 void write_apply_runs(const FederationStatus& status, std::ostream& out) {
   MetricFamily runs("apply_runs_total", "Periodic runs of apply.");
   for (std::size_t outcome = 0; status.apply_runs && outcome < status.apply_runs->size(); ++outcome) {
@@ -123,7 +101,7 @@ std::string status_metrics(const FederationStatus& status, const ServiceFigures&
     write_loop(publication, out);
     write_sub_cluster_metrics(publication.sub_clusters, out);
     write_shortfalls(status, out);
-    if (status.audit) write_audit(*status.audit, publication.sub_clusters, out);
+    if (status.audit) write_audit_metrics(*status.audit, publication.sub_clusters, out);
     write_apply_runs(status, out);
     write_replies(service, out);
   });

@@ -15,6 +15,7 @@ namespace {
 // In bytes. An entry is one resource of one cell.
 constexpr double kPerBodyByte = 4;
 constexpr double kPerJsonValue = 160;
+constexpr double kPerPartition = 20'000;
 constexpr double kPerQueue = 600;
 constexpr double kPerQueueAndResource = 200;
 constexpr double kPerEntry = 100;
@@ -111,11 +112,19 @@ double highest_step_cost(const Federation& federation) {
                   solving_cost(federation, Fairness::kDominant, /*compares=*/true));
 }
 
+template <typename CostOf>
+double sum_over_partitions(const Federation& federation, const CostOf& cost_of) {
+  double sum = cost_of(federation);
+  for (const Federation& other : federation.partitions()) sum += kPerPartition + cost_of(other);
+  return sum;
+}
+
 }  // namespace
 
 bool WhatIfBudget::affords(double bytes) {
   if (bytes > limit_ && !stated_ && served_ != nullptr)
-    limit_ = std::max(limit_, kGrowth * highest_step_cost(*std::exchange(served_, nullptr)));
+    limit_ =
+        std::max(limit_, kGrowth * sum_over_partitions(*std::exchange(served_, nullptr), highest_step_cost));
   return bytes <= limit_;
 }
 
@@ -142,8 +151,11 @@ void WhatIfBudget::check_building(const Dimensions& dimensions) {
   }
 }
 
-void WhatIfBudget::check_solving(const Federation& federation, Fairness fairness, bool compares) {
-  const double bytes = solving_cost(federation, fairness, compares);
+void WhatIfBudget::check_solving(const Federation& federation, std::optional<Fairness> fairness,
+                                 bool compares) {
+  const double bytes = sum_over_partitions(federation, [&](const Federation& partition) {
+    return solving_cost(partition, fairness.value_or(partition.fairness()), compares);
+  });
   if (!affords(bytes)) refuse("solving this and writing the reply", bytes);
 }
 

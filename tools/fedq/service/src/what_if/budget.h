@@ -26,8 +26,8 @@ class WhatIfBudget {
 
   void check_reading(std::string_view body);
   void check_building(const Dimensions& dimensions);
-  /// For the solve and the reply.
-  void check_solving(const Federation& federation, Fairness fairness, bool compares);
+  /// For the solve and the reply, of all partitions. Each keeps its own fairness unless one is given.
+  void check_solving(const Federation& federation, std::optional<Fairness> fairness, bool compares);
 
  private:
   bool affords(double bytes);

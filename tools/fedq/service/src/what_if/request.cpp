@@ -10,6 +10,7 @@
 #include "fedq/io/scenario.h"
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 #include "fedq/model/what_if.h"
 
 #include "what_if/budget.h"
@@ -23,12 +24,22 @@ void require_among(const std::vector<std::string>& choices, std::string_view wha
       fmt::format("{} is {}, but must be one of {}", what, in_quotes(given), fmt::join(choices, ", ")));
 }
 
+/// As the scenario reader counts them: the queues of all partitions add up.
+Dimensions dimensions_of_all_partitions(const Federation& federation) {
+  Dimensions all{federation.queues().size(), federation.sub_clusters().size(), federation.resources().size()};
+  for (const Federation& other : federation.partitions()) {
+    all = {all.queues + other.queues().size(), std::max(all.sub_clusters, other.sub_clusters().size()),
+           std::max(all.resources, other.resources().size())};
+  }
+  return all;
+}
+
 }  // namespace
 
 WhatIfRequest::WhatIfRequest(const Target& target) {
   std::set<std::string_view> seen;
   for (const auto& [name, value] : target.parameters) {
-    require_among({"body", "without", "fairness", "compare"}, "a parameter", name);
+    require_among({"body", "without", "fairness", "compare", "partition"}, "a parameter", name);
     if (name == "without") {
       if (std::ranges::find(without, value) == without.end()) without.push_back(value);
     } else if (!seen.insert(name).second) {
@@ -36,6 +47,8 @@ WhatIfRequest::WhatIfRequest(const Target& target) {
     } else if (name == "body") {
       require_among({"scenario", "overlay"}, name, value);
       body_is_overlay = value == "overlay";
+    } else if (name == "partition") {
+      partition = value;
     } else if (name == "fairness") {
       require_among({"each", "memory", "dominant"}, name, value);
       fairness = parse_fairness(value);
@@ -62,18 +75,21 @@ std::string WhatIfRequest::answer(const std::string& body, ResponseCache* curren
 
   budget.check_reading(body);
   Federation federation = body.empty() || body_is_overlay ? *served : parse_scenario(body, "body", progress);
-  if (body_is_overlay) federation = parse_overlay(federation, body, "body", progress);
+  if (body_is_overlay) federation = parse_overlay(federation, body, "body", progress, partition);
+  // A loss moves work between partitions, so one is picked only afterwards.
   for (const std::string& id : without) {
-    progress({federation.queues().size(), federation.sub_clusters().size(), federation.resources().size()});
-    federation = fedq::without(federation, federation.sub_cluster(id));
+    progress(dimensions_of_all_partitions(federation));
+    federation = fedq::without(federation, id);
   }
-  budget.check_solving(federation, fairness.value_or(federation.fairness()), compares);
-  if (compares) budget.check_solving(*served, served->fairness(), compares);
+  if (partition) federation = only_partition(federation, *partition);
+  budget.check_solving(federation, fairness, compares);
+  ResponseCache* const before = compares ? &current->pick(partition) : nullptr;
+  if (before != nullptr) budget.check_solving(before->solution().federation(), std::nullopt, compares);
 
   const Solution solution =
       solve(federation, {.fairness = fairness, .threads = limits.threads, .stop = limits.stop});
   end_if_stopped();
-  if (compares) return documents::changes_json(current->cold_solution(limits.stop), solution);
+  if (before != nullptr) return documents::changes_json(before->cold_solution(limits.stop), solution);
   return documents::result_json(solution);
 }
 

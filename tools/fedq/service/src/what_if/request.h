@@ -23,6 +23,7 @@ struct WhatIfRequest {
   std::vector<std::string> without;
   std::optional<Fairness> fairness;
   bool compares = false;
+  PickedPartition partition;
 
   /// Throws an `InputError` on an unknown or repeated parameter, or a bad value.
   explicit WhatIfRequest(const Target& target);
@@ -31,7 +32,8 @@ struct WhatIfRequest {
     return body.empty() || body_is_overlay || compares;
   }
   /// The reply's JSON. Throws an `InputError`, `TooCostly`, or a `SolverError`, which is also what a stop
-  /// throws. Precondition: `current` is not null if the request needs the served solution.
+  /// throws. Precondition: if the request needs the served solution, `current` is that, and has the
+  /// partition.
   std::string answer(const std::string& body, ResponseCache* current, const WhatIfLimits& limits) const;
 };
 

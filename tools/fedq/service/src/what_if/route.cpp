@@ -52,7 +52,10 @@ std::variant<Reply, DeferredReply> WhatIfRoute::answer(const Target& target, con
 Reply WhatIfRoute::reply_to(const WhatIfRequest& request, const std::string& body,
                             std::chrono::milliseconds timeout, const std::stop_token& stop) const {
   const auto status = status_holder_.read();
-  if (!status->responses && request.needs_served_solution(body)) return no_solution(*status);
+  if (request.needs_served_solution(body)) {
+    if (std::optional<Reply> refused = refusal_unless_solved(*status, request.partition))
+      return std::move(*refused);
+  }
   try {
     return {.own = request.answer(body, status->responses.get(), {options_.what_if_memory, threads_, stop})};
   } catch (const SolverError&) {

@@ -13,8 +13,10 @@ namespace fedq::documents {
 
 std::string scenario_json(const Federation& federation);
 std::string result_json(const Solution& solution);
-/// The result with each cell's load, in the compact form that the dashboard reads.
+/// The top level's result with each cell's load, in the compact form that the dashboard reads.
 std::string overview_json(const Solution& solution);
+/// Each partition's size and load, and how many of its leaves are short.
+std::string partitions_json(const Solution& solution);
 /// The figures that differ, and the warnings that only `after` has.
 std::string changes_json(const Solution& before, const Solution& after);
 
@@ -31,7 +33,7 @@ std::string weights_json_head(const FederationStatus& status);
 std::string weights_json_tail(const Publication& publication);
 
 enum class Ages : bool { kLeftOut, kShown };
-/// The state, health and audit findings of each sub-cluster.
+/// The state, partitions, health and audit findings of each sub-cluster.
 std::string sub_clusters_json(const FederationStatus& status, const std::optional<std::string>& reload_error,
                               Ages ages);
 /// A line of `fedq watch --format json`, without its line break.

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "fedq/engine/coordinator.h"
 #include "fedq/io/yarn/audit.h"
@@ -21,6 +22,8 @@ struct AuditRun {
   yarn::Audit audit;
   /// The audit ended with an error, and its only finding is that error.
   bool broke_off = false;
+  /// The label of the partition that the service has at its top level.
+  std::string top_level;
   Clock::time_point ended = Clock::now();
 };
 
@@ -55,6 +58,9 @@ bool is_unknown(const SubClusterStatus& sub_cluster);
 
 /// Why the publication has no solution, as part of a sentence.
 std::string why_unsolved(const Publication& publication);
+
+/// The top level's, and then those that only another partition has, each of which names that.
+std::vector<std::string> warnings_of_all_partitions(const Solution& solution);
 
 inline double seconds_since(Clock::time_point then) {
   return std::chrono::duration<double>(Clock::now() - then).count();
