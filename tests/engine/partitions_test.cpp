@@ -148,6 +148,8 @@ TEST(UnlabelledWork, KeepsWhatLabelledWorkLeaves) {
        "{name: p, children: [" + logs + "]}, {name: v, max: 20, pending: 60}", 40},
       {"a parent's max holds for both",
        "{name: p, max: 55, children: [" + logs + ", {name: v, pending: 10}]}", 45},
+      {"no max holds below the mark",
+       "{name: p, unlabelled: true, children: [{name: logs, max: 0, used: 50}]}", 50},
       {"what it has pending is labelled, and cannot run",
        "{name: p, unlabelled: true, children: [{name: logs, used: 50, pending: 10}]}", 50},
   };
@@ -212,6 +214,43 @@ TEST(PartitionWeights, CompareTheRoomOfDifferentPartitionsWhereSubClustersDisagr
       small_scenario({{900, "{name: a, guaranteed: 100%, used: 900}"}, {300, "{name: a, guaranteed: 100%}"}});
   EXPECT_THAT(weights_of(router_weights(with_partitions(top, {labelled("gpu", gpu)})), "root.a"),
               ElementsAre(about(0.99 * 0.25 + 0.005), about(0.99 * 0.75 + 0.005)));
+}
+
+TEST(PartitionWeights, DoNotDependOnAResourceThatTheQueueDoesNotAskFor) {
+  const Federation top = small_scenario({{1000, "{name: a" + kToGpu + "}"}, {1000, "{name: a}"}});
+  FederationBuilder gpu(small_scenario({{100, "{name: a}"}}));
+  gpu.partition("gpu").sub_cluster("s0").capacity(gpu.resource("yarn.io/gpu"), 8);
+  EXPECT_THAT(weights_of(router_weights(with_partitions(top, {gpu.build()})), "root.a")[0],
+              about(0.99 / 11 + 0.005));
+}
+
+TEST(PartitionWeights, AreZeroWhereTheQueueIsClosedOrItsDefaultLabelIsNoPartition) {
+  for (const std::string& second : {kToGpu + ", closed: true", std::string(R"(, defaultLabel: "GPU")")})
+    EXPECT_THAT(weights_of(router_weights(opposite_partitions(kToGpu, second)), "root.a"), ElementsAre(1, 0))
+        << second;
+}
+
+TEST(PartitionWeights, ReachALabelInWhichTheLeafIsYetToBeCreatedIfItIsAllowedThere) {
+  const std::string users = "{name: u, autoCreate: true" + kToGpu;
+  const auto fleet = [&](const std::string& global) {
+    return with_partitions(
+        small_scenario({{100, users + "}"}, {100, users + ", children: [{name: ann}]}"}}, global),
+        {labelled("gpu", small_scenario({{600, users + "}"}}))});
+  };
+  EXPECT_THAT(weights_of(router_weights(fleet("")), "root.u.ann"), ElementsAre(1, 0));
+  const Federation kept = fleet(R"({name: u, children: [{name: ann, allowed: ["s1"]}]})");
+  EXPECT_THAT(weights_of(router_weights(kept), "root.u.ann"), ElementsAre(0, 0));
+  const std::vector<AbsentQueue> absent = only_partition(kept, "gpu").absent_queues();
+  ASSERT_EQ(absent.size(), 1);
+  EXPECT_THAT(absent[0].allowed, ElementsAre("s1"));
+}
+
+TEST(PartitionWeights, MeetANeedWithShareableNodes) {
+  const Federation top =
+      small_scenario({{100, "{name: a}"}, {100, "{name: a}"}}, R"({name: a, needs: ["gpu"]})");
+  FederationBuilder big(shareable({{10, ""}, {10, ""}}));
+  big.sub_cluster("s1").capacity(big.resource("gpu"), 8);
+  EXPECT_THAT(weights_of(router_weights(with_partitions(top, {big.build()})), "root.a"), ElementsAre(0, 1));
 }
 
 TEST(PartitionWeights, KeepAQueueWithinWhatTheTopLevelAllowsAndSayWhyItHasNowhereToGo) {

@@ -80,6 +80,19 @@ TEST(ScenarioPartitions, OneThatLeavesOutTheTopLevelsFairnessDrawsAWarning) {
   EXPECT_THAT(read.warnings(), ElementsAre(HasSubstr(R"(the partition "gpu" states no fairness)")));
 }
 
+TEST(ScenarioPartitions, ADefaultLabelThatIsNoneOfThemDrawsAWarning) {
+  const Federation read = parse_scenario(R"({"partitions": [)" + entry("gpu", 8) + R"(], "subClusters": [
+      {"id": "east", "capacity": {"vcores": 1}, "queues": [{"name": "a", "defaultLabel": "GPU"}, {"name": "b", "defaultLabel": "gpu"}]}]})");
+  EXPECT_THAT(read.warnings(),
+              ElementsAre(HasSubstr(R"("GPU" of root.a in east is no partition (did you mean "gpu"?))")));
+}
+
+TEST(ScenarioPartitions, AnOverlayWithAListNeverRenamesTheDefaultOne) {
+  const std::string overlay = R"({"partition": "gpu", "partitions": [], )" + east_with(1) + "}";
+  EXPECT_THAT(refusal([&] { parse_overlay(parse_scenario(entry("", 10)), overlay); }),
+              HasSubstr("is not there"));
+}
+
 TEST(ScenarioPartitions, AnOverlayChangesTheOneThatItNamesOrElseThePickedOne) {
   const Federation base = parse_scenario(with_list(entry("gpu", 8)));
   const auto laid = [&](const std::string& overlay, const std::optional<std::string>& picked = {}) {
@@ -107,8 +120,8 @@ TEST(Time, IsReadInAnyZoneAndWrittenInUtc) {
   for (const char* text :
        {"2024-02-29T23:30:00Z", "2024-03-01t01:00:00.0009+01:30", "2024-02-29 18:30:00-05:00"})
     EXPECT_EQ(time_text(parse_time(text)), "2024-02-29T23:30:00Z") << text;
-  for (const char* text :
-       {"", "2024-02-29T23:30:00", "2023-02-29T00:00:00Z", "2024-02-29", "2024-02-29T23:30:00Zx"})
+  for (const char* text : {"", "2024-02-29T23:30:00", "2023-02-29T00:00:00Z", "2024-02-29",
+                           "2024-02-29T23:30:00Zx", "2024-02-29T23:30:00+99:00"})
     EXPECT_THAT(refusal([&] { parse_time(text); }), HasSubstr("expected a time")) << text;
 }
 

@@ -54,8 +54,9 @@ def labelled_alone(document: Json) -> Json:
 def all_work_alike(document: Json) -> Json:
     """It has the maxima that hold for both kinds of work together."""
     result = deepcopy(document)
-    for _, _, entry, _ in list(_entries(result)):
-        if entry.pop("unlabelled", False):
+    for _, _, entry, is_unlabelled in list(_entries(result)):
+        entry.pop("unlabelled", None)
+        if is_unlabelled:
             entry.pop("max", None)
     return result
 

@@ -96,7 +96,7 @@ SharedMaxima shared_maxima(const Federation& federation, ResourceId resource) {
     for (const SubClusterId sub_cluster : federation.sub_clusters()) {
       const int column = index(sub_cluster);
       const bool is_shared =
-          federation.exists(queue, sub_cluster) && federation.settings(queue, sub_cluster).unlabelled;
+          federation.exists(queue, sub_cluster) && federation.is_unlabelled(queue, sub_cluster);
       maxima.local(row, column) = resolve_max(is_shared ? Quota() : Quota::from_word(quotas.max(row, column)),
                                               maxima.local(parent, column));
     }

@@ -47,11 +47,12 @@ bool Admission::takes_applications(QueueId queue) const {
          });
 }
 
-std::optional<std::string> Admission::absent_need(QueueId queue) const {
+std::optional<std::string> Admission::absent_need(QueueId queue, SubClusterId sub_cluster) const {
   const std::vector<std::string>& names =
       federation_.needs(queue) ? federation_.absent_needs(queue) : federation_.policy(queue).has_needed;
   for (const std::string& name : names) {
-    if (!federation_.find_resource(name)) return name;
+    if (!federation_.find_resource(name) && !shareable_nodes_have(federation_, sub_cluster, name))
+      return name;
   }
   return std::nullopt;
 }
@@ -111,7 +112,7 @@ ResourceSet Admission::missing(QueueId queue, SubClusterId sub_cluster) const {
 }
 
 bool Admission::lacks_need(QueueId queue, SubClusterId sub_cluster) const {
-  return missing(queue, sub_cluster) != 0 || absent_need(queue);
+  return missing(queue, sub_cluster) != 0 || absent_need(queue, sub_cluster);
 }
 
 bool Admission::starves(ResourceSet denied, SubClusterId sub_cluster, ResourceSet needed) const {

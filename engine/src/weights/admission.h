@@ -36,8 +36,8 @@ class Admission {
   /// False for a parent, and for a leaf that is everywhere a parent of queues yet to be created.
   bool takes_applications(QueueId queue) const;
   ResourceSet needs(QueueId queue) const { return needs_[index(queue)]; }
-  /// The name of a need that is no resource of the federation just now.
-  std::optional<std::string> absent_need(QueueId queue) const;
+  /// The name of a need that is no resource of the federation just now, nor of the shareable nodes there.
+  std::optional<std::string> absent_need(QueueId queue, SubClusterId sub_cluster) const;
   ResourceSet present(SubClusterId sub_cluster) const { return present_[index(sub_cluster)]; }
   /// The resources that every sub-cluster has, unless it is down.
   ResourceSet common() const { return common_; }

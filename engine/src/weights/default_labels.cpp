@@ -4,6 +4,7 @@
 
 #include "fedq/model/partitions.h"
 #include "fedq/model/scheduler_rules.h"
+#include "fedq/model/weights.h"
 
 namespace fedq::detail {
 
@@ -13,18 +14,27 @@ DefaultLabels::DefaultLabels(const Federation& federation)
       federations_(federation.partitions().size()),
       admissions_(federations_.size()) {}
 
-std::optional<DefaultLabels::Place> DefaultLabels::place(QueueId queue, SubClusterId sub_cluster) const {
+bool DefaultLabels::runs_elsewhere(QueueId queue, SubClusterId sub_cluster) const {
   const std::string_view label = any_ ? top_.default_label(queue, sub_cluster) : "";
-  if (label.empty()) return std::nullopt;
+  return !label.empty() && label != top_.partition();
+}
+
+std::optional<DefaultLabels::Place> DefaultLabels::place(QueueId queue, SubClusterId sub_cluster) const {
   const std::vector<Federation>& others = top_.partitions();
-  const auto found = std::ranges::find(others, label, &Federation::partition);
-  if (found == others.end()) return std::nullopt;
-  Place place{static_cast<std::size_t>(found - others.begin()), found->find_queue(top_.path(queue)),
-              found->find_sub_cluster(top_.name(sub_cluster))};
+  const auto found =
+      std::ranges::find(others, top_.default_label(queue, sub_cluster), &Federation::partition);
+  const auto same = found == others.end() ? std::nullopt : found->find_sub_cluster(top_.name(sub_cluster));
+  if (!same) return std::nullopt;
+  const auto partition = static_cast<std::size_t>(found - others.begin());
   // A queue that is a leaf here and a parent elsewhere has a `(self)` only in partitions that reach both.
-  if (!place.queue && top_.tree().name(queue) == QueueTree::kSelf)
-    place.queue = found->find_queue(top_.path(top_.tree().parent(queue)));
-  return place;
+  const QueueId named = submitted_as(top_.tree(), queue);
+  for (const QueueId candidate : {queue, named}) {
+    if (const std::optional<QueueId> own = found->find_queue(top_.path(candidate)))
+      return Place{partition, *own, *same};
+  }
+  const std::optional<QueueId> parent = found->find_queue(top_.path(top_.tree().parent(named)));
+  if (!parent || !found->settings(*parent, *same).auto_create) return std::nullopt;
+  return Place{partition, *parent, *same, true};
 }
 
 const Federation& DefaultLabels::federation(std::size_t partition) const {

@@ -11,16 +11,20 @@ namespace fedq::detail {
 
 class DefaultLabels {
  public:
-  /// The counterpart of one of the top level's cells in another partition, which may lack either part.
+  /// The counterpart of one of the top level's cells in another partition.
   struct Place {
     std::size_t partition = 0;  ///< Among the federation's others.
-    std::optional<QueueId> queue;
-    std::optional<SubClusterId> sub_cluster;
+    QueueId queue = kRoot;
+    SubClusterId sub_cluster{};
+    /// The partition lacks the queue, and `queue` is the parent that may create it.
+    bool is_new_child = false;
   };
 
   explicit DefaultLabels(const Federation& federation);
 
-  /// Empty if the application runs at the top level, or in a partition that the federation does not have.
+  /// False in a federation without other partitions, since it may have been picked from a larger one.
+  bool runs_elsewhere(QueueId queue, SubClusterId sub_cluster) const;
+  /// Precondition: it `runs_elsewhere`. Empty if the label, or its sub-cluster or queue, is not there.
   std::optional<Place> place(QueueId queue, SubClusterId sub_cluster) const;
   /// Whether some queue may have a place elsewhere.
   bool any() const { return any_; }

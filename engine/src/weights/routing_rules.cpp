@@ -53,38 +53,46 @@ class LabelRules {
   RoutingRule follow(RoutingRule rule, QueueId queue, Admission::Subject subject) const {
     std::map<std::size_t, RoutingRule> by_partition;
     bool runs_at_top_level = false;
+    bool is_new_there = false;
     for (const SubClusterId sub_cluster : federation_.sub_clusters()) {
-      const std::optional<detail::DefaultLabels::Place> place = labels_.place(queue, sub_cluster);
       Hindrances& found = rule.hindrances[index(sub_cluster)];
-      runs_at_top_level = runs_at_top_level || (!place && (found & hindrance::kNoSuchQueue) == 0);
-      if (!place) continue;
+      if (!labels_.runs_elsewhere(queue, sub_cluster)) {
+        runs_at_top_level = runs_at_top_level || (found & hindrance::kNoSuchQueue) == 0;
+        continue;
+      }
       for (auto& [resource, denied] : rule.denied) std::erase(denied, sub_cluster);
       // Without nodes of its label, the queue can hold nothing there.
       found = (found & kOfTheQueue) | hindrance::kMaxOfZero;
-      if (!place->queue || !place->sub_cluster) continue;
+      const std::optional<detail::DefaultLabels::Place> place = labels_.place(queue, sub_cluster);
+      if (!place) continue;
       const Federation& partition = labels_.federation(place->partition);
-      if (!by_partition.contains(place->partition))
+      if (!by_partition.contains(place->partition)) {
         by_partition[place->partition] =
-            rule_of(partition, labels_.admission(place->partition), *place->queue, subject);
-      take_cell(by_partition[place->partition], partition, *place->sub_cluster, sub_cluster, rule);
+            rule_of(partition, labels_.admission(place->partition), place->queue,
+                    place->is_new_child ? Admission::Subject::kNewChild : subject);
+      }
+      take_cell(by_partition[place->partition], partition, place->sub_cluster, sub_cluster, rule);
+      is_new_there = place->is_new_child;
+      if (is_new_there && !federation_.allows(queue, sub_cluster)) found |= hindrance::kNotAllowed;
     }
     std::erase_if(rule.denied, [](const auto& entry) { return entry.second.empty(); });
     for (auto& [resource, denied] : rule.denied) std::ranges::sort(denied);
     if (runs_at_top_level || by_partition.size() != 1) return rule;
     const RoutingRule& there = by_partition.begin()->second;
-    return {there.allowed ? there.allowed : rule.allowed, there.needs, there.inferred_needs, rule.hindrances,
-            rule.denied};
+    return {there.allowed && !is_new_there ? there.allowed : rule.allowed, there.needs, there.inferred_needs,
+            rule.hindrances, rule.denied};
   }
 
  private:
   static constexpr Hindrances kOfTheQueue =
-      hindrance::kDraining | hindrance::kNoSuchQueue | hindrance::kNotAllowed;
+      hindrance::kDraining | hindrance::kClosed | hindrance::kNoSuchQueue | hindrance::kNotAllowed;
 
   void take_cell(const RoutingRule& there, const Federation& partition, SubClusterId same,
                  SubClusterId sub_cluster, RoutingRule& rule) const {
     const Hindrances found = there.hindrances[index(same)];
     if ((found & hindrance::kNoNodes) != 0) return;
-    rule.hindrances[index(sub_cluster)] = found;
+    Hindrances& hindrances = rule.hindrances[index(sub_cluster)];
+    hindrances = (hindrances & hindrance::kClosed) | found;
     for (const auto& [resource, denied] : there.denied) {
       const std::optional<ResourceId> own = federation_.find_resource(partition.name(resource));
       if (own && std::ranges::count(denied, same) > 0) rule.denied[*own].push_back(sub_cluster);
@@ -96,13 +104,16 @@ class LabelRules {
 };
 
 /// It is like a new child of its nearest ancestor, but for its own `allowed`.
-RoutingRule rule_of(const Federation& federation, const Admission& admission, const AbsentQueue& absent) {
+RoutingRule rule_of(const Federation& federation, const Admission& admission, const LabelRules& labels,
+                    const AbsentQueue& absent) {
   std::optional<QueueId> ancestor;
   for (std::string_view path = absent.path; !ancestor && path.find('.') != std::string_view::npos;) {
     path = path.substr(0, path.rfind('.'));
     ancestor = federation.find_queue(path);
   }
-  RoutingRule rule = rule_of(federation, admission, ancestor.value_or(kRoot), Admission::Subject::kNewChild);
+  const QueueId parent = ancestor.value_or(kRoot);
+  constexpr auto kSubject = Admission::Subject::kNewChild;
+  RoutingRule rule = labels.follow(rule_of(federation, admission, parent, kSubject), parent, kSubject);
   rule.allowed = absent.allowed;
   for (const SubClusterId sub_cluster : federation.sub_clusters()) {
     Hindrances& hindrances = rule.hindrances[index(sub_cluster)];
@@ -133,7 +144,7 @@ RoutingRules routing_rules(const Federation& federation) {
     }
   }
   for (const AbsentQueue& absent : federation.absent_queues())
-    rules[rule_of(federation, admission, absent)].absent.push_back(absent.path);
+    rules[rule_of(federation, admission, labels, absent)].absent.push_back(absent.path);
   return rules;
 }
 

@@ -44,14 +44,18 @@ std::vector<double> idle_shareable(const Federation& federation, ResourceId reso
   return idle;
 }
 
+bool shareable_nodes_have(const Federation& federation, SubClusterId sub_cluster, std::string_view resource) {
+  return std::ranges::any_of(federation.partitions(), [&](const Federation& partition) {
+    const std::optional<SubClusterId> shared = shared_with(federation, sub_cluster, partition);
+    const auto same = shared ? partition.find_resource(resource) : std::nullopt;
+    return same && partition.capacity(*shared, *same) > 0;
+  });
+}
+
 ResourceSet shareable_resources(const Federation& federation, SubClusterId sub_cluster) {
   ResourceSet found = 0;
-  for (const Federation& partition : federation.partitions()) {
-    const std::optional<SubClusterId> shared = shared_with(federation, sub_cluster, partition);
-    for (const ResourceId resource : federation.resources()) {
-      const auto same = shared ? partition.find_resource(federation.name(resource)) : std::nullopt;
-      if (same && partition.capacity(*shared, *same) > 0) found |= only(resource);
-    }
+  for (const ResourceId resource : federation.resources()) {
+    if (shareable_nodes_have(federation, sub_cluster, federation.name(resource))) found |= only(resource);
   }
   return found;
 }

@@ -24,18 +24,26 @@ std::string cause_of(const Federation& federation, const detail::Admission& admi
   if (obstacle == Obstacle::kNoQueue) return "no such leaf queue";
   if (obstacle == Obstacle::kClosed) return "accepts no application";
   if (obstacle == Obstacle::kMaxOfZero) return "a max of 0";
-  if (const auto absent = admission.absent_need(leaf)) return "no " + printable(*absent);
+  if (const auto absent = admission.absent_need(leaf, sub_cluster)) return "no " + printable(*absent);
   return "no " +
          printable(federation.name(ResourceId{std::countr_zero(admission.missing(leaf, sub_cluster))}));
 }
 
-std::string cause_at(const detail::DefaultLabels& labels, const detail::DefaultLabels::Place& place) {
-  const Federation& partition = labels.federation(place.partition);
-  const std::string cause =
-      place.queue && place.sub_cluster
-          ? cause_of(partition, labels.admission(place.partition), *place.queue, *place.sub_cluster)
-          : "no capacity";
-  return cause.empty() ? cause : fmt::format("{} in {}", cause, describe_partition(partition.partition()));
+std::string cause_elsewhere(const Federation& federation, const detail::DefaultLabels& labels, QueueId leaf,
+                            SubClusterId sub_cluster) {
+  if (federation.is_closed(leaf, sub_cluster)) return "accepts no application";
+  const auto place = labels.place(leaf, sub_cluster);
+  if (place && place->is_new_child && !federation.allows(leaf, sub_cluster)) return "not allowed";
+  std::string cause = "no capacity";
+  if (place && !place->is_new_child) {
+    cause = cause_of(labels.federation(place->partition), labels.admission(place->partition), place->queue,
+                     place->sub_cluster);
+  } else if (place) {
+    cause = "it cannot be created";
+  }
+  return cause.empty() ? cause
+                       : fmt::format("{} in {}", cause,
+                                     describe_partition(federation.default_label(leaf, sub_cluster)));
 }
 
 }  // namespace
@@ -45,9 +53,9 @@ std::string why_unroutable(const Federation& federation, QueueId leaf) {
   const detail::DefaultLabels labels(federation);
   std::map<std::string, std::vector<std::string>> sub_clusters_by_cause;
   for (const SubClusterId sub_cluster : federation.sub_clusters()) {
-    const auto place = labels.place(leaf, sub_cluster);
-    const std::string cause =
-        place ? cause_at(labels, *place) : cause_of(federation, admission, leaf, sub_cluster);
+    const std::string cause = labels.runs_elsewhere(leaf, sub_cluster)
+                                  ? cause_elsewhere(federation, labels, leaf, sub_cluster)
+                                  : cause_of(federation, admission, leaf, sub_cluster);
     if (!cause.empty()) sub_clusters_by_cause[cause].push_back(printable(federation.name(sub_cluster)));
   }
   std::vector<std::string> causes;

@@ -41,46 +41,46 @@ Weights weights_from(const Federation& federation, Scores scores, std::vector<We
   return {federation, std::move(scores.cells), std::move(unroutable), std::move(partitions)};
 }
 
-/// Each partition counts in requests of its own size. Scores compare across partitions once each is
-/// multiplied by its request's largest part of the whole fleet, which this gives by queue.
-Eigen::ArrayXd request_sizes(const Federation& whole, const Federation& partition, const Scores& scores) {
-  Eigen::Array<double, 1, Eigen::Dynamic> fleet(partition.resources().size());
-  for (const ResourceId resource : partition.resources()) {
-    const auto capacity_of = [&](const Federation& part) {
-      const std::optional<ResourceId> same = part.find_resource(partition.name(resource));
-      return same ? static_cast<double>(part.capacity(*same)) : 0;
-    };
-    fleet(index(resource)) = capacity_of(whole);
-    for (const Federation& other : whole.partitions()) fleet(index(resource)) += capacity_of(other);
+/// The score at a default label's place, as a number of the requests that the queue has at the top level.
+/// Each partition counts in requests of its own size, so they are compared in the first resource that both
+/// ask for.
+double score_at(const Federation& federation, const Scores& top, QueueId queue, const DefaultLabels& labels,
+                const DefaultLabels::Place& place, const Scores& scores) {
+  const Federation& partition = labels.federation(place.partition);
+  if (place.is_new_child &&
+      !labels.admission(place.partition).admits_new_child(place.queue, place.sub_cluster))
+    return detail::kShut;
+  const int row = index(place.is_new_child ? kRoot : place.queue);
+  const double score =
+      scores
+          .cells[static_cast<std::size_t>(row) * partition.sub_clusters().size() + index(place.sub_cluster)];
+  if (score == detail::kShut) return score;
+  for (const ResourceId resource : federation.resources()) {
+    const std::optional<ResourceId> same = partition.find_resource(federation.name(resource));
+    const double own = top.requests(index(queue), index(resource));
+    if (same && own > 0 && scores.requests(row, index(*same)) > 0)
+      return score * scores.requests(row, index(*same)) / own;
   }
-  return (scores.requests.rowwise() / fleet.max(1)).rowwise().maxCoeff();
+  return score;
 }
 
 /// Puts each cell's score from its default label's partition in place of the top level's. Returns whether
 /// there was any.
 bool follow_default_labels(const Federation& federation, const DefaultLabels& labels,
-                           std::vector<Scores>& others, Scores& top) {
-  if (!labels.any()) return false;
-  const Eigen::ArrayXd own_sizes = request_sizes(federation, federation, top);
-  std::vector<Eigen::ArrayXd> sizes;
-  for (std::size_t other = 0; other < others.size(); ++other)
-    sizes.push_back(request_sizes(federation, labels.federation(other), others[other]));
+                           const std::vector<Scores>& others, Scores& top) {
   bool has_any = false;
   for (const QueueId queue : federation.queues()) {
-    if (!top.takes_applications[index(queue)]) continue;
+    if (!labels.any() || !top.takes_applications[index(queue)]) continue;
     const std::span<double> row = row_of(top.cells, federation, queue);
     for (const SubClusterId sub_cluster : federation.sub_clusters()) {
-      const std::optional<DefaultLabels::Place> place = labels.place(queue, sub_cluster);
-      if (!place) continue;
+      if (!labels.runs_elsewhere(queue, sub_cluster)) continue;
       has_any = true;
-      double& score = row[index(sub_cluster)];
-      score = detail::kShut;
-      if (!place->queue || !place->sub_cluster) continue;
-      score = row_of(others[place->partition].cells, labels.federation(place->partition),
-                     *place->queue)[index(*place->sub_cluster)];
-      const double own_size = own_sizes(index(queue));
-      if (score != detail::kShut && own_size > 0)
-        score *= sizes[place->partition](index(*place->queue)) / own_size;
+      const std::optional<DefaultLabels::Place> place = labels.place(queue, sub_cluster);
+      row[index(sub_cluster)] =
+          place && !federation.is_closed(queue, sub_cluster) &&
+                  (!place->is_new_child || federation.allows(queue, sub_cluster))
+              ? score_at(federation, top, queue, labels, *place, others[place->partition])
+              : detail::kShut;
     }
   }
   return has_any;
@@ -108,13 +108,14 @@ Weights weights_of_new_children(const Weights& weights) {
   const detail::Admission admission(federation);
   const DefaultLabels labels(federation);
   const auto weight_of = [&](QueueId parent, SubClusterId sub_cluster) -> double {
+    if (!labels.runs_elsewhere(parent, sub_cluster))
+      return admission.admits_new_child(parent, sub_cluster) ? weights.of(kRoot, sub_cluster) : 0;
     const std::optional<DefaultLabels::Place> place = labels.place(parent, sub_cluster);
-    if (!place) return admission.admits_new_child(parent, sub_cluster) ? weights.of(kRoot, sub_cluster) : 0;
-    if (!place->queue || !place->sub_cluster ||
-        !labels.admission(place->partition).admits_new_child(*place->queue, *place->sub_cluster))
+    if (!place || federation.is_closed(parent, sub_cluster) ||
+        !labels.admission(place->partition).admits_new_child(place->queue, place->sub_cluster))
       return 0;
     return only_partition(weights, labels.federation(place->partition).partition())
-        .of(kRoot, *place->sub_cluster);
+        .of(kRoot, place->sub_cluster);
   };
   std::vector<double> rows(static_cast<std::size_t>(federation.sub_clusters().size()) *
                            federation.queues().size());

@@ -22,6 +22,26 @@ namespace {
 using json::Value;
 using scenario::PartitionReader;
 
+std::vector<std::string> unknown_default_labels(const Federation& whole) {
+  std::vector<std::string> labels{"", whole.partition()};
+  for (const Federation& other : whole.partitions()) labels.push_back(other.partition());
+  std::set<std::string_view> seen(labels.begin(), labels.end());
+  CappedWarnings unknown("default labels that are no partition");
+  for (const QueueId queue : whole.queues()) {
+    for (const SubClusterId sub_cluster : whole.sub_clusters()) {
+      const std::optional<std::string>& label = whole.settings(queue, sub_cluster).default_label;
+      if (!label || !seen.insert(*label).second) continue;
+      unknown.add([&] {
+        return fmt::format(
+            "the default label {} of {} in {} is no partition{}, so no application is sent there",
+            in_quotes(*label), printable(whole.path(queue)), printable(whole.name(sub_cluster)),
+            did_you_mean(*label, labels));
+      });
+    }
+  }
+  return unknown.sentences();
+}
+
 class ScenarioReader {
  public:
   explicit ScenarioReader(json::Text text, ReadProgress progress = {})
@@ -32,6 +52,7 @@ class ScenarioReader {
       PartitionReader top = reader_of(std::nullopt);
       std::vector<Federation> others;
       const auto read_other = [&](Value so_far, Value entry) {
+        if (so_far.find("queueName")) return;  // Hadoop's other keys are ignored.
         check_version(so_far.find("version"));
         label_of_entry(entry);
         others.push_back(finish(reader_of(std::nullopt), entry));
@@ -39,9 +60,10 @@ class ScenarioReader {
       };
       const Value root = parse({streaming_into(top), {"partitions", read_other}});
       const Value partitions = root.find("partitions");
-      partitions.elements();  // It refuses what is no list.
-      const Federation whole = warn_of_fairness(finish(std::move(top), root));
-      return others.empty() ? whole : partitions.blame([&] { return with_partitions(whole, others); });
+      if (!root.find("queueName")) partitions.elements();  // It refuses what is no list.
+      Federation alone = finish(std::move(top), root);
+      if (others.empty()) return alone;
+      return with_warnings(partitions.blame([&] { return with_partitions(alone, others); }));
     });
   }
 
@@ -51,6 +73,9 @@ class ScenarioReader {
       const bool is_plain = base.partitions().empty() && base.partition().empty();
       PartitionReader top = reader_of(base);
       const Value root = is_plain ? parse({streaming_into(top)}) : parse({});
+      if (const Value label = root.find("partition");
+          is_plain && label && !label.text().empty() && root.find("partitions"))
+        label.blame([&] { only_partition(base, label.text()); });
       Federation result = is_plain ? finish(std::move(top), root) : lay_top_level(base, root, picked);
       for (const Value entry : root.find("partitions").elements())
         result = lay_over(result, entry, label_of_entry(entry));
@@ -129,13 +154,18 @@ class ScenarioReader {
     return std::string(partition.text());
   }
 
-  /// Each partition is a scenario of its own, which is easy to overlook.
-  Federation warn_of_fairness(const Federation& top) const {
-    if (without_fairness_.empty() || top.fairness() == Fairness::kEach) return top;
-    return FederationBuilder(top)
-        .warn(fmt::format("{} states no fairness, so it has each, and not the top level's {}",
-                          describe_partition(without_fairness_.front()), to_string(top.fairness())))
-        .build();
+  Federation with_warnings(const Federation& whole) const {
+    std::vector<std::string> warnings = unknown_default_labels(whole);
+    // Each partition is a scenario of its own, which is easy to overlook.
+    if (!without_fairness_.empty() && whole.fairness() != Fairness::kEach) {
+      warnings.push_back(fmt::format("{} states no fairness, so it has each, and not the top level's {}",
+                                     describe_partition(without_fairness_.front()),
+                                     to_string(whole.fairness())));
+    }
+    if (warnings.empty()) return whole;
+    FederationBuilder builder(whole);
+    for (std::string& warning : warnings) builder.warn(std::move(warning));
+    return std::move(builder).build();
   }
 
   Federation lay_top_level(const Federation& base, Value root, const std::optional<std::string>& picked) {

@@ -25,7 +25,7 @@ Time parse_time(std::string_view text) {
   }
   const year_month_day date = year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
   if (::strptime(rest, "%z", &parts) != clean.c_str() + clean.size() || !date.ok() ||
-      date.year() < year(1970) || date.year() > year(9998))
+      abs(seconds(parts.tm_gmtoff)) >= days(1) || date.year() < year(1970) || date.year() > year(9998))
     throw InputError(refusal);
   return sys_days(date) + hours(parts.tm_hour) + minutes(parts.tm_min) +
          seconds(parts.tm_sec - parts.tm_gmtoff) + fraction;

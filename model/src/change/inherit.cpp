@@ -1,19 +1,40 @@
 #include "change/inherit.h"
 
+#include <set>
+
 #include "change/editor_of.h"
 
 namespace fedq::model {
 namespace {
 
+std::vector<std::string> allowed_ids(const Federation& top, const GlobalPolicy& policy) {
+  std::vector<std::string> ids = policy.absent_allowed;
+  for (const SubClusterId sub_cluster : *policy.allowed) ids.push_back(top.name(sub_cluster));
+  return ids;
+}
+
+/// A sub-cluster may yet create a queue that the partition lacks. Returns whether there was any to state.
+bool inherit_absent_queues(const Federation& top, const Federation& partition, FederationBuilder& builder) {
+  std::vector<AbsentQueue> queues = top.absent_queues();
+  for (const QueueId queue : top.queues()) {
+    if (top.policy(queue).allowed && top.tree().name(queue) != QueueTree::kSelf)
+      queues.push_back({top.path(queue), allowed_ids(top, top.policy(queue))});
+  }
+  std::set<std::string_view> known;
+  for (const AbsentQueue& absent : partition.absent_queues()) known.insert(absent.path);
+  std::erase_if(queues, [&](const AbsentQueue& queue) {
+    return known.contains(queue.path) || partition.find_queue(queue.path);
+  });
+  for (const AbsentQueue& queue : queues) builder.absent_queue(queue);
+  return !queues.empty();
+}
+
 void inherit_allowed(const Federation& top, const GlobalPolicy& policy, const Federation& partition,
                      GlobalEditor editor) {
   std::vector<std::string> present;
   std::vector<std::string> absent;
-  const auto add = [&](const std::string& id) {
+  for (const std::string& id : allowed_ids(top, policy))
     (partition.find_sub_cluster(id) ? present : absent).push_back(id);
-  };
-  for (const SubClusterId sub_cluster : *policy.allowed) add(top.name(sub_cluster));
-  for (const std::string& id : policy.absent_allowed) add(id);
   editor.allowed(present, absent);
 }
 
@@ -29,7 +50,7 @@ void inherit_needs(const Federation& top, const GlobalPolicy& policy, Federation
 
 Federation inherit(const Federation& top, const Federation& partition) {
   FederationBuilder builder(partition);
-  bool has_changed = false;
+  bool has_changed = inherit_absent_queues(top, partition, builder);
   for (const SubClusterId sub_cluster : partition.sub_clusters()) {
     const SubCluster& own = partition.details(sub_cluster);
     const std::optional<SubClusterId> above = top.find_sub_cluster(own.id);

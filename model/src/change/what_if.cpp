@@ -92,6 +92,13 @@ Federation remove_from_top_level(const Federation& federation, SubClusterId lost
   return std::move(builder).build();
 }
 
+bool uses_unknown_resource(const Federation& partition, Cell cell, const Federation& top) {
+  return std::ranges::any_of(partition.resources(), [&](ResourceId resource) {
+    return partition.used(cell.queue, cell.sub_cluster, resource) > 0 &&
+           !top.find_resource(partition.name(resource));
+  });
+}
+
 /// Unlabelled work asks for the default partition, so that is where it waits once its nodes are lost.
 Federation with_unlabelled_work_waiting(Federation federation, std::string_view lost) {
   const std::optional<SubClusterId> home = federation.find_sub_cluster(lost);
@@ -104,6 +111,8 @@ Federation with_unlabelled_work_waiting(Federation federation, std::string_view 
       if (other.name(sub_cluster) != lost || !leaf || !federation.tree().is_leaf(*leaf) ||
           !federation.exists(*leaf, *home))
         continue;
+      // What stays in the label is dropped there, with a warning.
+      if (uses_unknown_resource(other, {queue, sub_cluster}, federation)) continue;
       const CellEditor cell = editor_of(federation.tree(), *leaf, top.sub_cluster(lost).root());
       const auto sum = [](Amount waiting, Amount added) {
         return waiting + std::min(added, limits::kTotal - waiting);
