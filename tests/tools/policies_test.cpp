@@ -57,6 +57,28 @@ class Policies : public CommandTest {
   }
 };
 
+TEST_F(Policies, ASubmissionThatARuleMayMoveGetsTheWeightsForAnyQueue) {
+  const std::string open = R"({"name": "default"}, {"name": "a"})";
+  const std::string closed = R"({"name": "default", "closed": true}, {"name": "a"})";
+  folder.write("rules.json", R"({"subClusters": [{"id": "west", "placementRules": true}]})");
+  write_fleet(open, closed, closed, "");
+  EXPECT_EQ(homes("default"), "north");
+  EXPECT_EQ(homes("default", "--overlay rules.json"), "north south west");
+  EXPECT_EQ(homes("root.default", "--overlay rules.json"), "north");
+
+  write_fleet(open, closed, closed, R"({"name": "default", "allowed": ["north", "south"]})");
+  EXPECT_EQ(homes("default", "--overlay rules.json"), "north south");
+  EXPECT_EQ(asks("default", "--overlay rules.json"), "north south");
+  write_fleet(open, R"({"name": "default", "allowed": ["north"]})");
+  EXPECT_EQ(homes("default", "--overlay rules.json --without north"), "north");
+
+  // It has a policy even without such a queue, to replace one that was stored earlier.
+  write_fleet(R"({"name": "a"})", "");
+  const KeptPolicies all =
+      parse_policies(succeed("fedq weights fleet.json --overlay rules.json --format policy-xml").out);
+  EXPECT_EQ(all.at("default"), all.at("*"));
+}
+
 TEST_F(Policies, AQueueWhoseSubClusterIsGoneStillNamesIt) {
   const std::string global = R"({"name": "bank", "allowed": ["north"]})";
   write_fleet(R"({"name": "bank", "children": [{"name": "pay"}]})", global);

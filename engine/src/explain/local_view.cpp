@@ -27,6 +27,13 @@ const Solution& LocalView::alone() {
   return *alone_;
 }
 
+Amount LocalView::labelled_alone(QueueId queue, SubClusterId sub_cluster, ResourceId resource) {
+  const UnlabelledSums& unlabelled =
+      unlabelled_alone_.try_emplace(resource, federation_, alone().allocation(resource).ideal_cells)
+          .first->second;
+  return alone().ideal(queue, sub_cluster, resource) - unlabelled.of(queue, sub_cluster);
+}
+
 const Solution& LocalView::alone_on_baseline() {
   if (!alone_on_baseline_) alone_on_baseline_ = solve(without_applied(federation_), options_);
   return *alone_on_baseline_;

@@ -10,6 +10,8 @@
 #include "fedq/model/matrices.h"
 #include "fedq/model/wait.h"
 
+#include "explain/unlabelled_sums.h"
+
 namespace fedq::detail {
 
 class LocalView {
@@ -31,6 +33,8 @@ class LocalView {
   const Limits& limits(ResourceId resource);
   /// Where each ResourceManager settles, under the guarantees in force.
   const Solution& alone();
+  /// What the queue gets there for labelled work.
+  Amount labelled_alone(QueueId queue, SubClusterId sub_cluster, ResourceId resource);
   /// Where it would settle if no guarantee had been moved.
   const Solution& alone_on_baseline();
   /// Of the leaves below `queue` that may be preempted, or of those that may not.
@@ -42,6 +46,7 @@ class LocalView {
   std::size_t longest_list_;
   std::map<ResourceId, Limits> limits_;
   std::optional<Solution> alone_;
+  std::map<ResourceId, UnlabelledSums> unlabelled_alone_;
   std::optional<Solution> alone_on_baseline_;
   std::map<std::tuple<QueueId, SubClusterId, ResourceId, bool>, Excess> excesses_;
 };

@@ -95,12 +95,19 @@ class StopFinder::Search {
   bool is_at_global_max(QueueId queue) const {
     const Amount max = limits_.max[index(queue)];
     return queue != kRoot && max < limits_.max[index(tree_.parent(queue))] &&
-           max < local_max_.row(index(queue)).sum() && meets(counted_ideal(queue), max);
+           max < local_max_.row(index(queue)).sum() && meets(counted_ideal(queue) - giving_way(queue), max);
   }
 
   bool is_at_user_limit(QueueId queue) const {
     const Amount ceiling = limits_.ceiling[index(queue)];
-    return ceiling < limits_.max[index(queue)] && meets(counted_ideal(queue), ceiling);
+    return ceiling < limits_.max[index(queue)] &&
+           meets(counted_ideal(queue) - limits_.unlabelled.of(queue), ceiling);
+  }
+
+  /// What `queue` holds that would give way to the work which the explained queue lacks. `place` is a
+  /// sub-cluster, or nothing for all of them.
+  Amount giving_way(QueueId queue, auto... place) const {
+    return limits_.displaced.of(queue_, place...) > 0 ? 0 : limits_.unlabelled.of(queue, place...);
   }
 
   Amount counted_ideal(QueueId queue) const {
@@ -120,6 +127,7 @@ class StopFinder::Search {
       for (const Stop& stop : met) {
         // Every stop is at or below the queue, or at an ancestor, and those have the lower ids.
         if (stop.kind == Stop::Kind::kWant || stop.queue >= queue) continue;
+        if (stop.sub_cluster && federation_.is_unlabelled(queue_, *stop.sub_cluster)) continue;
         const Stop& found = finder_.outranking(queue, stop.sub_cluster, resource_);
         if (found.limit == 0) continue;
         stops_.push_back(found);
@@ -152,7 +160,8 @@ class StopFinder::Search {
     for (const QueueId queue : above_waiting([&](int leaf) { return waits(leaf, sub_cluster); })) {
       const Amount max = local_max_(index(queue), sub_cluster);
       const Amount rounding = allow_for_rounding_ ? limits_.rounded_leaves(index(queue), sub_cluster) : 0;
-      if (!meets(allocation_.ideal_cells(index(queue), sub_cluster) + rounding, max)) continue;
+      if (!meets(allocation_.ideal_cells(index(queue), sub_cluster) - giving_way(queue, id) + rounding, max))
+        continue;
       if (queue == kRoot) {
         add(Stop::Kind::kFullSubCluster, queue, id, max);
       } else if (max < local_max_(index(tree_.parent(queue)), sub_cluster)) {
@@ -216,13 +225,22 @@ const StopFinder::Limits& StopFinder::limits(ResourceId resource) {
   if (const auto known = limits_.find(resource); known != limits_.end()) return known->second;
   Capacities<Narrow> capacities = resolve_capacities<Narrow>(enforced_, resource);
   SchedulerRules<Narrow> rules = resolve_scheduler_rules(enforced_, resource, capacities);
-  if (stated_rules(enforced_).unlabelled)
+  AmountMatrix kept;
+  AmountMatrix displaced;
+  if (stated_rules(enforced_).unlabelled) {
     allow_for_unlabelled_work(enforced_, resource, capacities, rules.ceiling);
-  return limits_[resource] = {std::move(capacities.local_max), std::move(capacities.max),
-                              std::move(rules.ceiling), std::move(rules.priority),
+    kept = enforced_.load(resource).used.min(solution_.allocation(resource).ideal_cells);
+    displaced = enforced_.load(resource).used - kept;
+  }
+  return limits_[resource] = {std::move(capacities.local_max),
+                              std::move(capacities.max),
+                              std::move(rules.ceiling),
+                              std::move(rules.priority),
                               solution_.fairness() == Fairness::kDominant
                                   ? count_rounded_leaves(solution_, resource)
-                                  : AmountMatrix()};
+                                  : AmountMatrix(),
+                              {enforced_, kept},
+                              {enforced_, displaced}};
 }
 
 const Stop& StopFinder::outranking(QueueId queue, std::optional<SubClusterId> sub_cluster,
@@ -236,7 +254,8 @@ const Stop& StopFinder::outranking(QueueId queue, std::optional<SubClusterId> su
   stop = {.kind = Stop::Kind::kPriority, .resource = resource};
   for (const QueueId sibling : tree.children(tree.parent(queue))) {
     if (priority[index(sibling)] <= priority[index(queue)]) continue;
-    const Amount borrowed = solution_.ideal(sibling, resource) - solution_.guaranteed(sibling, resource);
+    const Amount borrowed = solution_.ideal(sibling, resource) - limits(resource).unlabelled.of(sibling) -
+                            solution_.guaranteed(sibling, resource);
     if (borrowed <= 0 || (sub_cluster && solution_.ideal(sibling, *sub_cluster, resource) == 0)) continue;
     stop.limit += borrowed;
     stop.sharers.push_back({sibling, static_cast<double>(borrowed)});

@@ -11,6 +11,8 @@
 #include "fedq/model/matrices.h"
 #include "fedq/model/solution.h"
 
+#include "explain/unlabelled_sums.h"
+
 namespace fedq::detail {
 
 class StopFinder {
@@ -34,6 +36,10 @@ class StopFinder {
     /// Under `dominant`: how many leaves at or below a cell get less than they want. Each may lose a unit to
     /// rounding.
     AmountMatrix rounded_leaves;
+    /// The unlabelled work in the ideal, where the resource is checked.
+    UnlabelledSums unlabelled;
+    /// The unlabelled work that has to give way.
+    UnlabelledSums displaced;
   };
 
   const Limits& limits(ResourceId resource);

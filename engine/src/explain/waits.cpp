@@ -182,7 +182,7 @@ class CellWaits {
     std::optional<Bound> tightest;
     const auto consider = [&](Kind kind, QueueId queue, Amount limit) {
       if (queue != kRoot && limit >= want(queue, resource)) return;
-      const Amount left = std::max<Amount>(limit - alone(queue, resource), 0);
+      const Amount left = std::max<Amount>(limit - view_.labelled_alone(queue, sub_cluster_, resource), 0);
       if (!tightest || left / container(resource) < tightest->left / container(resource))
         tightest = {kind, queue, resource, limit, left};
     };

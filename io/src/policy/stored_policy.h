@@ -27,10 +27,14 @@ struct Policy {
   std::string name;
   std::vector<NamedQueue> queues;
   const KeptPolicy* kept;
+  /// Set if a placement rule may move the name's applications to any queue. It then gets these weights, and
+  /// `queues` only say where it is not allowed.
+  std::optional<NamedQueue> any;
 };
 
 /// Each leaf by its path, and by its short name if no other queue has that. One with an `allowed` also has
-/// every other name that a scheduler takes for it. Then `default`, if `*` will not do for it, and `*`.
+/// every other name that a scheduler takes for it. Then `default`, if `*` will not do for it or a
+/// placement rule may move it, and `*`.
 std::vector<Policy> list(const Federation& federation, const RoutingRules& rules, const KeptPolicies& kept);
 
 /// The sub-clusters that `*` leaves out, since they would create a child of a queue that is not allowed

@@ -57,14 +57,33 @@ RoutingRule rule_from(const Federation& federation, std::vector<Hindrances> hind
   return {.allowed = std::move(allowed), .hindrances = std::move(hindrances)};
 }
 
-RoutingRule rule_of(const Federation& federation, const RoutingRules& rules, const policies::Policy& policy) {
-  if (policy.queues.size() > 1) return rule_from(federation, shared_hindrances(federation, policy.queues));
-  const RoutingRule& own = *policy.queues.front().rule;
-  if (policy.name != policies::kAnyQueue) return own;
+/// `own` is the root's rule.
+RoutingRule rule_for_any_queue(const Federation& federation, const RoutingRules& rules,
+                               const RoutingRule& own) {
   std::vector<Hindrances> hindrances = own.hindrances;
   for (const SubClusterId sub_cluster : policies::barred_to_any_queue(federation, rules))
     hindrances[index(sub_cluster)] |= hindrance::kNotAllowed;
   return hindrances == own.hindrances ? own : rule_from(federation, std::move(hindrances));
+}
+
+/// Kept to the sub-clusters that `bound` allows too.
+RoutingRule confined(RoutingRule rule, const RoutingRule& bound) {
+  if (!bound.allowed) return rule;
+  for (std::size_t sub_cluster = 0; sub_cluster < rule.hindrances.size(); ++sub_cluster)
+    rule.hindrances[sub_cluster] |= bound.hindrances[sub_cluster] & hindrance::kNotAllowed;
+  if (!rule.allowed) rule.allowed = bound.allowed;
+  std::erase_if(*rule.allowed,
+                [&](const std::string& id) { return std::ranges::count(*bound.allowed, id) == 0; });
+  return rule;
+}
+
+RoutingRule rule_of(const Federation& federation, const RoutingRules& rules, const policies::Policy& policy) {
+  RoutingRule own = policy.queues.size() > 1
+                        ? rule_from(federation, shared_hindrances(federation, policy.queues))
+                        : *policy.queues.front().rule;
+  if (policy.any) return confined(rule_for_any_queue(federation, rules, *policy.any->rule), own);
+  if (policy.name == policies::kAnyQueue) return rule_for_any_queue(federation, rules, own);
+  return own;
 }
 
 bool has_weight(const Row& row) {
@@ -120,10 +139,11 @@ policies::PolicyEntries policies::entries_of(const Weights& weights, const Routi
                                              const Policy& policy, Sum sum) {
   const Federation& federation = weights.federation();
   const RoutingRule rule = rule_of(federation, rules, policy);
+  const std::vector<NamedQueue> weighed = policy.any ? std::vector{*policy.any} : policy.queues;
   Row router;
   for (const SubClusterId sub_cluster : federation.sub_clusters()) {
     double weight = 0;
-    for (const NamedQueue& named : policy.queues) weight += weights.of(named.queue, sub_cluster);
+    for (const NamedQueue& named : weighed) weight += weights.of(named.queue, sub_cluster);
     router.emplace_back(federation.name(sub_cluster), rule.hindrances[index(sub_cluster)] == 0 ? weight : 0);
   }
   if (!has_weight(router)) add_last_resorts(federation, rule, router);

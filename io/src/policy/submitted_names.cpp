@@ -54,6 +54,14 @@ std::vector<NamedQueue> queues_among(const std::vector<const Leaf*>& namesakes) 
   return queues;
 }
 
+bool has_placement_rules(const Federation& federation) {
+  const auto states_them = [&](SubClusterId sub_cluster) {
+    return federation.details(sub_cluster).placement_rules;
+  };
+  return std::ranges::any_of(federation.sub_clusters(), states_them) ||
+         std::ranges::any_of(federation.partitions(), has_placement_rules);
+}
+
 }  // namespace
 
 std::vector<Policy> list(const Federation& federation, const RoutingRules& rules, const KeptPolicies& kept) {
@@ -87,9 +95,12 @@ std::vector<Policy> list(const Federation& federation, const RoutingRules& rules
       add(short_name, queues_among(namesakes[short_name]));
     if (is_confined && taken.insert(leaf.below_root()).second) add(leaf.below_root(), {leaf.named});
   }
-  // A submission that names no queue asks for no parent's child.
-  if (!taken.contains(std::string(kDefaultQueue)) && !barred_to_any_queue(federation, rules).empty())
+  // A submission that names no queue asks for no parent's child, but a placement rule may give it any queue.
+  const bool may_be_moved = has_placement_rules(federation);
+  if (!taken.contains(std::string(kDefaultQueue)) &&
+      (may_be_moved || !barred_to_any_queue(federation, rules).empty()))
     policies.push_back({std::string(kDefaultQueue), {any}, first_kept(kept, {kDefaultQueue, kAnyQueue})});
+  if (may_be_moved) std::ranges::find(policies, kDefaultQueue, &Policy::name)->any = any;
   policies.push_back({std::string(kAnyQueue), {any}, first_kept(kept, {kAnyQueue})});
   return policies;
 }

@@ -33,7 +33,16 @@ void write_weights_members(const Weights& weights, JsonOutput& json) {
 
 void write_weights(const Weights& weights, std::ostream& out) {
   JsonOutput json(out);
-  json.object([&] { write_weights_members(weights, json); });
+  json.object([&] {
+    write_weights_members(weights, json);
+    if (weights.partitions().empty()) return;
+    json.key_on_new_line("partitions").array(weights.partitions(), [&](const Weights& named) {
+      json.object_on_new_line([&] {
+        json.key("partition").text(named.federation().partition());
+        write_weights_members(named, json);
+      });
+    });
+  });
   json.end_line();
 }
 

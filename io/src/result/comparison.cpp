@@ -8,6 +8,9 @@
 #include <unordered_map>
 
 #include "fedq/json/output.h"
+#include "fedq/model/error.h"
+#include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 
 #include "result/share.h"
 
@@ -69,9 +72,7 @@ bool shares_differ(double before, double after) {
   return std::abs(before - after) > kRelative * std::max(before, after) + kAbsolute;
 }
 
-}  // namespace
-
-Comparison compare(const Result& before, const Result& after) {
+Comparison compare_top_levels(const Result& before, const Result& after) {
   using Status = Comparison::Status;
   Comparison comparison{.resources = before.resources, .sub_clusters = before.sub_clusters};
   const Renaming renaming{join<ResourceId>(comparison.resources, after.resources),
@@ -99,14 +100,23 @@ Comparison compare(const Result& before, const Result& after) {
   return comparison;
 }
 
-std::string_view to_string(Comparison::Status status) {
-  constexpr std::array<std::string_view, 3> kNames{"changed", "added", "removed"};
-  return kNames.at(static_cast<std::size_t>(status));
+std::vector<std::string> joined_labels(const Result& before, const Result& after) {
+  std::vector<std::string> labels = labels_of(before);
+  join<std::size_t>(labels, labels_of(after));
+  std::ranges::stable_partition(labels, [](const std::string& label) { return label.empty(); });
+  return labels;
 }
 
-void write_comparison(const Comparison& comparison, std::ostream& out) {
-  JsonOutput json(out);
-  const auto write_change = [&](const Change& change) {
+void write_changed_row(const Comparison& comparison, const Comparison::Row& row, JsonOutput& json) {
+  json.key("path").text(row.path);
+  json.key("status").text(to_string(row.status));
+  if (const auto share = row.share) {
+    json.key("share").object([&] {
+      json.key("before").number(share_text(share->before));
+      json.key("after").number(share_text(share->after));
+    });
+  }
+  json.key("changes").array(row.changes, [&](const Change& change) {
     json.object([&] {
       if (change.sub_cluster)
         json.key("subCluster").text(comparison.sub_clusters[index(*change.sub_cluster)]);
@@ -115,22 +125,63 @@ void write_comparison(const Comparison& comparison, std::ostream& out) {
       json.key("before").integer(change.before);
       json.key("after").integer(change.after);
     });
-  };
+  });
+}
+
+void write_comparison_members(const Comparison& comparison, JsonOutput& json) {
+  if (comparison.partition && !comparison.partition->empty())
+    json.key("partition").text(*comparison.partition);
+  if (comparison.status != Comparison::Status::kChanged)
+    json.key("status").text(to_string(comparison.status));
+  json.key("queues").array(comparison.queues, [&](const Comparison::Row& row) {
+    json.object_on_new_line([&] { write_changed_row(comparison, row, json); });
+  });
+  if (comparison.partitions.empty()) return;
+  json.key_on_new_line("partitions").array(comparison.partitions, [&](const Comparison& other) {
+    json.object_on_new_line([&] { write_comparison_members(other, json); });
+  });
+}
+
+}  // namespace
+
+Comparison compare(const Result& before, const Result& after, const std::string& label) {
+  const Result* const old_one = find_partition(before, label);
+  const Result* const new_one = find_partition(after, label);
+  if (old_one == nullptr && new_one == nullptr) {
+    const std::vector<std::string> known = joined_labels(before, after);
+    throw InputError(fmt::format("{} is on neither side{}{}", describe_partition(label),
+                                 did_you_mean(label, known), list_partitions(known)));
+  }
+  const Result absent;
+  Comparison comparison =
+      compare_top_levels(old_one != nullptr ? *old_one : absent, new_one != nullptr ? *new_one : absent);
+  comparison.partition = label;
+  if (old_one == nullptr) comparison.status = Comparison::Status::kAdded;
+  if (new_one == nullptr) comparison.status = Comparison::Status::kRemoved;
+  return comparison;
+}
+
+Comparison compare(const Result& before, const Result& after) {
+  if (before.partitions.empty() && after.partitions.empty()) return compare_top_levels(before, after);
+  const std::vector<std::string> labels = joined_labels(before, after);
+  Comparison comparison = compare(before, after, labels.front());
+  for (const std::string& label : std::span(labels).subspan(1)) {
+    if (Comparison other = compare(before, after, label); other.has_differences())
+      comparison.partitions.push_back(std::move(other));
+  }
+  return comparison;
+}
+
+std::string_view to_string(Comparison::Status status) {
+  constexpr std::array<std::string_view, 3> kNames{"changed", "added", "removed"};
+  return kNames.at(static_cast<std::size_t>(status));
+}
+
+void write_comparison(const Comparison& comparison, std::ostream& out) {
+  JsonOutput json(out);
   json.object([&] {
     json.key("version").integer(1);
-    json.key("queues").array(comparison.queues, [&](const Comparison::Row& row) {
-      json.object_on_new_line([&] {
-        json.key("path").text(row.path);
-        json.key("status").text(to_string(row.status));
-        if (const auto share = row.share) {
-          json.key("share").object([&] {
-            json.key("before").number(share_text(share->before));
-            json.key("after").number(share_text(share->after));
-          });
-        }
-        json.key("changes").array(row.changes, write_change);
-      });
-    });
+    write_comparison_members(comparison, json);
   });
   json.end_line();
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bitset>
 #include <map>
 #include <unordered_set>
@@ -11,6 +12,7 @@
 #include "fedq/json/shared_rules.h"
 #include "fedq/model/limits.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 
 #include "scenario/quantities.h"
 
@@ -75,19 +77,18 @@ class NameTable {
   std::map<std::string, Id, std::less<>> ids_;
 };
 
+/// Reads one partition's result.
 class ResultReader {
  public:
-  Result read(json::Text text) && {
-    json::Document document(std::move(text));
-    const Value root = document.parse({{"queues", [&](Value so_far, Value row) {
-                                          if (paths_.empty()) check_version(so_far.find("version"));
-                                          read_row(object(row));
-                                        }}});
-    const auto [version, fairness, isolated, queues] =
-        root.fields({"version", "fairness", "isolated", "queues"}, OtherKeys::kIgnore);
+  /// `root` has been read, but for the rows that went to `read_row` meanwhile.
+  Result finish(Value root) && {
+    const auto [version, partition, fairness, isolated, queues] =
+        root.fields({"version", "partition", "fairness", "isolated", "queues"}, OtherKeys::kIgnore);
     check_version(version);
-    if (queues.elements().empty() && paths_.empty())
-      queues.refuse("a result has a row for every queue, root included");
+    for (const Value row : queues.elements()) read_row(object(row));
+    if (paths_.empty())
+      (queues.is_absent() ? root : queues).refuse("a result has a row for every queue, root included");
+    if (partition && !partition.text().empty()) result_.partition = checked_name(partition.text(), partition);
     result_.fairness = read_fairness(fairness);
     result_.isolated = isolated && isolated.boolean();
     result_.omits_shares = result_.isolated && !first_without_share_.empty();
@@ -98,7 +99,6 @@ class ResultReader {
     return std::move(result_);
   }
 
- private:
   void read_row(Value row) {
     // The quantities come first, in their order.
     const auto fields = row.fields(
@@ -123,6 +123,7 @@ class ResultReader {
     }
   }
 
+ private:
   void read_share(Value share) {
     Result::Row& row = result_.queues.back();
     if (!share) {
@@ -156,11 +157,44 @@ class ResultReader {
   CappedWarnings decimal_units_{"amounts in powers of 1000"};
 };
 
+void add_partition(Value entry, std::vector<Result>& others) {
+  const Value label = entry.require(entry.find("partition"), "partition");
+  if (label.text().empty()) label.refuse("the default partition goes at the top level");
+  if (std::ranges::count(others, label.text(), &Result::partition) > 0)
+    label.refuse("this partition is repeated");
+  if (std::ssize(others) + 1 >= limits::kPartitions)
+    label.refuse(fmt::format("there are more than {} partitions", limits::kPartitions));
+  if (const Value nested = entry.find("partitions")) nested.refuse("only the top level has partitions");
+  others.push_back(ResultReader().finish(entry));
+}
+
+Result read_result(json::Text text) {
+  json::Document document(std::move(text));
+  ResultReader top;
+  std::vector<Result> others;
+  const auto read_row = [&](Value so_far, Value row) {
+    check_version(so_far.find("version"));
+    top.read_row(object(row));
+  };
+  const auto read_other = [&](Value so_far, Value entry) {
+    check_version(so_far.find("version"));
+    add_partition(object(entry), others);
+  };
+  const Value root = document.parse({{"queues", read_row}, {"partitions", read_other}});
+  const auto [partitions] = root.fields({"partitions"}, OtherKeys::kIgnore);
+  partitions.elements();  // It refuses what is no list.
+  Result result = std::move(top).finish(root);
+  if (std::ranges::count(others, result.partition, &Result::partition) > 0)
+    partitions.refuse(describe_partition(result.partition) + " is repeated");
+  result.partitions = std::move(others);
+  return result;
+}
+
 }  // namespace
 
 std::variant<Federation, Result> read_scenario_or_result(const std::filesystem::path& path) {
   json::Text text = json::Text::read(path);
-  if (is_result(text)) return ResultReader().read(std::move(text));
+  if (is_result(text)) return read_result(std::move(text));
   return parse_scenario({text.data(), text.size()}, text.source_name());
 }
 

@@ -27,21 +27,19 @@ std::string_view json_name(Wait::Kind kind) {
 
 class ExplanationWriter {
  public:
-  ExplanationWriter(const Federation& federation, std::ostream& out) : federation_(federation), json_(out) {}
+  ExplanationWriter(const Federation& federation, JsonOutput& json) : federation_(federation), json_(json) {}
 
-  void write(const Explanation& explanation) {
-    json_.object([&] {
-      json_.key("version").integer(1);
-      json_.key("queue").text(federation_.path(explanation.queue));
-      json_.key("fairness").text(to_string(explanation.fairness));
-      if (explanation.fairness == Fairness::kDominant) {
-        json_.key("dominantResource").text(federation_.name(explanation.derivations.at(0).resource));
-      }
-      json_.key("resources").array(explanation.derivations, [&](const Derivation& each) { write(each); });
-      json_.key("waits").array(explanation.waits, [&](const Wait& wait) { write(wait); });
-      json_.key("preempt").array(explanation.preemptions, [&](const Preemption& each) { write(each); });
-    });
-    json_.end_line();
+  void write_members(std::string_view path, const Explanation& explanation) {
+    json_.key("version").integer(1);
+    json_.key("queue").text(path);
+    if (!federation_.partition().empty()) json_.key("partition").text(federation_.partition());
+    json_.key("fairness").text(to_string(explanation.fairness));
+    if (explanation.fairness == Fairness::kDominant && !explanation.derivations.empty()) {
+      json_.key("dominantResource").text(federation_.name(explanation.derivations.front().resource));
+    }
+    json_.key("resources").array(explanation.derivations, [&](const Derivation& each) { write(each); });
+    json_.key("waits").array(explanation.waits, [&](const Wait& wait) { write(wait); });
+    json_.key("preempt").array(explanation.preemptions, [&](const Preemption& each) { write(each); });
   }
 
  private:
@@ -60,6 +58,7 @@ class ExplanationWriter {
       json_.key("total").number(derivation.total);
       json_.key("ideal").integer(derivation.ideal);
       if (derivation.follows_memory > 0) json_.key("followsMemory").integer(derivation.follows_memory);
+      if (derivation.unlabelled > 0) json_.key("unlabelled").integer(derivation.unlabelled);
       json_.key("rounds").array(derivation.rounds, [&](const RoundGain& gain) { write(gain); });
       json_.key("stops").array(derivation.stops, [&](const Stop& stop) { write(stop); });
     });
@@ -147,13 +146,35 @@ class ExplanationWriter {
   }
 
   const Federation& federation_;
-  JsonOutput json_;
+  JsonOutput& json_;
 };
 
 }  // namespace
 
 void write_explanation(const Federation& federation, const Explanation& explanation, std::ostream& out) {
-  ExplanationWriter(federation, out).write(explanation);
+  JsonOutput json(out);
+  json.object([&] {
+    ExplanationWriter(federation, json).write_members(federation.path(explanation.queue), explanation);
+  });
+  json.end_line();
+}
+
+void write_explanations(const Federation& top, std::string_view path,
+                        std::span<const ExplainedPartition> partitions, std::ostream& out) {
+  const bool has_top = !partitions.empty() && partitions.front().federation.partition() == top.partition();
+  const Explanation nothing{.fairness = top.fairness()};
+  const std::span<const ExplainedPartition> others = partitions.subspan(has_top ? 1 : 0);
+  JsonOutput json(out);
+  json.object([&] {
+    ExplanationWriter(has_top ? partitions.front().federation : top, json)
+        .write_members(path, has_top ? partitions.front().explanation : nothing);
+    if (top.partitions().empty()) return;
+    json.key_on_new_line("partitions").array(others, [&](const ExplainedPartition& other) {
+      json.object_on_new_line(
+          [&] { ExplanationWriter(other.federation, json).write_members(path, other.explanation); });
+    });
+  });
+  json.end_line();
 }
 
 }  // namespace fedq

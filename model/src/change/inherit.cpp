@@ -55,10 +55,12 @@ Federation inherit(const Federation& top, const Federation& partition) {
     const SubCluster& own = partition.details(sub_cluster);
     const std::optional<SubClusterId> above = top.find_sub_cluster(own.id);
     if (!above) continue;
-    const bool frozen = own.frozen || top.details(*above).frozen;
-    const bool draining = own.draining || top.details(*above).draining;
-    if (frozen == own.frozen && draining == own.draining) continue;
-    builder.sub_cluster(own.id).frozen(frozen).draining(draining);
+    SubClusterSettings settings = own;
+    settings.frozen |= top.details(*above).frozen;
+    settings.draining |= top.details(*above).draining;
+    settings.placement_rules |= top.details(*above).placement_rules;
+    if (settings == static_cast<const SubClusterSettings&>(own)) continue;
+    builder.sub_cluster(own.id).settings(settings);
     has_changed = true;
   }
   for (const QueueId queue : top.queues()) {

@@ -6,11 +6,14 @@
 
 #include "fedq/io/scenario.h"
 #include "fedq/model/error.h"
+#include "fedq/model/partitions.h"
 #include "fedq/model/what_if.h"
 
 namespace fedq::cli {
 
 void WhatIfs::declare(Arguments& arguments) {
+  arguments.label({"--partition", "LABEL", "Only this node partition; '' is the default one (default: all)"},
+                  partition);
   arguments.texts({"--overlay", "FILE", "What if this partial scenario were laid over it (repeatable)"},
                   overlays);
   arguments.texts({"--without", "ID", "What if this sub-cluster were lost (repeatable)"}, without);
@@ -23,12 +26,16 @@ void WhatIfs::refuse_repeated_standard_input(const std::vector<std::string>& oth
 }
 
 Federation WhatIfs::apply(Federation federation) const {
-  for (const std::string& overlay : overlays) federation = read_overlay(federation, overlay);
+  for (const std::string& overlay : overlays) federation = read_overlay(federation, overlay, partition);
   for (auto id = without.begin(); id != without.end(); ++id) {
     if (std::find(without.begin(), id, *id) != id) continue;
-    federation = fedq::without(federation, federation.sub_cluster(*id));
+    federation = fedq::without(federation, std::string_view(*id));
   }
   return federation;
+}
+
+Federation WhatIfs::pick(const Federation& federation) const {
+  return partition ? only_partition(federation, *partition) : federation;
 }
 
 void ScenarioOptions::declare(Arguments& arguments) {
@@ -36,7 +43,7 @@ void ScenarioOptions::declare(Arguments& arguments) {
   what_ifs.declare(arguments);
 }
 
-Federation ScenarioOptions::read() const {
+Federation ScenarioOptions::read_whole() const {
   what_ifs.refuse_repeated_standard_input({path});
   return what_ifs.apply(read_scenario(path));
 }
@@ -87,9 +94,23 @@ std::vector<QueueId> QueueSelection::in(const Federation& federation) const {
   return queues;
 }
 
+std::vector<QueueId> QueueSelection::if_any_in(const Federation& federation) const {
+  return !queue || federation.find_queue(full_path(*queue)) ? in(federation) : std::vector<QueueId>();
+}
+
+void QueueSelection::check(const Federation& federation) const {
+  const auto has_it = [&](const Federation& other) {
+    return other.find_queue(full_path(*queue)).has_value();
+  };
+  if (queue && std::ranges::none_of(federation.partitions(), has_it)) queue_named(federation, *queue);
+}
+
 QueueId queue_named(const Federation& federation, const std::string& path) {
-  const bool complete = path == "root" || path.starts_with("root.");
-  return federation.queue(complete ? path : "root." + path);
+  return federation.queue(full_path(path));
+}
+
+std::string full_path(const std::string& path) {
+  return path == "root" || path.starts_with("root.") ? path : "root." + path;
 }
 
 }  // namespace fedq::cli

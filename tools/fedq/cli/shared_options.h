@@ -13,7 +13,10 @@ namespace fedq::cli {
 
 inline constexpr int kMostThreads = 1024;
 
+/// The what-ifs, and the partition that the user picked.
 struct WhatIfs {
+  /// None is all of them.
+  std::optional<std::string> partition;
   std::vector<std::string> overlays;
   std::vector<std::string> without;
 
@@ -21,8 +24,10 @@ struct WhatIfs {
   bool empty() const { return overlays.empty() && without.empty(); }
   /// Throws an `InputError` if "-" is among the overlays and `other_paths` more than once.
   void refuse_repeated_standard_input(const std::vector<std::string>& other_paths) const;
-  /// Lays the overlays over it in their order, then removes the sub-clusters.
+  /// Lays the overlays over it in their order, then removes the sub-clusters. It keeps every partition.
   Federation apply(Federation federation) const;
+  /// The picked partition alone, if one is picked.
+  Federation pick(const Federation& federation) const;
 };
 
 /// One scenario file and the what-ifs on it.
@@ -31,7 +36,9 @@ struct ScenarioOptions {
   WhatIfs what_ifs;
 
   void declare(Arguments& arguments);
-  Federation read() const;
+  /// With every partition, whichever is picked.
+  Federation read_whole() const;
+  Federation read() const { return what_ifs.pick(read_whole()); }
 };
 
 struct SolverOptions {
@@ -67,9 +74,15 @@ struct QueueSelection {
   bool is_all() const { return !queue && !depth; }
   /// The top queue, then those below it in order. Throws an `InputError` if there is no such queue.
   std::vector<QueueId> in(const Federation& federation) const;
+  /// The same, but empty if there is no such queue.
+  std::vector<QueueId> if_any_in(const Federation& federation) const;
+  /// Throws an `InputError` unless some partition has the queue.
+  void check(const Federation& federation) const;
 };
 
 /// The queue that a user means: "root." may be left out. Throws an `InputError` if there is none.
 QueueId queue_named(const Federation& federation, const std::string& path);
+/// The full path of that queue.
+std::string full_path(const std::string& path);
 
 }  // namespace fedq::cli

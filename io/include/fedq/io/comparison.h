@@ -10,7 +10,8 @@
 namespace fedq {
 
 /// What differs between two results, matched by name. Order, warnings and the results' names do not count.
-/// Its ids are positions in its own lists of names, which join those of both results.
+/// Its ids are positions in its own lists of names, which join those of both results. All but
+/// `partitions` is of one partition, the top level.
 struct Comparison {
   struct Change {
     std::optional<SubClusterId> sub_cluster;  ///< Empty for the whole federation.
@@ -36,11 +37,23 @@ struct Comparison {
   std::vector<std::string> sub_clusters;
   /// Only those that differ, in the order of `before`, then the added ones.
   std::vector<Row> queues;
+
+  /// Empty if two results of one partition each were compared, whatever their labels.
+  std::optional<std::string> partition;
+  /// Every queue of a partition that is added or removed is so too.
+  Status status = Status::kChanged;
+  /// The others that differ, in the same order as the queues.
+  std::vector<Comparison> partitions;
+
+  bool has_differences() const { return !queues.empty() || !partitions.empty(); }
 };
 
 /// Amounts are compared exactly. Shares are compared if both results have them, and count as equal within
-/// 0.001% of the larger plus 1e-9.
+/// 0.001% of the larger plus 1e-9. If either result has several partitions they are matched by label, and
+/// the top level is the default one if either has that.
 Comparison compare(const Result& before, const Result& after);
+/// Only the partition with this label. Throws an `InputError` if neither result has it.
+Comparison compare(const Result& before, const Result& after, const std::string& label);
 
 /// "changed", "added" or "removed".
 std::string_view to_string(Comparison::Status status);

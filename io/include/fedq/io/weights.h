@@ -39,7 +39,8 @@ using KeptPolicies = std::map<std::string, KeptPolicy, std::less<>>;
 KeptPolicies read_policies(const std::filesystem::path& path);
 KeptPolicies parse_policies(std::string_view text, std::string_view source_name = "policies");
 
-/// In all three, each queue's weights have six decimals and add up to exactly 1.
+/// In all three, each queue's weights have six decimals and add up to exactly 1. Only the first has the
+/// weights for applications that name a label, since Hadoop stores policies by queue alone.
 void write_weights(const Weights& weights, std::ostream& out);
 /// An object that has a `WeightedPolicyInfo` under each name that the Router may look up.
 void write_policies_json(const Weights& weights, const RoutingRules& rules, const KeptPolicies& kept,

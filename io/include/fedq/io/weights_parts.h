@@ -9,7 +9,7 @@ class JsonOutput;
 
 /// An object with one queue's weight for each sub-cluster. The queue must have somewhere to go.
 void write_shares(const Weights& weights, QueueId queue, JsonOutput& json);
-/// The members `queues` and `unroutable`.
+/// The members `queues` and `unroutable`, of the top level.
 void write_weights_members(const Weights& weights, JsonOutput& json);
 
 }  // namespace fedq

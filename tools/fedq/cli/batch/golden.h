@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "fedq/model/solution.h"
@@ -15,11 +16,15 @@ struct Verdict {
   std::string details;  ///< Indented, escaped lines.
 };
 
-/// Throws an `InputError` if the golden file is there but is not a result.
-Verdict check_golden(const Solution& solution, const std::filesystem::path& golden);
+/// Throws an `InputError` if the golden file is there but is not a result. If a partition is `picked`, the
+/// solution is of that one, and the golden file's others do not count.
+Verdict check_golden(const Solution& solution, const std::filesystem::path& golden,
+                     const std::optional<std::string>& picked);
 
-/// Writes the golden file, unless it matches. Throws an `InputError` rather than overwrite a scenario.
-Verdict update_golden(const Solution& solution, const std::filesystem::path& golden);
+/// Writes the golden file, unless it matches. Throws an `InputError` rather than overwrite a scenario, or
+/// partitions that were not picked.
+Verdict update_golden(const Solution& solution, const std::filesystem::path& golden,
+                      const std::optional<std::string>& picked);
 
 /// `text` as a line of `Verdict::details`.
 std::string detail_line(std::string_view text);

@@ -15,6 +15,7 @@
 #include "batch/scenario_files.h"
 #include "commands/commands.h"
 #include "shared_options.h"
+#include "text/partition_text.h"
 #include "text/terminal.h"
 
 namespace fedq::cli {
@@ -48,10 +49,11 @@ void declare_batch(Arguments& arguments, BatchArguments& options) {
 ScenarioOutcome run_one(const ScenarioFile& file, const SolveOptions& solve_options,
                         const BatchArguments& options) {
   try {
-    const Solution solution = solve(options.what_ifs.apply(read_scenario(file.path)), solve_options);
-    if (!options.golden) return {{}, solution.warnings()};
+    const WhatIfs& what_ifs = options.what_ifs;
+    const Solution solution = solve(what_ifs.pick(what_ifs.apply(read_scenario(file.path))), solve_options);
+    if (!options.golden) return {{}, all_warnings(solution)};
     const auto judge = options.update ? update_golden : check_golden;
-    return {judge(solution, *options.golden / file.name), solution.warnings()};
+    return {judge(solution, *options.golden / file.name, what_ifs.partition), all_warnings(solution)};
   } catch (const std::exception& error) {
     return {{Verdict::Kind::kError, detail_line(error.what())}};
   }

@@ -3,10 +3,12 @@
 #include "fedq/io/comparison.h"
 #include "fedq/io/output.h"
 #include "fedq/model/error.h"
+#include "fedq/model/partitions.h"
 
 #include "commands/commands.h"
 #include "shared_options.h"
 #include "text/comparison_text.h"
+#include "text/partition_text.h"
 #include "text/terminal.h"
 
 namespace fedq::cli {
@@ -33,10 +35,22 @@ void declare_diff(Arguments& arguments, DiffArguments& options) {
   options.solver.declare_isolated(arguments);
 }
 
+Result only_labels(const Federation& federation) {
+  Result result{.partition = federation.partition()};
+  for (const Federation& other : federation.partitions()) result.partitions.push_back(only_labels(other));
+  return result;
+}
+
 Result result_of(DiffInput input, const std::string& label, const DiffArguments& options) {
   if (Result* const saved = std::get_if<Result>(&input)) return std::move(*saved);
-  const Solution solution = solve(std::get<Federation>(input), options.solver.for_engine());
-  print_warnings(solution.warnings(), label + ": ");
+  Federation federation = std::get<Federation>(std::move(input));
+  if (const std::optional<std::string>& picked = options.what_ifs.partition) {
+    // One side may lack it. Only that side's labels are needed then.
+    if (find_partition(federation, *picked) == nullptr) return only_labels(federation);
+    federation = only_partition(federation, *picked);
+  }
+  const Solution solution = solve(federation, options.solver.for_engine());
+  print_warnings(all_warnings(solution), label + ": ");
   return to_result(solution);
 }
 
@@ -56,10 +70,12 @@ ExitCode run_diff(const DiffArguments& options) {
   }
 
   const Result first = result_of(std::move(before), "A", options);
-  const Comparison comparison = compare(first, result_of(std::move(after), "B", options));
+  const Result second = result_of(std::move(after), "B", options);
+  const std::optional<std::string>& picked = options.what_ifs.partition;
+  const Comparison comparison = picked ? compare(first, second, *picked) : compare(first, second);
   const auto write = options.output.format == "json" ? write_comparison : print_comparison;
   write_output(options.output.path, [&](std::ostream& out) { write(comparison, out); });
-  return options.check && !comparison.queues.empty() ? ExitCode::kCheckFailed : ExitCode::kSuccess;
+  return options.check && comparison.has_differences() ? ExitCode::kCheckFailed : ExitCode::kSuccess;
 }
 
 }  // namespace

@@ -5,10 +5,12 @@
 #include "fedq/io/output.h"
 #include "fedq/io/scenario.h"
 #include "fedq/model/error.h"
+#include "fedq/model/partitions.h"
 
 #include "commands/commands.h"
 #include "rebalance_options.h"
 #include "shared_options.h"
+#include "text/partition_text.h"
 #include "text/rebalancing_text.h"
 #include "text/terminal.h"
 
@@ -31,16 +33,38 @@ void declare_rebalance(Arguments& arguments, RebalanceArguments& options) {
   options.solver.declare(arguments);
 }
 
+/// A label is rebalanced beside its top level, so that what it only inherits is not written into it.
+Rebalancing rebalance_picked(const Federation& whole, const std::string& label,
+                             const RebalanceOptions& wishes) {
+  const Federation alone = only_partition(whole, label);
+  if (label == whole.partition()) return rebalance(alone, wishes);
+  return rebalance(with_partitions(whole, {*find_partition(whole, label)}), wishes).partitions.front();
+}
+
+std::vector<std::string> rebalancing_warnings(const Rebalancing& rebalancing) {
+  std::vector<PartitionSentences> all{{rebalancing.federation.partition(), rebalancing.warnings}};
+  for (const Rebalancing& other : rebalancing.partitions)
+    all.push_back({other.federation.partition(), other.warnings});
+  return named_by_partition(all);
+}
+
 ExitCode run_rebalance(const RebalanceArguments& options) {
   RebalanceOptions wishes = options.rebalancing.laid_over({});
   if (wishes.epsilon > 0 && wishes.objective != RebalanceOptions::Objective::kAffinity) {
     throw InputError("--epsilon needs --objective affinity");
   }
   wishes.solve = options.solver.for_engine();
-  const Rebalancing rebalancing = rebalance(options.scenario.read(), wishes);
-  print_warnings(rebalancing.warnings);
-  write_output(options.output.path, [&](std::ostream& out) { write_scenario(rebalancing.federation, out); });
+  const Federation whole = options.scenario.read_whole();
+  const std::optional<std::string>& picked = options.scenario.what_ifs.partition;
+  const Rebalancing rebalancing =
+      picked ? rebalance_picked(whole, *picked, wishes) : rebalance(whole, wishes);
+  print_warnings(rebalancing_warnings(rebalancing));
+  // The result may replace the input, so it keeps the partitions that were not picked.
+  const Federation result = picked ? with_partition(whole, rebalancing.federation) : rebalancing.federation;
+  write_output(options.output.path, [&](std::ostream& out) { write_scenario(result, out); });
   print_rebalancing(rebalancing, options.all, std::cerr);
+  if (picked && !whole.partitions().empty())
+    print_note("only " + describe_partition(*picked) + " is rebalanced; the others are written as they were");
   return ExitCode::kSuccess;
 }
 

@@ -3,6 +3,7 @@
 
 #include "commands/commands.h"
 #include "shared_options.h"
+#include "text/partition_text.h"
 #include "text/terminal.h"
 
 namespace fedq::cli {
@@ -21,10 +22,11 @@ void declare_report(Arguments& arguments, ReportArguments& options) {
 }
 
 ExitCode run_report(const ReportArguments& options) {
-  const Federation federation = options.scenario.read();
-  print_warnings(federation.warnings());
+  const Federation federation = options.scenario.read_whole();
+  print_warnings(all_warnings(options.scenario.what_ifs.pick(federation)));
   write_output(options.output.path, [&](std::ostream& out) {
-    documents::write_report(federation, options.solver.for_engine(), out);
+    documents::write_report(federation, options.solver.for_engine(), out,
+                            options.scenario.what_ifs.partition);
   });
   return ExitCode::kSuccess;
 }

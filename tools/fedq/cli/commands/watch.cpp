@@ -8,6 +8,8 @@
 
 #include <unistd.h>
 
+#include "fedq/model/error.h"
+
 #include "allocator.h"
 #include "cluster_arguments.h"
 #include "commands/commands.h"
@@ -101,7 +103,7 @@ ExitCode run_watch(const WatchArguments& options) {
       is_starting = false;
       // A name that the whole federation lacks at the start is a slip. Later on, queues may come and go.
       if (latest->solution && are_all_fresh(*latest)) {
-        if (const auto missing = options.focus.in(latest->solution->federation()).missing)
+        if (const auto missing = options.focus.missing_in(latest->solution->federation()))
           throw InputError(*missing);
       }
     }

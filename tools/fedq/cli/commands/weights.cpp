@@ -9,11 +9,13 @@
 #include "fedq/io/weights.h"
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 
 #include "commands/commands.h"
 #include "shared_options.h"
-#include "text/table.h"
+#include "text/partition_text.h"
 #include "text/terminal.h"
+#include "text/weights_text.h"
 
 namespace fedq::cli {
 namespace {
@@ -53,35 +55,30 @@ void declare_weights(Arguments& arguments, WeightsArguments& options) {
   options.scenario.declare(arguments);
 }
 
-std::string percent(double weight) {
-  if (weight == 0) return "-";
-  return weight < 0.0005 ? "<0.1%" : fmt::format("{:.1f}%", 100 * weight);
+bool waits_somewhere(const Federation& federation, QueueId leaf) {
+  return std::ranges::any_of(federation.sub_clusters(), [&](SubClusterId sub_cluster) {
+    return std::ranges::any_of(federation.resources(), [&](ResourceId resource) {
+      return federation.pending(leaf, sub_cluster, resource) > 0;
+    });
+  });
 }
 
-void print_table(const Weights& weights, std::span<const QueueId> queues, std::ostream& out) {
-  const Federation& federation = weights.federation();
-  std::vector<std::string> headings{"Queue"};
-  for (const SubClusterId sub_cluster : federation.sub_clusters())
-    headings.push_back(federation.name(sub_cluster));
-  Table table(std::move(headings));
-  const auto add = [&](std::string name, QueueId queue) {
-    std::vector<std::string> cells{std::move(name)};
-    for (const double weight : weights.of(queue)) cells.push_back(percent(weight));
-    table.add_row(std::move(cells));
-  };
-  for (const QueueId queue : queues) {
-    if (queue != kRoot && federation.tree().is_leaf(queue)) add(federation.path(queue), queue);
-  }
-  if (queues.front() == kRoot) add("* (any other)", kRoot);
-  table.print(out);
-}
-
-void report_unroutable(const Weights& weights) {
+std::vector<std::string> unroutable_warnings(const Weights& weights, bool only_waiting) {
   CappedWarnings warnings("queues with nowhere to go; --format json lists them");
   for (const QueueId queue : weights.unroutable()) {
+    if (only_waiting && !waits_somewhere(weights.federation(), queue)) continue;
     warnings.add([&] { return why_unroutable(weights.federation(), queue); });
   }
-  print_warnings(warnings.sentences());
+  return warnings.sentences();
+}
+
+/// Most queues may not use a label, so there only those are reported that ask for it.
+void report_unroutable(const Weights& weights) {
+  print_warnings(unroutable_warnings(weights, /*only_waiting=*/false));
+  for (const Weights& named : weights.partitions()) {
+    print_warnings(unroutable_warnings(named, /*only_waiting=*/true),
+                   "in " + describe_partition(named.federation().partition()) + ": ");
+  }
 }
 
 ExitCode run_weights(const WeightsArguments& options) {
@@ -98,11 +95,14 @@ ExitCode run_weights(const WeightsArguments& options) {
   if (options.keep)
     options.scenario.what_ifs.refuse_repeated_standard_input({options.scenario.path, *options.keep});
   const KeptPolicies kept = options.keep ? read_policies(*options.keep) : KeptPolicies();
-  const Federation federation = options.scenario.read();
-  const std::vector<QueueId> queues = options.selection.in(federation);
-  const Weights weights = router_weights(federation);
+  // The pick comes last, since idle nodes of shareable labels are room in the default partition.
+  const Weights whole = router_weights(options.scenario.read_whole());
+  const std::optional<std::string>& picked = options.scenario.what_ifs.partition;
+  const Weights weights = picked ? only_partition(whole, *picked) : whole;
+  const Federation& federation = weights.federation();
+  options.selection.check(federation);
 
-  print_warnings(federation.warnings());
+  print_warnings(all_warnings(federation));
   report_unroutable(weights);
   const RoutingRules rules = format.starts_with("policy-") ? routing_rules(federation) : RoutingRules();
   print_warnings(policy_warnings(federation, rules));
@@ -111,7 +111,7 @@ ExitCode run_weights(const WeightsArguments& options) {
     if (format == "policy-json")
       return write_policies_json(weights, rules, kept, options.dialect.value_or(dialect_of(kept)), out);
     if (format == "policy-xml") return write_policies_xml(weights, rules, kept, out);
-    print_table(weights, queues, out);
+    print_weights(weights, options.selection, out);
   });
   return ExitCode::kSuccess;
 }
@@ -121,6 +121,7 @@ ExitCode run_weights(const WeightsArguments& options) {
 Command weights_command() {
   return make_command("weights", "Compute where the Router should send each queue's next application",
                       "  fedq weights fleet.json --queue root.ml\n"
+                      "  fedq weights fleet.json --partition gpu\n"
                       "  fedq weights fleet.json --format policy-xml --keep current.xml -o policies.xml",
                       declare_weights, run_weights);
 }

@@ -5,13 +5,16 @@
 #include <cctype>
 #include <map>
 #include <ostream>
+#include <set>
 #include <span>
 
 #include <fmt/core.h>
 
 #include "fedq/documents/units.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 
+#include "text/partition_text.h"
 #include "text/table.h"
 
 namespace fedq::cli {
@@ -97,23 +100,23 @@ void print_share_changes(const Comparison& comparison, std::ostream& out) {
   out << '\n';
 }
 
-}  // namespace
-
-void print_comparison(const Comparison& comparison, std::ostream& out) {
+void print_differences(const Comparison& comparison, std::ostream& out) {
   print_share_changes(comparison, out);
   for (const ResourceId resource : IdRange<ResourceId>(0, static_cast<int>(comparison.resources.size()))) {
     // All six side by side would not fit a screen.
     print_changes(comparison, resource, kCapacityAndLoad, out);
     print_changes(comparison, resource, kCellQuantities, out);
   }
+  if (comparison.status != Status::kChanged) {
+    out << "This partition is " << to_string(comparison.status) << ".\n";
+    return;
+  }
   for (const Comparison::Row& row : comparison.queues) {
     if (row.status != Status::kChanged) out << escaped(row.path) << " is " << to_string(row.status) << ".\n";
   }
-  out << (comparison.queues.empty() ? "No differences.\n"
-                                    : "Differences in " + counted(comparison.queues.size(), "queue") + ".\n");
 }
 
-void print_mismatches(const Comparison& expected_to_found, std::ostream& out) {
+void print_mismatch_table(const Comparison& expected_to_found, std::ostream& out) {
   constexpr std::size_t kMostShown = 20;
   Table table({"Queue", "Sub-cluster", "Resource", "Quantity", "Expected", "Found"}, 4);
   std::size_t count = 0;
@@ -140,6 +143,46 @@ void print_mismatches(const Comparison& expected_to_found, std::ostream& out) {
   }
   table.print(out, 4);
   if (count > kMostShown) out << "    and " << count - kMostShown << " more, which \"fedq diff\" shows\n";
+}
+
+std::vector<const Comparison*> differing_partitions(const Comparison& comparison) {
+  std::vector<const Comparison*> all;
+  if (!comparison.queues.empty()) all.push_back(&comparison);
+  for (const Comparison& other : comparison.partitions) all.push_back(&other);
+  return all;
+}
+
+}  // namespace
+
+void print_comparison(const Comparison& comparison, std::ostream& out) {
+  const std::vector<const Comparison*> all = differing_partitions(comparison);
+  std::set<std::string_view> paths;
+  for (const Comparison* const each : all) {
+    if (each->partition) out << section_heading(*each->partition) << "\n\n";
+    print_differences(*each, out);
+    const auto came_or_went = [](const Comparison::Row& row) { return row.status != Status::kChanged; };
+    if (each->partition && std::ranges::any_of(each->queues, came_or_went)) out << '\n';
+    for (const Comparison::Row& row : each->queues) paths.insert(row.path);
+  }
+  if (all.empty()) {
+    out << "No differences.\n";
+    return;
+  }
+  out << "Differences in " << counted(paths.size(), "queue")
+      << (all.size() > 1 ? ", in " + counted(all.size(), "partition") : "") << ".\n";
+}
+
+void print_mismatches(const Comparison& expected_to_found, std::ostream& out) {
+  for (const Comparison* const each : differing_partitions(expected_to_found)) {
+    if (each->status != Status::kChanged) {
+      out << "    " << describe_partition(*each->partition)
+          << (each->status == Status::kRemoved ? " is expected, and absent\n"
+                                               : " is not in the golden file\n");
+      continue;
+    }
+    if (each->partition) out << "    in " << describe_partition(*each->partition) << ":\n";
+    print_mismatch_table(*each, out);
+  }
 }
 
 }  // namespace fedq::cli

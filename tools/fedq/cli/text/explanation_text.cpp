@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <ostream>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "fedq/documents/explanation_text.h"
 #include "fedq/model/messages.h"
 
+#include "text/partition_text.h"
 #include "text/table.h"
 
 namespace fedq::cli {
@@ -43,22 +45,6 @@ void print_list_text(const documents::ListText& list, std::string_view prefix, s
   }
 }
 
-void print_derivation(const documents::DerivationText& text, std::ostream& out) {
-  out << '\n' << escaped(text.heading) << "\n\n";
-  print_figures(text.figures, out);
-  out << '\n';
-  print_table_text(text.rounds, /*name_columns=*/2, /*indent=*/2, out);
-  for (const documents::SourcesText& sources : text.sources) {
-    if (sources.lenders) print_list_text(*sources.lenders, "\n  ", out);
-    for (const documents::SplitText& split : sources.splits) {
-      out << "\n  " << escaped(split.sentence) << '\n';
-      print_table_text(split.takers, /*name_columns=*/1, /*indent=*/6, out);
-    }
-  }
-  if (!text.stops.empty()) out << "\n  " << text.stops_heading << '\n';
-  for (const documents::ListText& stop : text.stops) print_list_text(stop, "  - ", out);
-}
-
 /// Breaks lines at spaces, though not between a figure and its unit, and indents them as far as `prefix`
 /// reaches.
 void print_wrapped(const std::string& text, std::string_view prefix, std::ostream& out) {
@@ -74,6 +60,24 @@ void print_wrapped(const std::string& text, std::string_view prefix, std::ostrea
     rest.remove_prefix(space + 1);
   }
   out << rest << '\n';
+}
+
+void print_derivation(const documents::DerivationText& text, std::ostream& out) {
+  out << '\n' << escaped(text.heading) << '\n';
+  if (text.unlabelled) print_wrapped(escaped(*text.unlabelled), "  ", out << '\n');
+  if (!text.figures.empty()) {
+    print_figures(text.figures, out << '\n');
+    print_table_text(text.rounds, /*name_columns=*/2, /*indent=*/2, out << '\n');
+  }
+  for (const documents::SourcesText& sources : text.sources) {
+    if (sources.lenders) print_list_text(*sources.lenders, "\n  ", out);
+    for (const documents::SplitText& split : sources.splits) {
+      out << "\n  " << escaped(split.sentence) << '\n';
+      print_table_text(split.takers, /*name_columns=*/1, /*indent=*/6, out);
+    }
+  }
+  if (!text.stops.empty()) out << "\n  " << text.stops_heading << '\n';
+  for (const documents::ListText& stop : text.stops) print_list_text(stop, "  - ", out);
 }
 
 void print_present(const documents::PresentText& text, std::ostream& out) {
@@ -92,14 +96,23 @@ void print_present(const documents::PresentText& text, std::ostream& out) {
   for (const std::string& sentence : text.unpreemptable) out << escaped(sentence) << '\n';
 }
 
-}  // namespace
-
 void print_explanation(const Federation& federation, const Explanation& explanation, std::ostream& out) {
   const documents::ExplanationText text = documents::explanation_text(federation, explanation);
   out << escaped(text.heading) << '\n';
   for (const documents::DerivationText& derivation : text.derivations) print_derivation(derivation, out);
   if (text.other_resources) out << '\n' << *text.other_resources << '\n';
   print_present(text.present, out);
+}
+
+}  // namespace
+
+void print_explanations(std::span<const ExplainedPartition> partitions, bool with_headings,
+                        std::ostream& out) {
+  std::string_view gap;
+  for (const auto& [federation, explanation] : partitions) {
+    if (with_headings) out << std::exchange(gap, "\n") << section_heading(federation.partition()) << '\n';
+    print_explanation(federation, explanation, out);
+  }
 }
 
 }  // namespace fedq::cli

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <iosfwd>
+#include <span>
 
-#include "fedq/model/explanation.h"
-#include "fedq/model/federation.h"
+#include "fedq/io/explanation.h"
 
 namespace fedq::cli {
 
-/// Lays `documents::explanation_text` out for a terminal.
-void print_explanation(const Federation& federation, const Explanation& explanation, std::ostream& out);
+/// Lays `documents::explanation_text` out for a terminal, partition by partition.
+void print_explanations(std::span<const ExplainedPartition> partitions, bool with_headings,
+                        std::ostream& out);
 
 }  // namespace fedq::cli

@@ -6,6 +6,7 @@
 
 #include "fedq/documents/units.h"
 
+#include "text/partition_text.h"
 #include "text/table.h"
 
 namespace fedq::cli {
@@ -62,9 +63,7 @@ void print_misfits(const Rebalancing& rebalancing, bool all, std::ostream& out) 
       out);
 }
 
-}  // namespace
-
-void print_rebalancing(const Rebalancing& rebalancing, bool all, std::ostream& out) {
+void print_rebalanced_partition(const Rebalancing& rebalancing, bool all, std::ostream& out) {
   const Federation& federation = rebalancing.federation;
   Table table(
       {"Rebalanced", "Moved", "Guarantees wanted", "Honoured before", "Honoured after", "Honoured globally"});
@@ -79,6 +78,17 @@ void print_rebalancing(const Rebalancing& rebalancing, bool all, std::ostream& o
   if (rebalancing.moves.empty()) out << "\nNothing moves.\n";
   print_moves(rebalancing, all, out);
   print_misfits(rebalancing, all, out);
+}
+
+}  // namespace
+
+void print_rebalancing(const Rebalancing& rebalancing, bool all, std::ostream& out) {
+  if (!rebalancing.partitions.empty()) out << section_heading(rebalancing.federation.partition()) << "\n\n";
+  print_rebalanced_partition(rebalancing, all, out);
+  for (const Rebalancing& other : rebalancing.partitions) {
+    out << '\n' << section_heading(other.federation.partition()) << "\n\n";
+    print_rebalanced_partition(other, all, out);
+  }
 }
 
 }  // namespace fedq::cli

@@ -8,9 +8,16 @@
 #include "fedq/documents/units.h"
 #include "fedq/io/quantity.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
+
+#include "text/partition_text.h"
+#include "text/section.h"
 
 namespace fedq::cli {
 namespace {
+
+constexpr const char* kIsNew = " is new";
+constexpr const char* kIsGone = " is gone";
 
 void describe_states(const Publication& before, const Publication& after, Lines& lines) {
   for (std::size_t feed = 0; feed < after.sub_clusters.size(); ++feed) {
@@ -40,12 +47,12 @@ class SolutionChanges {
   void describe() {
     for (const SubClusterId sub_cluster : new_.sub_clusters()) describe_capacity(sub_cluster);
     for (const QueueId queue : old_ids_.queues) {
-      if (!new_.find_queue(old_.path(queue))) lines_.push_back(old_.path(queue) + " is gone");
+      if (!new_.find_queue(old_.path(queue))) lines_.push_back(old_.path(queue) + kIsGone);
     }
     for (std::size_t row = 0; row < ids_.queues.size(); ++row) {
       const QueueId queue = ids_.queues[row];
       const std::optional<QueueId> old_queue = old_.find_queue(new_.path(queue));
-      if (!old_queue) lines_.push_back(new_.path(queue) + " is new");
+      if (!old_queue) lines_.push_back(new_.path(queue) + kIsNew);
       const bool shows_children =
           row + 1 < ids_.queues.size() && new_.tree().parent(ids_.queues[row + 1]) == queue;
       if (shows_children) continue;
@@ -92,11 +99,43 @@ class SolutionChanges {
   Lines& lines_;
 };
 
-void describe_warnings(const Solution& before, const Solution& after, Lines& lines) {
-  const std::set<std::string_view> known(before.warnings().begin(), before.warnings().end());
-  for (const std::string& warning : after.warnings()) {
-    if (!known.contains(warning)) lines.push_back("warning: " + warning);
+void describe_solutions(const Solution& before, const Solution& after, const Focus& focus, Lines& lines) {
+  Lines top;
+  SolutionChanges(before, after, focus, top).describe();
+  lines.insert(lines.end(), top.begin(), top.end());
+  const std::set<std::string_view> said(top.begin(), top.end());
+  for (const Federation& other : before.federation().partitions()) {
+    if (find_partition(after, other.partition()) == nullptr)
+      lines.push_back(describe_partition(other.partition()) + kIsGone);
   }
+  for (const Solution& other : after.partitions()) {
+    const std::string name = describe_partition(other.federation().partition());
+    const Solution* const earlier = find_partition(before, other.federation().partition());
+    if (earlier == nullptr) {
+      lines.push_back(name + kIsNew);
+      continue;
+    }
+    Lines own;
+    SolutionChanges(*earlier, other, focus, own).describe();
+    for (const std::string& line : own) {
+      // A queue comes and goes in every partition at once.
+      const bool is_repeated = (line.ends_with(kIsNew) || line.ends_with(kIsGone)) && said.contains(line);
+      if (!is_repeated) lines.push_back(fmt::format("in {}: {}", name, line));
+    }
+  }
+}
+
+void describe_warnings(const Solution& before, const Solution& after, Lines& lines) {
+  std::vector<PartitionSentences> fresh;
+  for (const Solution& partition : solutions_by_partition(after)) {
+    fresh.push_back({partition.federation().partition(), partition.warnings()});
+    const Solution* const earlier = find_partition(before, fresh.back().label);
+    if (earlier == nullptr) continue;
+    const std::set<std::string_view> known(earlier->warnings().begin(), earlier->warnings().end());
+    std::erase_if(fresh.back().sentences,
+                  [&](const std::string& warning) { return known.contains(warning); });
+  }
+  for (const std::string& warning : named_by_partition(fresh)) lines.push_back("warning: " + warning);
 }
 
 }  // namespace
@@ -106,7 +145,7 @@ std::vector<std::string> describe_changes(const Publication& before, const Publi
   Lines lines;
   describe_states(before, after, lines);
   if (before.solution && after.solution && before.solves != after.solves) {
-    SolutionChanges(*before.solution, *after.solution, focus, lines).describe();
+    describe_solutions(*before.solution, *after.solution, focus, lines);
     describe_warnings(*before.solution, *after.solution, lines);
   }
   std::ranges::transform(lines, lines.begin(), escaped);

@@ -12,6 +12,7 @@
 #include "fedq/documents/json.h"
 #include "fedq/model/messages.h"
 
+#include "text/partition_text.h"
 #include "text/terminal.h"
 #include "watch/changes.h"
 #include "watch/overview.h"
@@ -94,7 +95,7 @@ class ScreenDisplay final : public Display {
       }
     }
     if (publication.solution && !(last_ && last_->solution)) {
-      for (const std::string& warning : publication.solution->warnings())
+      for (const std::string& warning : all_warnings(*publication.solution))
         fresh.push_back("warning: " + escaped(warning));
     }
     fresh.resize(std::min(fresh.size(), kMostChanges));
@@ -158,7 +159,7 @@ class LogDisplay final : public Display {
     Lines lines = status_lines(publication, time);
     append(failure_lines(publication), lines);
     if (publication.solution) {
-      print_warnings(publication.solution->warnings());
+      print_warnings(all_warnings(*publication.solution));
       append(allocation_lines(*publication.solution, std::nullopt, focus_), lines);
     }
     lines.emplace_back();

@@ -1,9 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
-
-#include "fedq/model/error.h"
 
 #include "shared_options.h"
 
@@ -18,21 +17,12 @@ struct Focus {
   struct Ids {
     std::vector<QueueId> queues;
     std::vector<ResourceId> resources;
-    /// What the federation lacks, if it lacks any of them.
-    std::optional<std::string> missing;
   };
 
-  Ids in(const Federation& federation) const try {
-    Ids ids{.queues = selection.in(federation)};
-    for (const std::string& name : resource_names)
-      ids.resources.push_back(federation.resource(resolve_alias(name)));
-    if (resource_names.empty()) {
-      for (const ResourceId resource : federation.resources()) ids.resources.push_back(resource);
-    }
-    return ids;
-  } catch (const InputError& error) {
-    return {.missing = error.what()};
-  }
+  /// Those of them that the top level has.
+  Ids in(const Federation& federation) const;
+  /// A sentence on a name that no partition has, if there is one.
+  std::optional<std::string> missing_in(const Federation& federation) const;
 };
 
 }  // namespace fedq::cli

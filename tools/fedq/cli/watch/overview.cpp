@@ -8,7 +8,10 @@
 #include "fedq/documents/units.h"
 #include "fedq/io/quantity.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 
+#include "text/partition_text.h"
+#include "text/section.h"
 #include "text/table.h"
 #include "watch/changes.h"
 
@@ -28,10 +31,13 @@ std::string milliseconds_text(std::optional<double> time) { return time ? groupe
 std::string title(const Publication& publication) {
   if (!publication.solution) return "no sub-cluster is in the solve";
   const Federation& federation = publication.solution->federation();
+  const std::string partitions = !federation.partitions().empty()
+                                     ? ", " + counted(federation.partitions().size() + 1, "partition")
+                                 : federation.partition().empty() ? ""
+                                                                  : ", partition " + federation.partition();
   return fmt::format("{}{}, fairness {}{}", federation.name().empty() ? "" : federation.name() + ": ",
                      counted(federation.queues().size(), "queue"),
-                     to_string(publication.solution->fairness()),
-                     federation.partition().empty() ? "" : ", partition " + federation.partition());
+                     to_string(publication.solution->fairness()), partitions);
 }
 
 std::string change_in_ideal(const Solution& solution, const Solution& earlier, QueueId queue,
@@ -65,6 +71,64 @@ Table queue_table(const Solution& solution, const std::optional<Solution>& earli
   return table;
 }
 
+/// What is shown of one partition.
+struct WatchedPartition {
+  Solution solution;
+  std::optional<Solution> earlier;
+  Focus::Ids ids;
+};
+
+/// Those that have something in focus.
+std::vector<WatchedPartition> watched_partitions(const Solution& solution,
+                                                 const std::optional<Solution>& earlier, const Focus& focus) {
+  std::vector<WatchedPartition> all;
+  for (const Solution& partition : solutions_by_partition(solution)) {
+    const std::string& label = partition.federation().partition();
+    Focus::Ids ids = focus.in(partition.federation());
+    if (!solution.partitions().empty() && !label.empty()) {
+      ids.queues = queues_with_a_part(partition, std::move(ids.queues));
+      std::erase_if(ids.resources, [&](ResourceId resource) { return !has_a_part(partition, resource); });
+    }
+    if (ids.queues.empty() || ids.resources.empty()) continue;
+    const Solution* const same = earlier ? find_partition(*earlier, label) : nullptr;
+    all.push_back({partition, same != nullptr ? std::optional(*same) : std::nullopt, std::move(ids)});
+  }
+  return all;
+}
+
+/// A row each, so that a screen too small for all the queues still shows every partition.
+Table partition_table(std::span<const WatchedPartition> partitions) {
+  Table table({"Partition", "Resource", "Capacity", "Used", "Pending", "Ideal"}, 2);
+  for (const auto& [solution, earlier, ids] : partitions) {
+    const Federation& federation = solution.federation();
+    const ResourceId resource = ids.resources.front();
+    const std::string& name = federation.name(resource);
+    table.add_row({partition_cell(federation.partition()), name,
+                   rounded_amount(federation.capacity(resource), name),
+                   rounded_amount(solution.used(kRoot, resource), name),
+                   rounded_amount(solution.pending(kRoot, resource), name),
+                   rounded_amount(solution.ideal(kRoot, resource), name)});
+  }
+  return table;
+}
+
+/// An empty line, the headings and their rule.
+constexpr std::size_t kHeadingLines = 3;
+constexpr std::size_t kSectionLines = 2;
+
+/// Stops at `room` lines in all, and returns how many rows it has shown.
+std::size_t append_queue_tables(const WatchedPartition& partition, std::size_t room, Lines& lines) {
+  const auto& [solution, earlier, ids] = partition;
+  std::size_t shown = 0;
+  for (const ResourceId resource : ids.resources) {
+    if (lines.size() + kHeadingLines >= room) break;
+    const std::size_t count = std::min(ids.queues.size(), room - lines.size() - kHeadingLines);
+    append_table(queue_table(solution, earlier, std::span(ids.queues).first(count), resource), lines);
+    shown += count;
+  }
+  return shown;
+}
+
 }  // namespace
 
 Lines status_lines(const Publication& publication, const std::string& time) {
@@ -94,24 +158,33 @@ Lines failure_lines(const Publication& publication) {
 
 Lines allocation_lines(const Solution& solution, const std::optional<Solution>& earlier, const Focus& focus,
                        std::size_t most_lines) {
-  constexpr std::size_t kHeadingLines = 3;
-  const Focus::Ids ids = focus.in(solution.federation());
-  if (ids.missing) return {"", escaped(*ids.missing)};
-
-  const std::size_t rows = ids.queues.size() * ids.resources.size();
-  const bool fits = rows + kHeadingLines * ids.resources.size() <= most_lines;
-  const std::size_t room = fits ? most_lines : std::max<std::size_t>(most_lines, 1) - 1;
+  if (const auto missing = focus.missing_in(solution.federation())) return {"", escaped(*missing)};
+  const bool has_several = !solution.partitions().empty();
+  const std::vector<WatchedPartition> partitions = watched_partitions(solution, earlier, focus);
   Lines lines;
-  std::size_t shown = 0;
-  for (const ResourceId resource : ids.resources) {
-    if (lines.size() + kHeadingLines >= room) break;
-    const std::size_t count = std::min(ids.queues.size(), room - lines.size() - kHeadingLines);
-    append_table(queue_table(solution, earlier, std::span(ids.queues).first(count), resource), lines);
-    shown += count;
+  if (has_several) append_table(partition_table(partitions), lines);
+
+  std::size_t rows = 0;
+  std::size_t other_lines = lines.size();
+  for (const WatchedPartition& partition : partitions) {
+    rows += partition.ids.queues.size() * partition.ids.resources.size();
+    other_lines += kHeadingLines * partition.ids.resources.size() + (has_several ? kSectionLines : 0);
   }
-  if (!fits)
-    lines.push_back(fmt::format("({} not shown: choose with --resource, --queue or --depth)",
-                                counted(rows - shown, "row")));
+  const bool fits = rows + other_lines <= most_lines;
+  const std::size_t room = fits ? most_lines : std::max<std::size_t>(most_lines, 1) - 1;
+  lines.resize(std::min(lines.size(), room));
+  std::size_t shown = 0;
+  for (const WatchedPartition& partition : partitions) {
+    if (has_several) {
+      if (lines.size() + kSectionLines + kHeadingLines >= room) break;
+      lines.insert(lines.end(), {"", section_heading(partition.solution.federation().partition())});
+    }
+    shown += append_queue_tables(partition, room, lines);
+  }
+  if (!fits) {
+    lines.push_back(fmt::format("({} not shown: choose with {}--resource, --queue or --depth)",
+                                counted(rows - shown, "row"), has_several ? "--partition, " : ""));
+  }
   return lines;
 }
 

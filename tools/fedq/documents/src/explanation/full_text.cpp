@@ -37,15 +37,25 @@ class DerivationWording {
         derivation_(derivation),
         queue_(explanation.queue),
         in_shares_(explanation.fairness == Fairness::kDominant),
+        has_unlabelled_(has_unlabelled_work(federation, explanation, derivation)),
         unit_(in_shares_ ? CommonUnit::for_shares(derivation.total > 0 ? derivation.total : derivation.reach)
-                         : resource_unit(derivation.resource, derivation.total)) {}
+                         : resource_unit(derivation.resource,
+                                         derivation.total + static_cast<double>(derivation.unlabelled))) {}
 
   DerivationText text() const {
-    DerivationText text{.heading = heading(),
-                        .figures = figures(),
-                        .rounds = rounds(),
-                        .stops_heading = std::string(kStopsHeading) + ':'};
-    for (const RoundGain& gain : derivation_.rounds) text.sources.push_back(sources(gain));
+    DerivationText text{.heading = heading(), .stops_heading = std::string(kStopsHeading) + ':'};
+    const bool has_rounds = !has_unlabelled_ || derivation_.reach > 0 || derivation_.guarantee > 0;
+    if (has_unlabelled_) {
+      const CommonUnit unit =
+          in_shares_ ? resource_unit(derivation_.resource, static_cast<double>(derivation_.ideal)) : unit_;
+      text.unlabelled = unlabelled_sentences(federation_, explanation_, derivation_, unit) +
+                        (has_rounds ? " The figures and rounds below are of its labelled work alone." : "");
+    }
+    if (has_rounds) {
+      text.figures = figures();
+      text.rounds = rounds();
+      for (const RoundGain& gain : derivation_.rounds) text.sources.push_back(sources(gain));
+    }
     for (const Stop& stop : derivation_.stops) text.stops.push_back(stop_text(stop));
     return text;
   }
@@ -65,13 +75,17 @@ class DerivationWording {
     const std::string exact = unit_(derivation_.total);
     if (in_shares_) {
       const CommonUnit unit = resource_unit(derivation_.resource, static_cast<double>(derivation_.ideal));
-      return fmt::format("share {}, dominant resource {}: ideal {}", exact, resource,
-                         unit(derivation_.ideal));
+      return fmt::format("share {}{}, dominant resource {}: ideal {}", exact,
+                         has_unlabelled_ ? " in labelled work" : "", resource, unit(derivation_.ideal));
     }
     const std::string ideal = unit_(derivation_.ideal);
     if (derivation_.follows_memory > 0) {
       return fmt::format("{}: ideal {}, of which {} follows memory where only memory is scheduled", resource,
                          ideal, unit_(derivation_.follows_memory));
+    }
+    if (derivation_.unlabelled > 0) {
+      return fmt::format("{}: ideal {}, of which {} is unlabelled work", resource, ideal,
+                         unit_(derivation_.unlabelled));
     }
     return fmt::format("{}: ideal {}{}", resource, ideal, exact == ideal ? "" : ", rounded from " + exact);
   }
@@ -205,6 +219,7 @@ class DerivationWording {
   const Derivation& derivation_;
   QueueId queue_;
   bool in_shares_;
+  bool has_unlabelled_;
   CommonUnit unit_;
 };
 

@@ -8,6 +8,8 @@
 
 #include "fedq/documents/units.h"
 
+#include "explanation/phrases.h"
+
 namespace fedq::documents {
 namespace {
 
@@ -71,6 +73,17 @@ class WaitWording {
     return named_amount(federation_, amount, wait_.resource, wording_);
   }
 
+  /// A clause, if some of the room is held by unlabelled work.
+  std::string unlabelled_holders() const {
+    double held = 0;
+    for (const auto& [queue, amount] : wait_.holders) {
+      if (federation_.is_unlabelled(queue, wait_.sub_cluster)) held += amount;
+    }
+    if (held == 0) return "";
+    return fmt::format(", {} of it for unlabelled work",
+                       held < static_cast<double>(*wait_.held) ? "some" : "all");
+  }
+
   std::string cause() const {
     using Kind = Wait::Kind;
     const std::string queue = federation_.path(*wait_.queue);
@@ -88,13 +101,15 @@ class WaitWording {
                            wait_.used > *wait_.limit ? ", and already hold more" : "");
       case Kind::kPreemptionOff:
       case Kind::kHeldByOthers:
-        return fmt::format("Queues that {} be preempted hold {} more than their part{}, and {} is free.",
+        return fmt::format("Queues that {} be preempted hold {} more than their part{}{}, and {} is free.",
                            wait_.kind == Kind::kPreemptionOff ? "cannot" : "can", named(*wait_.held), within,
-                           *wait_.free > 0 ? bare(*wait_.free) : "nothing");
+                           unlabelled_holders(), *wait_.free > 0 ? bare(*wait_.free) : "nothing");
       case Kind::kMovedGuarantee:
         return fmt::format("The guarantee of {} was lowered from {} to {}.", queue, bare(*wait_.baseline),
                            named(*wait_.limit));
       case Kind::kMax:
+        if (federation_.is_unlabelled(*wait_.queue, wait_.sub_cluster))
+          return queue + " may not use this label: it lacks it in accessible-node-labels, or has a max of 0.";
         return fmt::format("The max of {} is {}.", queue, named(*wait_.limit));
       case Kind::kLocalGuarantee:
         return fmt::format("The guarantee of {} there is {}.", queue, named(*wait_.limit));
@@ -150,7 +165,11 @@ std::string preempt_sentence(const Federation& federation, const Preemption& pre
 PresentText present_text(const Federation& federation, const Explanation& explanation,
                          AmountWording wording) {
   PresentText text{.heading = "What holds it back now"};
-  if (explanation.waits.empty()) text.nothing = "Nothing: it has all that it wants.";
+  if (explanation.waits.empty()) {
+    text.nothing = has_unlabelled_work(federation, explanation.queue)
+                       ? "Nothing here. Unlabelled work that waits is pending in the default partition."
+                       : "Nothing: it has all that it wants.";
+  }
 
   std::vector<const Wait*> waits;
   waits.reserve(explanation.waits.size());

@@ -38,18 +38,21 @@ class SummaryWriter {
         explanation_(explanation),
         derivation_(derivation),
         in_shares_(explanation.fairness == Fairness::kDominant),
+        has_unlabelled_(has_unlabelled_work(federation, explanation, derivation)),
         json_(json) {}
 
   void write() const {
     json_.key("resource").text(federation_.name(derivation_.resource));
-    json_.key("heading").text(in_shares_
-                                  ? "Why its share is " + figure(derivation_.total)
-                                  : "Why its ideal is " + figure(static_cast<double>(derivation_.ideal)));
+    json_.key("heading").text(
+        in_shares_ ? fmt::format("Why its share{} is {}", has_unlabelled_ ? " in labelled work" : "",
+                                 figure(derivation_.total))
+                   : "Why its ideal is " + figure(static_cast<double>(derivation_.ideal)));
     write_mode();
     write_holder();
     write_steps();
-    json_.key("alone").text(
-        fmt::format("With each ResourceManager acting alone, it gets {}.", figure(derivation_.today)));
+    write_unlabelled();
+    json_.key("alone").text(fmt::format("With each ResourceManager acting alone, {} gets {}.", subject(),
+                                        figure(derivation_.today)));
     write_stops();
   }
 
@@ -62,6 +65,17 @@ class SummaryWriter {
   std::string figure(double value) const {
     return in_shares_ ? share_percentage(value, share_decimals(value, kShareDigits))
                       : amount(value, derivation_.resource);
+  }
+
+  /// What the rounds are about.
+  std::string_view subject() const { return has_unlabelled_ ? "its labelled work" : "it"; }
+
+  void write_unlabelled() const {
+    if (!has_unlabelled_) return;
+    json_.key("unlabelled")
+        .text(unlabelled_sentences(federation_, explanation_, derivation_, [&](Amount value) {
+          return amount(static_cast<double>(value), derivation_.resource);
+        }));
   }
 
   void write_mode() const {
@@ -105,8 +119,11 @@ class SummaryWriter {
     const auto is_real = [&](const RoundGain& gain) { return gain.gained > kLeastGain * derivation_.total; };
     const bool follows_memory = !in_shares_ && derivation_.follows_memory > 0;
     if (!follows_memory && std::ranges::none_of(derivation_.rounds, is_real)) {
-      json_.key("nothing").text(derivation_.reach > 0 ? "Nothing is left for it."
-                                                      : "It asks for nothing that it may have.");
+      if (derivation_.reach > 0) {
+        json_.key("nothing").text(fmt::format("Nothing is left for {}.", subject()));
+      } else if (!has_unlabelled_) {
+        json_.key("nothing").text("It asks for nothing that it may have.");
+      }
     }
     json_.key("steps").array(derivation_.rounds, [&](const RoundGain& gain) {
       if (is_real(gain)) json_.object([&] { write_step(gain); });
@@ -164,6 +181,7 @@ class SummaryWriter {
   const Explanation& explanation_;
   const Derivation& derivation_;
   bool in_shares_;
+  bool has_unlabelled_;
   JsonOutput& json_;
 };
 

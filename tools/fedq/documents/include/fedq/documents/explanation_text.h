@@ -45,6 +45,9 @@ struct SourcesText {
 
 struct DerivationText {
   std::string heading;
+  /// Set if it runs unlabelled work on a shareable label's nodes.
+  std::optional<std::string> unlabelled;
+  /// Empty if it has no labelled work and no guarantee beside that. Then so are the rounds.
   std::vector<FigureText> figures;
   TableText rounds;
   std::vector<SourcesText> sources;
