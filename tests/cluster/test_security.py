@@ -3,13 +3,16 @@
 import json
 import subprocess
 import unittest
+from dataclasses import replace
 from typing import ClassVar
 
 from live_case import fedq, start_cluster
 from running_service import PATIENCE_SECONDS
+from testcluster import java
 from testcluster.cluster import Cluster
+from testcluster.hadoop_files import federation_site, write_properties, write_settings
 from testcluster.options import Options
-from testcluster.processes import wait_for
+from testcluster.processes import run, wait_for
 
 
 class SecurityTest(unittest.TestCase):
@@ -18,7 +21,9 @@ class SecurityTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls) -> None:
         options = Options(resource_managers=["west"], idle=True, tls=True, kerberos=True, router=False)
-        cls.cluster = start_cluster(options)
+        # It joins a federation, for the first config. The ZooKeeper is the cluster's own.
+        federation = {key: str(value) for key, value in federation_site(0).items() if key.startswith("yarn.")}
+        cls.cluster = start_cluster(replace(options, properties=federation))
         cls.addClassCleanup(cls.cluster.stop)
 
         def vcores() -> object:
@@ -47,6 +52,30 @@ class SecurityTest(unittest.TestCase):
     def test_keytab(self) -> None:
         keytab = self.cluster.realm.folder / "fedq.keytab"
         self.assert_read(self.snapshot("--ca-file", self.cluster.ca_file, "--keytab", keytab, tickets="new"))
+
+    def test_the_first_config_brings_https_kerberos_and_the_certificates(self) -> None:
+        folder, port = self.cluster.folder / "operator", self.cluster.options.port
+        site = federation_site(port) | {
+            "yarn.http.policy": "HTTPS_ONLY",
+            "yarn.router.webapp.https.address": f"localhost:{port + 50}",
+        }
+        write_settings(folder, site, self.cluster.options.layout("west"))
+        write_properties(folder / "core-site.xml", {"hadoop.http.authentication.type": "kerberos"})
+        store = {"location": folder / "trusted.jks", "password": "not a secret"}
+        write_properties(
+            folder / "ssl-client.xml", {f"ssl.client.truststore.{key}": store[key] for key in store}
+        )
+        into = ["-storetype", "jks", "-keystore", store["location"], "-storepass", store["password"]]
+        run("keytool", "-importcert", "-noprompt", "-file", self.cluster.ca_file, *into)
+        run(*java.command(folder, 256, "fedq.cluster.AwaitSubClusters", 1))
+
+        file, realm = folder / "fedq.json", self.cluster.realm
+        tool = [f"-Djava.security.krb5.conf={realm.settings}", "fedq.router.WriteConfig", file]
+        said = run(
+            *java.command(folder, 256, *tool, jars=[java.policy_jar()]), environment=realm.client_environment
+        )
+        self.assertNotIn("may have a standby", said)
+        self.assert_read(fedq("snapshot", "--config", file, environment=realm.client_environment))
 
     def test_unknown_certificate_authority_is_refused(self) -> None:
         self.assert_refused(self.snapshot("--kerberos"), "certificate")

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "fedq/engine/weights.h"
@@ -21,6 +22,12 @@ using ::testing::Not;
 
 std::string refusal_of(const std::string& text) {
   return refusal([&] { parse_config(text); });
+}
+
+std::string text_of(const Federation& federation) {
+  std::ostringstream text;
+  write_scenario(federation, text);
+  return text.str();
 }
 
 TEST(Config, LaysASubClustersConnectionOverTheSharedOne) {
@@ -95,6 +102,15 @@ TEST(Config, NamesThePlaceAndTheRuleOfAFault) {
            {R"({"global": {"queues": [{"name": "a", "children": [{"name": "b", "max": 40}]}]}})",
             "expected a percentage"},
            {R"({"global": {"queues": [{"name": "a.b"}]}})", "dot"},
+           {R"({"router": "router:8089"})", "$.router: a URL begins with http://"},
+           {R"({"router": ["http://a"]})", "expected a URL"},
+           {R"({"partitions": [{"global": {}}]})", "\"partition\" is missing"},
+           {R"({"partitions": [{"partition": ""}]})", "go at the top level"},
+           {R"({"partitions": [{"partition": "a"}, {"partition": " a"}]})", "is repeated"},
+           {R"({"partitions": [{"partition": "a", "global": {"queues": [{"name": "b", "max": 4}]}}]})",
+            "expected a percentage"},
+           {R"({"partitions": [{"partition": "a", "global": {"queues": [{"name": "b", "needs": null}]}}]})",
+            "write []"},
        }) {
     EXPECT_THAT(refusal_of(text), HasSubstr(message)) << text;
   }
@@ -119,17 +135,46 @@ TEST(Config, AddsItsGlobalSectionToWhateverIsThere) {
       {"name": "ml", "guaranteed": {"memory": "1Gi"}, "weight": 2, "allowed": ["east", "down"]}]}})json");
   const std::string east =
       R"({"subClusters": [{"id": "east", "capacity": {"memory-mb": 4096}, "queues": [{"name": "ml"}])";
-  const auto text_of = [](const Federation& federation) {
-    std::ostringstream text;
-    write_scenario(federation, text);
-    return text.str();
-  };
   FederationBuilder builder(parse_scenario(east + "}]}"));
   config.finish(builder);
   const Federation finished = builder.build();
   EXPECT_EQ(text_of(finished), text_of(parse_scenario(east + R"(, "frozen": true}], "global": {"queues": [
     {"name": "ml", "guaranteed": {"memory-mb": 1024}, "weight": 2, "allowed": ["east"]}]}})")));
   EXPECT_THAT(finished.warnings(), ::testing::Contains(HasSubstr("root.gone exists in no sub-cluster")));
+}
+
+TEST(Config, GivesALabelItsOwnGlobalSectionAndOnlyTheRulesOfTheTopLevels) {
+  const Config config = parse_config(R"({
+    "subClusters": [{"id": "east", "urls": "http://a", "frozen": true, "autoCreate": "root.ml"},
+                    {"id": "west", "urls": "http://b", "draining": true, "autoCreate": "root.ml"}],
+    "global": {"queues": [
+      {"name": "ml", "guaranteed": "50%", "max": "60%", "weight": 2, "pooled": true, "priority": 1,
+       "allowed": ["east"], "needs": ["vcores"]},
+      {"name": "etl", "allowed": ["west"], "needs": ["vcores"]},
+      {"name": "western", "allowed": ["west"]}]},
+    "partitions": [{"partition": "gpu", "global": {"queues": [{"name": "etl", "max": "10%", "allowed": ["east"]}]}}]})");
+  const auto scenario = [](std::string_view east, std::string_view ml, std::string_view west,
+                           std::string_view global) {
+    return parse_scenario(fmt::format(
+        R"({{"subClusters": [{{"id": "east", {} "capacity": {{"vcores": 8}}, "queues": [{{{} "name": "ml"}}, {{"name": "etl"}}]}},
+            {{"id": "west", {} "capacity": {{"vcores": 0}}}}], "global": {{"queues": [{}]}}}})",
+        east, ml, west, global));
+  };
+  for (const auto& [label, etl] :
+       {std::pair{"gpu", R"("max": "10%", "allowed": ["east"])"}, {"ssd", R"("allowed": ["west"])"}}) {
+    FederationBuilder builder(scenario("", "", "", ""));
+    config.finish_partition(builder, label);
+    const Federation finished = builder.build();
+    FederationBuilder expected(scenario(
+        R"("frozen": true,)", R"("autoCreate": true,)", R"("draining": true,)",
+        fmt::format(
+            R"({{"name": "ml", "allowed": ["east"], "needs": ["vcores"]}}, {{"name": "etl", "needs": ["vcores"], {}}})",
+            etl)));
+    expected.absent_queue({"root.western", {"west"}});
+    EXPECT_EQ(text_of(finished), text_of(expected.build()));
+    EXPECT_THAT(finished.absent_queues(), ::testing::SizeIs(1));
+    EXPECT_THAT(finished.warnings(), ::testing::IsEmpty());
+  }
 }
 
 TEST(Config, SendsANewUsersQueueWhereItsParentCreatesIt) {

@@ -45,7 +45,9 @@ class RulesTest(ServiceCase):
     def test_allowed_outlives_a_queue_that_no_sub_cluster_has(self) -> None:
         cards = {"name": "cards", "allowed": ["north"]}
         config = {"version": 1, "global": {"queues": [{"name": "bank", "children": [cards]}]}}
-        config["subClusters"] = [{"id": name, "urls": ["http://127.0.0.1:1"]} for name in ("west", "north")]
+        config["subClusters"] = [
+            {"id": name, "urls": [f"http://127.0.0.1:1/{name}"]} for name in ("west", "north")
+        ]
         self.file.write_text(json.dumps(config))
         service = self.start("--config", self.file, "--from", f"west={RECORDINGS / 'west'}")
         service.await_ready()

@@ -52,8 +52,9 @@ TEST_F(SavedReplies, ThatCannotBeUsedAreBadInput) {
 }
 
 TEST_F(SavedReplies, ARecordingReadsBackInOrderAndStaysInItsFolder) {
-  const std::string original = snapshot("--from z=east --from ../a=east --record kept");
-  EXPECT_THAT(folder.names(), ::testing::ElementsAre("east", "kept"));
+  succeed("cp -r east alike");
+  const std::string original = snapshot("--from z=east --from ../a=alike --record kept");
+  EXPECT_THAT(folder.names(), ::testing::ElementsAre("alike", "east", "kept"));
   EXPECT_EQ(snapshot("--from kept"), original);
   expect_refusal("fedq snapshot --from kept --partition gpu", "is a recording of the partition \"\"");
 

@@ -143,8 +143,9 @@ class Coordinator::Loop {
     if (Poll* const poll = std::get_if<Poll>(&outcome.result)) {
       events_.process(Event::kPoll, [&] { verdict = take(feed, *poll, outcome.ended); });
     } else {
-      events_.process(Event::kFailedPoll,
-                      [&] { note_failure(status, std::get<detail::PollFailure>(outcome.result).why); });
+      const auto& failure = std::get<detail::PollFailure>(outcome.result);
+      events_.process(Event::kFailedPoll, [&] { note_failure(status, failure.why); });
+      if (failure.voids_state && status.state != State::kDown) take_down(feed, failure.why);
     }
     pollers_[feed].answer(verdict);
   }
@@ -194,10 +195,14 @@ class Coordinator::Loop {
     if (Clock::now() < deadline(status).value_or(Clock::time_point::max())) return;
     if (status.state == State::kFresh)
       return events_.process(Event::kStale, [&] { status.state = State::kStale; });
+    take_down(feed, "it is down");
+  }
+
+  void take_down(std::size_t feed, const std::string& reason) {
     events_.process(Event::kDown, [&] {
-      status.state = State::kDown;
+      draft_.sub_clusters[feed].state = State::kDown;
       try {
-        mirror_.leave_out(feed, "it is down");
+        mirror_.leave_out(feed, reason);
         changed_ = true;
       } catch (const std::exception& error) {
         note_solve_failure(error);

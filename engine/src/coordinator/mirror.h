@@ -17,6 +17,8 @@ namespace fedq::detail {
 struct PollFailure {
   std::string why;
   bool bad_input = false;
+  /// It was a `MistakenIdentity`.
+  bool voids_state = false;
 };
 using PollResult = std::variant<Poll, PollFailure>;
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "fedq/model/error.h"
+#include "fedq/model/mistaken_identity.h"
 
 namespace fedq::detail {
 
@@ -54,6 +55,8 @@ PollResult try_poll(Feed& feed, bool whole, const std::stop_token& stop) {
   try {
     if (whole) feed.reset();
     return feed.poll(stop);
+  } catch (const MistakenIdentity& error) {
+    return PollFailure{.why = error.what(), .bad_input = true, .voids_state = true};
   } catch (const InputError& error) {
     return PollFailure{error.what(), true};
   } catch (const std::exception& error) {

@@ -220,6 +220,16 @@ std::optional<Url> parse_url(const std::string& text) {
   return Url{std::move(server), part(CURLUPART_PATH), part(CURLUPART_QUERY)};
 }
 
+Url parse_base_url(const std::string& text) {
+  check_url(text);
+  start_curl();
+  std::optional<Url> parts = parse_url(text);
+  if (!parts)
+    throw InputError("a URL has a bad host or port; expected one such as http://rm1.example.com:8088");
+  parts->path.erase(parts->path.find_last_not_of('/') + 1);
+  return *std::move(parts);
+}
+
 void require_readable(const std::filesystem::path& file, std::string_view kind) {
   std::ifstream stream(file);
   if (stream.is_open()) stream.peek();
@@ -229,13 +239,8 @@ void require_readable(const std::filesystem::path& file, std::string_view kind) 
 }
 
 HttpClient::HttpClient(const std::string& url, Connection connection) : connection_(std::move(connection)) {
-  check_url(url);
-  start_curl();
-  const std::optional<Url> parts = parse_url(url);
-  if (!parts)
-    throw InputError("a URL has a bad host or port; expected one such as http://rm1.example.com:8088");
-  base_ = parts->server + parts->path;
-  base_.erase(base_.find_last_not_of('/') + 1);
+  const Url parts = parse_base_url(url);
+  base_ = parts.server + parts.path;
   handles_ = std::make_unique<Handles>(connection_);
 }
 

@@ -28,6 +28,8 @@ struct Url {
 
 /// Empty if it is no URL. A user, password or fragment is dropped.
 std::optional<Url> parse_url(const std::string& text);
+/// One that a user has given, without a last slash. Throws an `InputError` if it is bad.
+Url parse_base_url(const std::string& text);
 
 struct HttpResponse {
   long status = 0;

@@ -9,7 +9,8 @@ namespace {
 
 class LiveSource final : public Source {
  public:
-  LiveSource(std::span<const std::string> urls, const Connection& connection) : managers_(urls, connection) {}
+  LiveSource(std::span<const std::string> urls, const Connection& connection, HaState wanted)
+      : managers_(urls, connection, wanted) {}
 
   Reply begin_poll(const std::stop_token& stop) override { return managers_.find_active(stop); }
   bool has(Topic /*topic*/) const override { return true; }
@@ -28,7 +29,23 @@ class LiveSource final : public Source {
 }  // namespace
 
 std::shared_ptr<Source> live_source(std::span<const std::string> urls, const Connection& connection) {
-  return std::make_shared<LiveSource>(urls, connection);
+  return std::make_shared<LiveSource>(urls, connection, HaState::kActive);
+}
+
+std::shared_ptr<Source> standby_source(std::span<const std::string> urls, const Connection& connection) {
+  return std::make_shared<LiveSource>(urls, connection, HaState::kStandby);
+}
+
+Reply read_router_info(const std::string& url, const Connection& connection, const std::stop_token& stop) {
+  return ResourceManagers({&url, 1}, connection).info_of_first(stop);
+}
+
+std::string canonical_url(const std::string& url) {
+  Url parts = parse_base_url(url);
+  // A host name may end in the dot of the root domain.
+  if (const std::size_t port = parts.server.rfind(':'); parts.server[port - 1] == '.')
+    parts.server.erase(port - 1, 1);
+  return parts.server + parts.path;
 }
 
 void use_keytab(const std::filesystem::path& keytab) {

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "fedq/io/yarn/identity.h"
 #include "fedq/json/document.h"
 #include "fedq/model/messages.h"
 
@@ -70,16 +71,26 @@ std::string ha_state(const Reply& info) try {
 
 }  // namespace
 
-ResourceManagers::ResourceManagers(std::span<const std::string> urls, const Connection& connection)
-    : connection_(connection) {
+ResourceManagers::ResourceManagers(std::span<const std::string> urls, const Connection& connection,
+                                   HaState wanted)
+    : connection_(connection), wanted_(wanted) {
   if (urls.empty() || urls.size() > kMostUrls) {
     throw InputError(fmt::format("a sub-cluster has from 1 to {} URLs, not {}", kMostUrls, urls.size()));
   }
   for (const std::string& url : urls) clients_.emplace_back(url, connection);
 }
 
+Reply ResourceManagers::info_of_first(const std::stop_token& stop) {
+  return get_json_from(clients_.front(), kInfoTarget, stop);
+}
+
 Reply ResourceManagers::find_active(const std::stop_token& stop) {
   std::vector<std::string> failures;
+  bool has_standby = false;
+  const auto note = [&](const ClusterError& error) {
+    failures.emplace_back(error.what());
+    has_standby |= dynamic_cast<const OnlyStandby*>(&error) != nullptr;
+  };
   HttpClient* const last = std::exchange(active_, nullptr);
   if (last != nullptr) {
     try {
@@ -87,7 +98,7 @@ Reply ResourceManagers::find_active(const std::stop_token& stop) {
       active_ = last;
       return info;
     } catch (const ClusterError& error) {
-      failures.emplace_back(error.what());
+      note(error);
     }
   }
 
@@ -109,11 +120,13 @@ Reply ResourceManagers::find_active(const std::stop_token& stop) {
       active_ = client;
       return info;
     } catch (const ClusterError& error) {
-      failures.emplace_back(error.what());
+      note(error);
     }
   }
-  throw ClusterError(fmt::format("{}{}", clients_.size() > 1 ? "no ResourceManager is active: " : "",
-                                 fmt::join(failures, "; ")));
+  const std::string message = fmt::format("{}{}", clients_.size() > 1 ? "no ResourceManager is active: " : "",
+                                          fmt::join(failures, "; "));
+  if (has_standby) throw OnlyStandby(message);
+  throw ClusterError(message);
 }
 
 void ResourceManagers::confirm_active(const std::stop_token& stop) { info_if_active(active(stop), stop); }
@@ -134,9 +147,13 @@ HttpClient& ResourceManagers::active(const std::stop_token& stop) {
 Reply ResourceManagers::info_if_active(HttpClient& client, const std::stop_token& stop) const {
   Reply info = get_json_from(client, kInfoTarget, stop);
   const std::string state = ha_state(info);
-  if (state == "ACTIVE") return info;
-  throw ClusterError(fmt::format("{} is {}, not ACTIVE{}", client.base(), printable(state),
-                                 clients_.size() == 1 ? "; give the URLs of all its ResourceManagers" : ""));
+  const std::string_view wanted = wanted_ == HaState::kActive ? "ACTIVE" : "STANDBY";
+  if (state == wanted) return info;
+  const std::string message =
+      fmt::format("{} is {}, not {}{}", client.base(), printable(state), wanted,
+                  clients_.size() == 1 ? "; give the URLs of all its ResourceManagers" : "");
+  if (state == "STANDBY") throw OnlyStandby(message);
+  throw ClusterError(message);
 }
 
 Reply ResourceManagers::get_json_from(HttpClient& client, std::string_view target,

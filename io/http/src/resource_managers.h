@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
@@ -10,13 +11,21 @@
 
 namespace fedq::yarn {
 
+enum class HaState : std::uint8_t { kActive, kStandby };
+
 /// One sub-cluster's ResourceManagers, of which at most one is active. Failures are `ClusterError`s. Used by
 /// one thread at a time.
 class ResourceManagers {
  public:
-  ResourceManagers(std::span<const std::string> urls, const Connection& connection);
+  /// With `kStandby`, a standby takes the place of the active one in all that follows.
+  ResourceManagers(std::span<const std::string> urls, const Connection& connection,
+                   HaState wanted = HaState::kActive);
+
+  /// The cluster info at the first URL, whatever its state.
+  Reply info_of_first(const std::stop_token& stop);
 
   /// Asks the one that was active last, or else all others at once. Returns the active one's cluster info.
+  /// Throws an `OnlyStandby` if it finds none but a standby.
   Reply find_active(const std::stop_token& stop);
   /// Throws unless the one that was found is active still.
   void confirm_active(const std::stop_token& stop);
@@ -34,6 +43,7 @@ class ResourceManagers {
   const HttpClient* owner_of(const Url& url) const;
 
   Connection connection_;
+  HaState wanted_;
   std::vector<HttpClient> clients_;
   HttpClient* active_ = nullptr;
 };

@@ -107,10 +107,12 @@ class Router:
         return self._command(self._client_folder, 256, _ADMIN, *arguments)
 
     def check_command(self) -> list[str]:
-        """What `yarn fedq.router.Check` runs on the Router's machine."""
-        return self._command(
-            self.server.folder, 256, "fedq.router.Check", jars=[java.policy_jar()]
-        )
+        return self.tool_command("Check")
+
+    def tool_command(self, name: str, *arguments: object) -> list[str]:
+        """What `yarn fedq.router.NAME` runs on the Router's machine."""
+        main = f"fedq.router.{name}"
+        return self._command(self.server.folder, 256, main, *arguments, jars=[java.policy_jar()])
 
     @contextmanager
     def client(self) -> Iterator[Client]:

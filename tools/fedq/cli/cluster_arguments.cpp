@@ -70,6 +70,7 @@ void ClusterArguments::declare(Arguments& arguments) {
                  config_file_);
   arguments.label({"--partition", "LABEL", "Read only this node partition; '' is the default one"},
                   given_.partition);
+  arguments.text({"--router", "URL", "Check the sub-clusters' ids against this Router's"}, given_.router);
   arguments.text({"--user", "NAME", "Send this user.name"}, connection.user);
   arguments.flag("--kerberos", "Sign in with the Kerberos ticket cache", connection.kerberos);
   arguments.text({"--keytab", "FILE", "Sign in with this Kerberos keytab"}, connection.keytab);

@@ -24,6 +24,9 @@ void declare_audit(Arguments& arguments, AuditArguments& options) {
 }
 
 ExitCode audit_exit_code(const yarn::Audit& audit, const runtime::Cluster& cluster) {
+  // A standby that is listed as a sub-cluster is unreadable too, but the fault is the config's.
+  if (audit.has(yarn::FindingKind::kSameRm) || audit.has(yarn::FindingKind::kSwappedId))
+    return ExitCode::kCheckFailed;
   for (const yarn::Finding& finding : audit.findings) {
     if (finding.kind == yarn::FindingKind::kUnreadable) {
       return cluster.is_live(finding.sub_cluster) ? ExitCode::kClusterFailed : ExitCode::kBadInput;
@@ -36,7 +39,8 @@ ExitCode run_audit(const AuditArguments& options) {
   const runtime::Cluster cluster = options.cluster.open(runtime::RememberedNeeds::kIgnore);
   const yarn::Audit audit = cluster.audit(options.record);
   write_output(options.output.path, [&](std::ostream& out) {
-    options.output.format == "json" ? yarn::write_json(audit, out) : print_audit(audit, out);
+    options.output.format == "json" ? yarn::write_json(audit, out)
+                                    : print_audit(audit, !cluster.config().partition, out);
   });
   return audit_exit_code(audit, cluster);
 }
@@ -44,7 +48,7 @@ ExitCode run_audit(const AuditArguments& options) {
 }  // namespace
 
 Command audit_command() {
-  return make_command("audit", "Check ResourceManagers' queue metrics for inconsistencies",
+  return make_command("audit", "Check ResourceManagers' queue metrics and ids for inconsistencies",
                       "  fedq audit --config fedq.json\n"
                       "  fedq audit --rm east=http://rm1:8088 --record evidence\n"
                       "  fedq audit --from evidence --format json",

@@ -7,6 +7,6 @@
 namespace fedq::cli {
 
 /// A line per finding, then the verdict.
-void print_audit(const yarn::Audit& audit, std::ostream& out);
+void print_audit(const yarn::Audit& audit, bool names_partitions, std::ostream& out);
 
 }  // namespace fedq::cli

@@ -31,7 +31,7 @@ yarn::ApplyOptions apply_options_of(const Cluster& cluster) {
 
 }  // namespace
 
-Applier::Applier(const Cluster& cluster) : options_(apply_options_of(cluster)) {
+Applier::Applier(const Cluster& cluster) : cluster_(cluster), options_(apply_options_of(cluster)) {
   if (!cluster.is_all_live())
     throw InputError("apply needs live ResourceManagers; for saved replies, use snapshot and rebalance");
   if (options_.state_folder.empty())
@@ -66,6 +66,7 @@ yarn::ApplyPlan Applier::plan(const ApplyRequest& request, const ApplyListener& 
     if (request.goal == Goal::kPromise) return yarn::plan_promising(targets_, request.promises, options_);
     return yarn::plan_rebalancing(targets_, options_, pass_warnings);
   };
+  cluster_.check_identities(listener.on_warning);
   yarn::ApplyPlan made = make();
   listener.on_plan(made);
   return made;

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <future>
+#include <span>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
@@ -12,6 +15,9 @@
 #include "fedq/model/federation_builder.h"
 #include "fedq/model/messages.h"
 
+#include "identity/findings.h"
+#include "identity/gate.h"
+#include "identity/twins.h"
 #include "label_warnings.h"
 #include "lay_over.h"
 #include "needs_keeper.h"
@@ -30,6 +36,20 @@ yarn::SubClusterSource open_source(const std::string& id, const Open& open) {
 
 yarn::SubClusterSource connect_to(const Config::SubCluster& entry) {
   return open_source(entry.id, [&] { return yarn::live_source(entry.urls, entry.connection); });
+}
+
+void check_router_url(const std::string& url) try {
+  yarn::canonical_url(url);
+} catch (const InputError& error) {
+  throw InputError(fmt::format("the Router: {}", error.what()));
+}
+
+/// Keeps the audit's order: the gravest first, and then by sub-cluster.
+void add_findings(yarn::Audit& audit, const std::vector<yarn::Finding>& more) {
+  audit.findings.insert(audit.findings.begin(), more.begin(), more.end());
+  std::ranges::stable_sort(audit.findings, [](const yarn::Finding& left, const yarn::Finding& right) {
+    return std::tie(right.severity, left.sub_cluster) < std::tie(left.severity, right.sub_cluster);
+  });
 }
 
 std::filesystem::path folder_in_variable(const char* name) {
@@ -74,7 +94,9 @@ Cluster::Cluster(Config config, const ClusterOptions& options)
   if (options.keytab_in_use && config_.keytab != *options.keytab_in_use) {
     throw InputError("another keytab needs a restart, unless it replaces the old file");
   }
-  if (!config_.keytab.empty() && !config_.sub_clusters.empty()) yarn::use_keytab(config_.keytab);
+  if (!config_.keytab.empty() && (config_.router || !config_.sub_clusters.empty()))
+    yarn::use_keytab(config_.keytab);
+  if (config_.router) check_router_url(*config_.router);
   for (const Config::SubCluster& entry : config_.sub_clusters) sources_.push_back(connect_to(entry));
   for (const SavedReplies& saved : overrides_.saved) add_saved(saved);
   if (sources_.empty()) {
@@ -84,6 +106,8 @@ Cluster::Cluster(Config config, const ClusterOptions& options)
   // The builder refuses an id that is repeated or that no federation may have.
   FederationBuilder builder;
   for (const yarn::SubClusterSource& source : sources_) builder.add_sub_cluster(source.id);
+  refuse_shared_urls(config_.sub_clusters);
+  refuse_shared_files(std::span(sources_).subspan(config_.sub_clusters.size()));
   open_needs(options.needs);
 }
 
@@ -137,12 +161,14 @@ Cluster Cluster::with_own_connections() const {
 }
 
 Federation Cluster::snapshot(const SnapshotOptions& options) const {
+  const Fleet fleet(sources_, config_);
   std::optional<yarn::Recorder> recorder;
   if (options.record_folder)
-    recorder.emplace(*options.record_folder, yarn::Recording{config_.partition, sources_});
+    recorder.emplace(*options.record_folder, yarn::Recording{config_.partition, fleet.sources()});
   const std::optional<Time> time = time_of_reading();
-  const Snapshot taken = take_snapshot(make_feeds(recorder ? recorder->sources() : sources_),
+  const Snapshot taken = take_snapshot(make_feeds(recorder ? recorder->sources() : fleet.sources()),
                                        with_time(federation_settings(), time));
+  refuse_mistaken_identities(fleet, warn_);
   if (recorder) recorder->save(options.allow_partial);
 
   std::vector<SnapshotError::Failure> failures;
@@ -160,20 +186,35 @@ yarn::Audit Cluster::audit(const std::optional<std::filesystem::path>& record_fo
   yarn::AuditOptions options{.partition = config_.partition, .auto_create = config_.auto_create};
   lay_over(options.jmx_cache, config_.polling.jmx_cache);
   if (config_.sub_clusters.empty()) options.jmx_cache = {};  // Files say the same however long one waits.
+  const Fleet fleet(sources_, config_);
   std::optional<yarn::Recorder> recorder;
-  if (record_folder) recorder.emplace(*record_folder, yarn::Recording{config_.partition, sources_});
+  if (record_folder) recorder.emplace(*record_folder, yarn::Recording{config_.partition, fleet.sources()});
   yarn::Audit result;
   try {
-    result = yarn::audit(recorder ? recorder->sources() : sources_, options, stop);
+    result = yarn::audit(recorder ? recorder->sources() : fleet.sources(), options, stop);
   } catch (const InputError& error) {
     throw InputError(error.what() + hint_at_default_partition(config_.partition));
   }
   if (recorder) recorder->save();
+  add_findings(result, identity_findings(fleet, stop));
   return result;
 }
 
 std::unique_ptr<Coordinator> Cluster::start_coordinator() const {
-  return std::make_unique<Coordinator>(make_feeds(sources_), coordinator_options());
+  Fleet fleet(sources_, config_);
+  std::vector<std::shared_ptr<Feed>> feeds = make_feeds(fleet.sources());
+  return std::make_unique<Coordinator>(behind_gate(std::move(feeds), std::move(fleet)),
+                                       coordinator_options());
+}
+
+void Cluster::check_identities(const Warn& warn) const {
+  const Fleet fleet(with_own_connections().sources_, config_);
+  std::vector<std::future<yarn::Reply>> answers;
+  answers.reserve(sources_.size());
+  for (const std::shared_ptr<Member>& member : fleet.members())
+    answers.push_back(std::async(std::launch::async, [member] { return member->begin_poll({}); }));
+  for (const auto& answer : answers) answer.wait();
+  refuse_mistaken_identities(fleet, warn);
 }
 
 bool Cluster::is_live(const std::string& sub_cluster) const {

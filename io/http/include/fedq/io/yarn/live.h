@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 
 #include "fedq/io/yarn/connection.h"
@@ -16,7 +17,16 @@ namespace fedq::yarn {
 /// before the first poll. Throws an `InputError` if a URL is bad or the CA file cannot be read.
 std::shared_ptr<Source> live_source(std::span<const std::string> urls, const Connection& connection = {});
 
-/// The same, with the means to change its queues.
+/// The same for one that is a standby. It answers little but /conf.
+std::shared_ptr<Source> standby_source(std::span<const std::string> urls, const Connection& connection = {});
+
+/// The Router's /ws/v1/cluster/info. Throws a `ClusterError`.
+Reply read_router_info(const std::string& url, const Connection& connection, const std::stop_token& stop);
+
+/// One spelling for all that mean the same URL. Throws an `InputError` if it is bad.
+std::string canonical_url(const std::string& url);
+
+/// A live source, with the means to change its queues.
 ApplyTarget live_target(std::string id, std::span<const std::string> urls, const Connection& connection = {});
 
 /// Makes the whole process get and renew its Kerberos tickets with this keytab, and keep them in memory. It

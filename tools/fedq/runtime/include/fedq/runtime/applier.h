@@ -47,7 +47,7 @@ class Applier {
   explicit Applier(const Cluster& cluster);
 
   /// Plans and, unless it is a dry run, carries out. An unfinished earlier run is settled first. Throws a
-  /// `ClusterError` if a sub-cluster cannot be read or changed.
+  /// `ClusterError` if a sub-cluster cannot be read or changed, and what `Cluster::check_identities` does.
   ApplyOutcome run(const ApplyRequest& request = {}, const ApplyListener& listener = {}) const;
 
   /// The two halves of `run`, for a caller that decides in between.
@@ -57,6 +57,7 @@ class Applier {
   const yarn::ApplyOptions& options() const { return options_; }
 
  private:
+  Cluster cluster_;
   yarn::ApplyOptions options_;
   std::vector<yarn::ApplyTarget> targets_;
 };

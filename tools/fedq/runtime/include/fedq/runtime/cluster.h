@@ -85,7 +85,7 @@ class Cluster {
   /// Reads every sub-cluster once, in all partitions unless one is picked. Throws a `SnapshotError`, or what
   /// `check_identities` does.
   Federation snapshot(const SnapshotOptions& options = {}) const;
-  /// A sub-cluster that cannot be read becomes a finding.
+  /// A sub-cluster that cannot be read becomes a finding, and so does what `check_identities` finds.
   yarn::Audit audit(const std::optional<std::filesystem::path>& record_folder = {},
                     const std::stop_token& stop = {}) const;
   /// Polls and solves until the coordinator is destroyed. A sub-cluster whose ResourceManager is another's is

@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.federation.policies.FederationPolicyInitializationContext;
@@ -17,9 +19,15 @@ import org.apache.hadoop.yarn.server.federation.utils.FederationStateStoreFacade
  * policy cannot always say so: Hadoop never loads it while a policy for "*" is stored.
  */
 public final class Check {
+  final List<String> findings = new ArrayList<>();
+
+  /** These do not fail the check. */
+  final Set<String> remarks = new LinkedHashSet<>();
+
   private final Configuration configuration;
-  private final List<String> findings = new ArrayList<>();
-  private Weights weights = Weights.NONE;
+
+  /** One for each instance that has answered. Each has a config of its own. */
+  private final List<Weights> replies = new ArrayList<>();
 
   private Check(Configuration configuration) {
     this.configuration = configuration;
@@ -31,23 +39,33 @@ public final class Check {
       System.err.println("This takes no arguments. It reads the Router's yarn-site.xml.");
       System.exit(2);
     }
-    List<String> findings = findings(new YarnConfiguration());
-    findings.forEach(System.out::println);
-    if (findings.isEmpty()) {
+    Check check = of(new YarnConfiguration());
+    check.findings.forEach(System.out::println);
+    check.remarks.forEach(System.out::println);
+    if (check.findings.isEmpty()) {
       System.out.println("fedq routes every queue.");
     }
-    System.exit(findings.isEmpty() ? 0 : 1);
+    System.exit(check.findings.isEmpty() ? 0 : 1);
   }
 
-  static List<String> findings(Configuration configuration) {
+  static Check of(Configuration configuration) {
     Check check = new Check(configuration);
     check.checkManager();
     check.checkService();
     // Hadoop 3.3 cannot be handed a configuration here. All releases then read yarn-site.xml.
     FederationStateStoreFacade store = FederationStateStoreFacade.getInstance();
     check.checkAmrmPolicy(store);
-    check.findings.addAll(new StoreCheck(store).findings(check.weights));
-    return check.findings;
+    check.checkStore(new StoreCheck(store));
+    return check;
+  }
+
+  private void checkStore(StoreCheck store) {
+    Set<String> found = new LinkedHashSet<>(store.findings(Weights.NONE));
+    for (Weights weights : replies) {
+      found.addAll(store.findings(weights));
+      remarks.addAll(store.remarks(weights));
+    }
+    findings.addAll(found);
   }
 
   private void checkManager() {
@@ -89,7 +107,7 @@ public final class Check {
 
   private void checkInstance(Settings settings, URI address) {
     try {
-      weights = new WeightsClient(settings.tokenFile).fetch(address);
+      replies.add(new WeightsClient(settings.tokenFile).fetch(address));
     } catch (IOException fault) {
       findings.add(address + " gives no weights: " + Text.plain(fault.toString()));
     }

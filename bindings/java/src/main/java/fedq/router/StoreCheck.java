@@ -27,10 +27,26 @@ final class StoreCheck {
     try {
       findOverrides(findings);
       findUnseenSubClusters(weights, findings);
+      findings.addAll(new IdCheck(store).swaps(weights));
     } catch (YarnException fault) {
       findings.add("The state store cannot be checked: " + Text.plain(fault.toString()));
     }
     return findings;
+  }
+
+  /** What keeps fedq from nothing, but may be a mistake. */
+  List<String> remarks(Weights weights) {
+    try {
+      List<String> unknown = new IdCheck(store).unknown(weights);
+      if (!unknown.isEmpty()) {
+        return Collections.singletonList(
+            "The Router does not know fedq's " + Text.listed(unknown)
+                + ", and sends nothing there.");
+      }
+    } catch (YarnException fault) {
+      LOG.debug("The findings have this fault too.", fault);
+    }
+    return Collections.emptyList();
   }
 
   void logChanges(Weights weights) {
@@ -72,7 +88,8 @@ final class StoreCheck {
       findings.add(
           "fedq has no weights for the active " + Text.listed(unseen) + ". It has them for "
               + Text.listed(seen) + ". It must reach each sub-cluster, and call it by its "
-              + YarnConfiguration.RM_CLUSTER_ID + ".");
+              + YarnConfiguration.RM_CLUSTER_ID
+              + ". Its /v1/subclusters says why one is down, as it is if its id is swapped.");
     }
   }
 }

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class CheckTest {
   private static void expect(Federation federation, String... starts) {
-    List<String> findings = Check.findings(federation.configuration);
+    List<String> findings = Check.of(federation.configuration).findings;
     assertEquals(starts.length, findings.size(), findings.toString());
     for (int index = 0; index < starts.length; index++) {
       assertTrue(findings.get(index).startsWith(starts[index]), findings.get(index));
@@ -32,6 +32,45 @@ class CheckTest {
           "A stored policy for \"*\" overrides fedq for every queue.",
           "A stored policy overrides fedq for \"train\".",
           "fedq has no weights for the active \"north\".");
+    }
+  }
+
+  private static String withIds(int east, int west) {
+    return Replies.FLEET
+        .replace("'east': {'res", "'east': {'resourceManagerId': " + east + ", 'res")
+        .replace("'west': {'res", "'west': {'resourceManagerId': " + west + ", 'res");
+  }
+
+  @Test
+  void findsSwappedIdsInAnyInstanceButTakesNoRestartForOne() throws Exception {
+    try (FaultyService first = new FaultyService();
+        FaultyService second = new FaultyService()) {
+      Federation federation = new Federation(first.url() + " " + second.url());
+      federation.register("east", SubClusterState.SC_RUNNING, 100);
+      federation.register("west", SubClusterState.SC_RUNNING, 200);
+      first.reply = withIds(200, 100);
+      expect(
+          federation,
+          "fedq's \"east\" is the Router's \"west\".",
+          "fedq's \"west\" is the Router's \"east\".");
+      first.reply = withIds(100, 300);
+      expect(federation);
+      federation.register("west", SubClusterState.SC_RUNNING, 100);
+      first.reply = withIds(100, 100);
+      expect(federation);
+    }
+  }
+
+  @Test
+  void namesWhatOnlyFedqHasWithoutFailing() throws Exception {
+    try (FaultyService service = new FaultyService()) {
+      service.reply =
+          Replies.FLEET.replace("'subClusters': {", "'subClusters': {'lab': {'resources': []},");
+      Check check = Check.of(new Federation(service.url()).configuration);
+      assertEquals("[]", check.findings.toString());
+      assertEquals(
+          "[The Router does not know fedq's \"lab\", and sends nothing there.]",
+          check.remarks.toString());
     }
   }
 

@@ -45,9 +45,14 @@ final class Federation {
   }
 
   void register(String id, SubClusterState state) throws YarnException {
+    register(id, state, 1);
+  }
+
+  void register(String id, SubClusterState state, long started) throws YarnException {
     String at = "127.0.0.1:1";
     SubClusterInfo info =
-        SubClusterInfo.newInstance(SubClusterId.newInstance(id), at, at, at, at, state, 1, "");
+        SubClusterInfo.newInstance(
+            SubClusterId.newInstance(id), at, at, at, at, state, started, "");
     store.registerSubCluster(SubClusterRegisterRequest.newInstance(info));
   }
 
