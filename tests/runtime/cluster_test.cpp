@@ -115,7 +115,11 @@ TEST_F(RuntimeCluster, GivesAPartialSnapshotOnlyIfAskedTo) {
 }
 
 TEST_F(RuntimeCluster, ReadsAndAuditsWhatItHasRecorded) {
-  open({.overrides = {.live = {east}}}).snapshot({.record_folder = folder / "replies"});
+  const auto before = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+  const Federation live =
+      open({.overrides = {.live = {east}}}).snapshot({.record_folder = folder / "replies"});
+  EXPECT_GE(live.time(), before);
+  EXPECT_LE(live.time(), std::chrono::system_clock::now());
   const std::size_t requests = sound.requests().size();
   const RecordingFolder recording{folder / "replies"};
 
@@ -123,10 +127,9 @@ TEST_F(RuntimeCluster, ReadsAndAuditsWhatItHasRecorded) {
   EXPECT_FALSE(saved.is_live("east"));
   const Federation federation = saved.snapshot();
   EXPECT_EQ(federation.capacity(federation.resource("vcores")), 8);
+  EXPECT_EQ(federation.time(), live.time());
   EXPECT_EQ(saved.audit().sub_clusters, 1);
   EXPECT_THAT(sound.requests(), SizeIs(requests));
-  EXPECT_THAT([&] { open({.overrides = {.saved = {recording}, .partition = "gpu"}}); },
-              ThrowsMessage<InputError>(HasSubstr(R"(of the partition "", not of "gpu")")));
 }
 
 TEST_F(RuntimeCluster, ReadsTheTreeAloneWhereJmxIsClosedButNotWhereItFails) {
@@ -184,6 +187,16 @@ TEST_F(RuntimeCluster, WritesRememberedNeedsUnlessToldNotTo) {
   EXPECT_THAT(later.federation_settings().needs->needs(),
               ElementsAre(testing::Pair("root.a", ElementsAre("gpu"))));
   EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(RuntimeCluster, RemembersEachPartitionsNeedsApart) {
+  const ClusterOptions options{.overrides = {.live = {{"gpu", {gpu_server.url()}}}}};
+  const Federation busy = open(options).snapshot();
+  open(options).federation_settings().needs_of_partition("fast")->observe(busy, true,
+                                                                          std::chrono::system_clock::now());
+  const FederationSettings later = open(options).federation_settings();
+  EXPECT_THAT(later.needs_of_partition("fast")->needs(), SizeIs(1));
+  EXPECT_THAT(later.needs_of_partition("slow")->needs(), IsEmpty());
 }
 
 TEST_F(RuntimeCluster, WarnsThroughTheCallbackIfNeedsCannotBeKept) {

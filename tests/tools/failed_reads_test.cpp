@@ -152,8 +152,9 @@ TEST_F(Recordings, HoldTheBaselineOrTheFailure) {
   const MockServer sound(Answers{});
   const MockServer broken(Answers{kVersion, kBusy});
   succeed("fedq audit --record audited --rm east=" + sound.url());
-  EXPECT_EQ(succeed("fedq snapshot --from audited").out,
-            succeed("fedq snapshot --rm east=" + sound.url()).out);
+  const std::string timeless = R"( | grep -v '^ *"time": ')";
+  EXPECT_EQ(succeed("fedq snapshot --from audited" + timeless).out,
+            succeed("fedq snapshot --rm east=" + sound.url() + timeless).out);
 
   EXPECT_EQ(
       run(fmt::format("fedq snapshot --record kept --rm east={} --rm west={}", sound.url(), broken.url()))

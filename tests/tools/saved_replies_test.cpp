@@ -56,7 +56,8 @@ TEST_F(SavedReplies, ARecordingReadsBackInOrderAndStaysInItsFolder) {
   const std::string original = snapshot("--from z=east --from ../a=alike --record kept");
   EXPECT_THAT(folder.names(), ::testing::ElementsAre("alike", "east", "kept"));
   EXPECT_EQ(snapshot("--from kept"), original);
-  expect_refusal("fedq snapshot --from kept --partition gpu", "is a recording of the partition \"\"");
+  EXPECT_EQ(snapshot("--from kept --partition '' --record default"), original);
+  expect_refusal("fedq snapshot --from default --partition gpu", "is a recording of the partition \"\"");
 
   const std::string later = snapshot("--from z=east/tree.json,east/size.json --record kept");
   EXPECT_EQ(snapshot("--from kept"), later);

@@ -129,6 +129,7 @@ void Cluster::add_saved(const SavedReplies& saved) {
     }
     config_.partition = wanted;
   }
+  if (sources_.empty() && overrides_.saved.size() == 1) recorded_at_ = recording.time;
   sources_.insert(sources_.end(), recording.sources.begin(), recording.sources.end());
 }
 
@@ -169,7 +170,7 @@ Federation Cluster::snapshot(const SnapshotOptions& options) const {
   const Snapshot taken = take_snapshot(make_feeds(recorder ? recorder->sources() : fleet.sources()),
                                        with_time(federation_settings(), time));
   refuse_mistaken_identities(fleet, warn_);
-  if (recorder) recorder->save(options.allow_partial);
+  if (recorder) recorder->save(options.allow_partial, time);
 
   std::vector<SnapshotError::Failure> failures;
   for (const Snapshot::Reading& reading : taken.readings) {
@@ -195,7 +196,7 @@ yarn::Audit Cluster::audit(const std::optional<std::filesystem::path>& record_fo
   } catch (const InputError& error) {
     throw InputError(error.what() + hint_at_default_partition(config_.partition));
   }
-  if (recorder) recorder->save();
+  if (recorder) recorder->save(/*allow_partial=*/false, time_of_reading());
   add_findings(result, identity_findings(fleet, stop));
   return result;
 }
