@@ -156,5 +156,29 @@ TEST(Encoding, WhatItCannotExpressIsFrozen) {
               Optional(HasSubstr("do not follow")));
 }
 
+TEST(Encoding, NoGuaranteeOnALabelRisesPastTheSchedulersOwnMax) {
+  const std::string key = " accessible-node-labels.fast.capacity";
+  SubClusterState state = state_with(two_queues("50", "50", {{"root.a" + key, "20"}, {"root.b" + key, "80"}}),
+                                     kWholeSubCluster, "fast");
+  state.scheduler.queues[1].max = percent(30);
+  const auto why_not = [&](Amount first) {
+    const std::vector<Amounts> wanted = {kWholeSubCluster, percent(first), percent(100 - first)};
+    return why_hold(state, 1, wanted[1], encode(state, wanted));
+  };
+  EXPECT_EQ(why_not(30), std::nullopt);
+  EXPECT_THAT(why_not(31), testing::Optional(testing::HasSubstr("its max")));
+}
+
+TEST(Encoding, SiblingsWithWeightsInOnePartitionGetWeightsInAnother) {
+  const std::string key = "accessible-node-labels.fast.capacity";
+  const Properties properties = two_queues(
+      "50", "50", {{"root.a.x capacity", "1w"}, {"root.a.y capacity", "1w"}, {"root.b " + key, "100"}});
+  const ApplyPlan::SubCluster part =
+      planned(state_with(properties, kWholeSubCluster, "fast"),
+              {{"root.a", percent(10)}, {"root.a.x", percent(10)}, {"root.b", percent(90)}});
+  EXPECT_EQ(values_of(part, key),
+            (Stated{{"root.a " + key, "10"}, {"root.a.x " + key, "1w"}, {"root.b " + key, "90"}}));
+}
+
 }  // namespace
 }  // namespace fedq::yarn

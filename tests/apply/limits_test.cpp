@@ -97,6 +97,34 @@ TEST(Limits, WithALabelTheMastersLimitFollowsTheGuaranteeAndIsKept) {
             (Stated{{"root.a " + kFast + "maximum-am-resource-percent", "0.3999"}}));
 }
 
+TEST(Limits, ThoseThatPartitionsShareFollowTheNewValuesOfBoth) {
+  struct Row {
+    std::string_view rule;
+    Amount on_fast;
+    Stated raised;
+  };
+  const std::pair<std::string, std::string> count = {"root.a maximum-applications", "4000"};
+  const std::string masters = "root.a " + kFast + "maximum-am-resource-percent";
+  const SubClusterState state = state_with(two_queues("40", "60", on_fast("40", "60")));
+  const auto encoded = [&](const std::string& label, Amount first) {
+    const std::vector<Amounts> wanted = {kWholeSubCluster, percent(first), percent(100 - first)};
+    return std::pair(label, encode(state.in_partition(label), wanted));
+  };
+  for (const Row& row : std::vector<Row>{
+           {"a quarter in both", 10, {count, {"root.a user-limit-factor", "3.9999"}, {masters, "0.3999"}}},
+           {"fast falls only to half",
+            20,
+            {count, {"root.a user-limit-factor", "1.9999"}, {masters, "0.1999"}}},
+           {"it grows in fast, which gives it 6,000 applications", 60, {}}}) {
+    const SubClusterChanges found =
+        changes_for(state, {encoded("", 10), encoded("fast", row.on_fast)}, state.properties);
+    Stated raised = limits_of({.changes = found.changes});
+    // `b` is below its baseline in fast in the last row.
+    std::erase_if(raised, [](const auto& entry) { return entry.first.starts_with("root.b"); });
+    EXPECT_EQ(raised, row.raised) << row.rule;
+  }
+}
+
 TEST(Limits, ThoseThatAnEarlierVersionLoosenedArePutRight) {
   Stated stated = on_fast("20", "80");
   stated.insert(

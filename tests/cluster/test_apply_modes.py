@@ -1,4 +1,4 @@
-"""`fedq apply` in each of the Capacity Scheduler's modes. Every figure is read from the ResourceManagers.
+"""`fedq apply` in each of the Capacity Scheduler's modes, and on labels. Figures come from the schedulers.
 
 east and south have GPUs, and west has none. root.ml.train is promised the most GPUs, and is idle. etl has
 work only in east, where its rivals leave it no more than its local guarantee.
@@ -9,19 +9,23 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
 from live_case import ClusterCase, fedq, start_cluster
+from relay import Relay
 from testcluster.cluster import Cluster
-from testcluster.layout import GPU, SUB_CLUSTERS, Amounts, Application, QueueSettings, amounts
+from testcluster.layout import GPU, LABEL, SUB_CLUSTERS, Amounts, Application, QueueSettings, amounts
 from testcluster.options import Options
 from testcluster.queue_modes import queues_in
 
 PREFIX = "yarn.scheduler.capacity."
 RMS = {"east": "east-1", "west": "west", "south": "south"}
 ETL = "root.analytics.etl"
+TRAIN = "root.ml.train"
+SPARE = "spare"
+LABELLED = ("east", "south")
 RIVALS = ("root.analytics.adhoc", "root.ml.serve", "root.users.notebooks")
 CONTAINER = amounts(4096, 2)
 MINIMUM_ALLOCATION = 1024
@@ -34,8 +38,11 @@ Queues = dict[str, Any]
 @cache
 def three_schedulers() -> Cluster:
     queues: dict[str, Any] = dict.fromkeys(RMS, "percentage")
+    labels = {"yarn.node-labels.enabled": "true"}
     return start_cluster(
-        Options(resource_managers=list(RMS.values()), router=False, idle=True, queues=queues)
+        Options(
+            resource_managers=list(RMS.values()), router=False, idle=True, queues=queues, properties=labels
+        )
     )
 
 
@@ -71,7 +78,7 @@ def held_by_one_user(guarantee: int) -> int:
     return (user_limit(guarantee) // size + 1) * size
 
 
-class ApplyModesTest(ClusterCase):
+class ThreeSchedulersCase(ClusterCase):
     def setUp(self) -> None:
         self.cluster = three_schedulers()
         self.command = [
@@ -144,14 +151,16 @@ class ApplyModesTest(ClusterCase):
 
         self.eventually(size, memory)
 
-    def add_load(self) -> None:
+    def add_load(self, others: int = 0) -> None:
+        """`others` is the number of applications of the same size that are there already."""
+
         def submit(name: str) -> None:
             for queue in (*RIVALS, ETL) if name == "east" else RIVALS:
                 self.cluster.add_load(name, queue, Application(queue, 100, CONTAINER))
 
         with ThreadPoolExecutor() as pool:
             list(pool.map(submit, RMS))
-        self.await_wants(3 * len(RIVALS) + 1)
+        self.await_wants(3 * len(RIVALS) + 1 + others)
 
     def remove_load(self) -> None:
         def remove(name: str) -> None:
@@ -164,11 +173,127 @@ class ApplyModesTest(ClusterCase):
 
     def await_wants(self, applications: int) -> None:
         def wanted() -> int:
-            root = self.solved(self.output_of("snapshot", *self.cluster.fedq_arguments()))["queues"][0]
-            return sum(root.get(quantity, {}).get("memory-mb", 0) for quantity in ("used", "pending"))
+            result = self.solved(self.output_of("snapshot", *self.cluster.fedq_arguments()))
+            return sum(
+                partition["queues"][0].get(quantity, {}).get("memory-mb", 0)
+                for partition in (result, *result.get("partitions", []))
+                for quantity in ("used", "pending")
+            )
 
         self.eventually(wanted, applications * 100 * CONTAINER["memory-mb"])
 
+
+class ApplyLabelsTest(ThreeSchedulersCase):
+    """east and south have the exclusive label fast, and the non-exclusive spare. etl and train share both."""
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.enter("percentage")
+        for name, label, count in (("east", SPARE, 1), ("south", LABEL, 2), ("south", SPARE, 2)):
+            for _ in range(count):
+                node = replace(SUB_CLUSTERS[name].nodes[0], label=label, lends=label == SPARE)
+                self.addCleanup(self.cluster.remove_node, name, self.cluster.add_node(name, node))
+        shares = {"root": "100", "root.analytics": "50", ETL: "100", "root.ml": "50", TRAIN: "100"}
+        queues = {
+            path: {f"accessible-node-labels.{label}.capacity": share for label in (LABEL, SPARE)}
+            for path, share in shares.items()
+        }
+        # What these hold on spare is unlabelled work.
+        queues |= {path: {"accessible-node-labels": LABEL} for path in RIVALS}
+        for name in LABELLED:
+            self.eventually(partial(self.labels_of, name), {LABEL, SPARE})
+            self.edit(name, queues)
+            self.addCleanup(self.edit, name, {path: dict.fromkeys(own, "") for path, own in queues.items()})
+        # The labels can go only once nothing is moved or runs on them.
+        self.addCleanup(self.apply, "--restore")
+        self.addCleanup(self.remove_load)
+        for label in (LABEL, SPARE):
+            self.eventually(partial(self.guarantees, label, ETL), dict.fromkeys(LABELLED, 20480))
+
+    def labels_of(self, name: str) -> set[str]:
+        nodes = self.get(name, "nodes")["nodes"]["node"]
+        return {label for node in nodes for label in node.get("nodeLabels", [])}
+
+    def guarantees(self, label: str, path: str) -> dict[str, int]:
+        """Of memory, by sub-cluster."""
+        return {
+            name: each["effectiveMinResource"]["memory"]
+            for name in (LABELLED if label else RMS)
+            for each in self.queues(name)[path]["capacities"]["queueCapacitiesByPartition"]
+            if each["partitionName"] == label
+        }
+
+    def is_spare_lent(self) -> bool:
+        return any(
+            each["partitionName"] == SPARE and each["used"]["memory"] > 0
+            for path in RIVALS
+            for each in self.queues("east")[path]["resources"]["resourceUsagesByPartition"]
+        )
+
+    def relay_all(self) -> Counter[str]:
+        """Counts the requests that change a setting. The empty ones for a zk store do not."""
+        writes: Counter[str] = Counter()
+
+        def count(name: str, body: bytes) -> bytes:
+            writes[name] += b"queue-name" in body
+            return body
+
+        self.command = [word for word in self.command if not word.startswith("--rm=")]
+        direct = self.command + self.cluster.fedq_arguments()
+        self.addCleanup(setattr, self, "command", direct)
+        for name, rm in RMS.items():
+            relay = Relay(self.cluster.url(rm))
+            self.addCleanup(relay.close)
+            relay.on_put = partial(count, name)
+            self.command.append(f"--rm={name}={relay.url}")
+        return writes
+
+    def test_one_run_moves_every_partition_and_one_restores_them(self) -> None:
+        short = {"": ("east", ETL), LABEL: ("east", ETL), SPARE: ("south", TRAIN)}
+        for label in (LABEL, SPARE):
+            name, queue = short[label]
+            self.cluster.add_load(name, label, Application(queue, 100, CONTAINER, label))
+        self.add_load(others=2)
+        self.eventually(self.is_spare_lent, True)
+        original = self.configurations(RMS)
+        before = {label: self.guarantees(label, queue) for label, (_, queue) in short.items()}
+        writes = self.relay_all()
+
+        text = self.output_of(*(word for word in self.command if word != "--format=json"))
+        self.assertRegex(
+            text, r'(?s)== The default partition ==.*"fast" ==.*"spare" ==.*spare\.capacity +50 '
+        )
+        self.assertNotIn("partitions", json.loads(self.output_of(*self.command, "--partition", "")))
+        plan = self.apply()
+        self.assertEqual(writes, dict.fromkeys(RMS, 1))
+        parts = {"": plan} | {each["partition"]: each for each in plan["partitions"]}
+        for label, (name, queue) in short.items():
+            with self.subTest(partition=label):
+                now = self.guarantees(label, queue)
+                size = 40960 if label else 204800
+                self.assertGreater(now[name], before[label][name] + 0.02 * size)
+                self.assertLessEqual(now[name], before[label][name] + 0.05 * size + ROUNDED_MEBIBYTES)
+                self.assertAlmostEqual(
+                    sum(now.values()), sum(before[label].values()), delta=len(now) * ROUNDED_MEBIBYTES
+                )
+                (part,) = (each for each in parts[label]["subClusters"] if each["id"] == name)
+                move = {"queue": queue, "resource": "memory-mb", "then": now[name]}
+                self.assertIn(move | dict.fromkeys(("baseline", "now"), before[label][name]), part["moves"])
+                keys = {change["key"] for change in part["changes"] if change["key"].endswith("capacity")}
+                self.assertEqual(keys, {f"accessible-node-labels.{label}.capacity" if label else "capacity"})
+        for name, settings in self.settings().items():
+            for path in RIVALS:
+                self.assertNotIn(f"{path}.accessible-node-labels.{SPARE}.capacity", settings, name)
+
+        self.apply("--restore")
+        self.assertEqual(writes, dict.fromkeys(RMS, 2))
+        self.assertEqual(self.configurations(RMS), original)
+        self.assertEqual(
+            {label: self.guarantees(label, queue) for label, (_, queue) in short.items()}, before
+        )
+
+
+class ApplyModesTest(ThreeSchedulersCase):
     def assert_writes_nothing(self) -> None:
         versions = [self.get(name, "scheduler-conf/version") for name in RMS]
         self.assertEqual(self.apply()["outcome"], "unchanged")

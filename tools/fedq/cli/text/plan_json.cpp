@@ -6,6 +6,8 @@
 #include "fedq/model/matrices.h"
 #include "fedq/model/messages.h"
 
+#include "text/plan_text.h"
+
 namespace fedq::cli {
 namespace {
 
@@ -45,14 +47,13 @@ struct GuaranteeMove {
   Amount then = 0;
 };
 
-std::vector<GuaranteeMove> moves_in(const ApplyPlan& plan, const std::string& id) {
+std::vector<GuaranteeMove> moves_in(const Federation& before, const Federation& after,
+                                    const std::string& id) {
   std::vector<GuaranteeMove> moves;
-  if (!plan.before || !plan.after) return moves;
-  const Federation& after = *plan.after;
   const int sub_cluster = index(after.sub_cluster(id));
   for (const QueueId queue : after.queues()) {
     for (const ResourceId resource : after.resources()) {
-      const Quotas& old = plan.before->quotas(resource);
+      const Quotas& old = before.quotas(resource);
       const Amount baseline = std::max<Amount>(old.guaranteed(index(queue), sub_cluster), 0);
       const Amount applied = old.applied.size() > 0 ? old.applied(index(queue), sub_cluster) : -1;
       const Amount now = applied >= 0 ? applied : baseline;
@@ -74,9 +75,12 @@ class PlanWriter {
     text("time", fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z", fmt::gmtime(time / 1000), time % 1000));
     sentences("refusals", plan.refusals);
     sentences("notes", plan.notes);
+    std::size_t position = 0;
     rows("subClusters", plan.sub_clusters,
-         [&](const ApplyPlan::SubCluster& part) { write_sub_cluster(plan, part); });
+         [&](const ApplyPlan::SubCluster& /*part*/) { write_sub_cluster(plan, position++); });
     if (const std::optional<yarn::PlanOutlook> outlook = outlook_of(plan)) write_outlook(*outlook);
+    if (!plan.partitions.empty())
+      rows("partitions", plan.partitions, [&](const ApplyPlan::Partition& each) { write_partition(each); });
   }
 
   /// A server may have chosen it.
@@ -108,17 +112,36 @@ class PlanWriter {
     });
   }
 
-  void write_sub_cluster(const ApplyPlan& plan, const ApplyPlan::SubCluster& part) {
+  void write_partition(const ApplyPlan::Partition& partition) {
+    text("partition", partition.label);
+    if (partition.left_alone) text("leftAlone", *partition.left_alone);
+    rows("subClusters", partition.sub_clusters, [&](const ApplyPlan::SubCluster& part) {
+      text("id", part.id);
+      sentences("notes", part.notes);
+      settings("changes", part.changes);
+      write_effects(moves_in(partition.before, partition.after, part.id), part);
+    });
+    write_outlook(yarn::outlook_of(partition.before, partition.after));
+  }
+
+  void write_sub_cluster(const ApplyPlan& plan, std::size_t position) {
+    const ApplyPlan::SubCluster& part = plan.sub_clusters[position];
     std::vector<yarn::SettingChange> changes;
     std::vector<yarn::SettingChange> records;
-    for (const yarn::SettingChange& change : part.changes)
+    for (const yarn::SettingChange& change : top_level_changes(plan, position))
       (change.is_record() ? records : changes).push_back(change);
     text("id", part.id);
     sentences("notes", part.notes);
     settings("promises", part.promises);
     settings("changes", changes);
     settings("records", records);
-    rows("moves", moves_in(plan, part.id), [&](const GuaranteeMove& move) {
+    write_effects(plan.before && plan.after ? moves_in(*plan.before, *plan.after, part.id)
+                                            : std::vector<GuaranteeMove>(),
+                  part);
+  }
+
+  void write_effects(const std::vector<GuaranteeMove>& moves, const ApplyPlan::SubCluster& part) {
+    rows("moves", moves, [&](const GuaranteeMove& move) {
       text("queue", move.queue);
       text("resource", move.resource);
       json_.key("baseline").integer(move.baseline);

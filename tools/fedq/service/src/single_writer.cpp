@@ -12,6 +12,7 @@
 
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 
 #include "log.h"
 
@@ -28,6 +29,16 @@ bool is_open_as(const std::filesystem::path& file, int descriptor) {
 
 documents::ApplyRun called_off() {
   return {documents::ApplyRun::Outcome::kUnchanged, "the service was stopped or reloaded"};
+}
+
+/// Nobody reads a periodic run's plan, so its outcome tells which labels it could not move.
+std::string with_labels_left_alone(std::string outcome, const yarn::ApplyPlan& plan) {
+  for (const yarn::ApplyPlan::Partition& partition : plan.partitions) {
+    if (partition.left_alone)
+      outcome +=
+          fmt::format("; {} is left alone: {}", describe_partition(partition.label), *partition.left_alone);
+  }
+  return outcome;
 }
 
 }  // namespace
@@ -62,13 +73,14 @@ documents::ApplyRun SingleWriter::run(const runtime::Applier& applier, const std
   }
   const yarn::ApplyPlan plan = applier.plan();
   if (!plan.refusals.empty()) return {Outcome::kRefused, fmt::format("{}", fmt::join(plan.refusals, "; "))};
-  if (!plan.has_changes() && !plan.is_recovery()) return {Outcome::kUnchanged, "there was nothing to change"};
+  if (!plan.has_changes() && !plan.is_recovery())
+    return {Outcome::kUnchanged, with_labels_left_alone("there was nothing to change", plan)};
 
   const std::lock_guard lock(changing_);
   if (is_retired_ || stop.stop_requested()) return called_off();
   applier.carry_out(plan, {.on_step = [](const std::string& step) { log_note("apply: " + step); }});
-  return {Outcome::kApplied,
-          plan.is_recovery() ? "an unfinished run was settled" : "guarantees were rebalanced"};
+  return {Outcome::kApplied, plan.is_recovery() ? "an unfinished run was settled"
+                                                : with_labels_left_alone("guarantees were rebalanced", plan)};
 } catch (const std::exception& error) {
   return {documents::ApplyRun::Outcome::kFailed, error.what()};
 }

@@ -47,17 +47,20 @@ void check_last_run(ApplyPlan& plan, const ApplyOptions& options) {
   }
 }
 
-void check_preemptable(ApplyPlan& plan, const ApplyOptions& options) {
-  for (const ApplyPlan::SubCluster& part : plan.sub_clusters) {
+std::vector<std::string> too_much_preemptable(std::span<const ApplyPlan::SubCluster> parts,
+                                              const ApplyOptions& options) {
+  std::vector<std::string> reasons;
+  for (const ApplyPlan::SubCluster& part : parts) {
     for (const ApplyPlan::Preemptable& work : part.preemptable) {
       const double share = static_cast<double>(work.amount) / static_cast<double>(work.capacity);
       if (share <= options.max_preemptable) continue;
-      plan.refusals.push_back(fmt::format(
+      reasons.push_back(fmt::format(
           "{}: running work on {:.3g}% of its {} would become preemptable, and --max-preemptable "
           "is {:.3g}%; a smaller --max-step moves less",
           printable(part.id), 100 * share, printable(work.resource), 100 * options.max_preemptable));
     }
   }
+  return reasons;
 }
 
 void check_stores(ApplyPlan& plan, std::span<const ApplyTarget> targets, const ApplyOptions& options) {

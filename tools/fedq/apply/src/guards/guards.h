@@ -1,7 +1,9 @@
-// When a rebalancing must wait. Each check adds its reasons to the plan's refusals.
+// When a rebalancing must wait. Each `check_` function adds its reasons to the plan's refusals.
 #pragma once
 
 #include <span>
+#include <string>
+#include <vector>
 
 #include "fedq/io/yarn/apply.h"
 
@@ -9,8 +11,9 @@ namespace fedq::yarn {
 
 /// Checks the cool-down, and that no member of the last run is left out.
 void check_last_run(ApplyPlan& plan, const ApplyOptions& options);
-/// Checks that not too much running work would lose its guarantee.
-void check_preemptable(ApplyPlan& plan, const ApplyOptions& options);
+/// A sentence for each resource of which too much running work in one partition would lose its guarantee.
+std::vector<std::string> too_much_preemptable(std::span<const ApplyPlan::SubCluster> parts,
+                                              const ApplyOptions& options);
 /// Checks that no `zk` store would fill up. Throws a `ClusterError` if a store that is to change does not
 /// tell.
 void check_stores(ApplyPlan& plan, std::span<const ApplyTarget> targets, const ApplyOptions& options);

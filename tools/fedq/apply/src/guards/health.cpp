@@ -46,6 +46,10 @@ std::optional<std::string> why_too_young(const ApplyPlan& plan, const RmEpoch& e
                      rounded_time(since(plan, *epoch.started_ms)), rounded_time(options.min_uptime));
 }
 
+bool has_two_unfrozen(std::span<const SubClusterState> states) {
+  return std::ranges::count_if(states, [](const SubClusterState& state) { return !state.frozen; }) >= 2;
+}
+
 }  // namespace
 
 HealthCheck::HealthCheck(ApplyPlan& plan, std::span<const ApplyTarget> targets, const ApplyOptions& options)
@@ -53,10 +57,10 @@ HealthCheck::HealthCheck(ApplyPlan& plan, std::span<const ApplyTarget> targets, 
   for (const ApplyTarget& target : targets) {
     const Properties& properties = plan.sub_clusters[findings_.size()].properties;
     Findings& found = findings_.emplace_back();
-    found.is_frozen = target.frozen;
+    found.is_marked = target.frozen;
     const RmEpoch epoch = read_from(target, [&] { return read_epoch(*target.source, {}); });
     found.too_old = read_from(target, [&] { return why_too_old(*target.source, epoch, properties); });
-    found.not_ready = why_too_young(plan, epoch, options);
+    found.too_young = why_too_young(plan, epoch, options);
     const HealthReading reading = read_health(*target.source, {});
     for (const std::string& failure : reading.warnings) found.faults.push_back(": " + failure);
     // Hadoop 3.3 does not report a backlog.
@@ -65,34 +69,67 @@ HealthCheck::HealthCheck(ApplyPlan& plan, std::span<const ApplyTarget> targets, 
           fmt::format(": its numbers are stale, since {} events wait to be handled", backlog));
   }
   for (const Finding& finding : audit(sources_of(targets), {options.partition, options.jmx_cache}).findings) {
-    if (finding.severity != Severity::kError) continue;
-    const std::string fault = " fails the audit: " + finding.message;
-    const auto target = std::ranges::find(targets, finding.sub_cluster, &ApplyTarget::id);
-    if (target == targets.end()) {
-      plan.refusals.push_back("the federation" + fault);
-    } else {
-      findings_[target - targets.begin()].faults.push_back(fault);
-    }
+    if (finding.severity == Severity::kError) take(finding, options.partition.value_or(""));
   }
+}
+
+void HealthCheck::take(const Finding& error, const std::string& own_partition) {
+  const std::string fault = " fails the audit: " + error.message;
+  const bool is_of_label = !error.partition.empty() && error.partition != own_partition;
+  const auto part = std::ranges::find(plan_.sub_clusters, error.sub_cluster, &ApplyPlan::SubCluster::id);
+  if (part != plan_.sub_clusters.end()) {
+    Findings& found = findings_[part - plan_.sub_clusters.begin()];
+    if (is_of_label) {
+      found.label_faults.emplace(error.partition, fault);
+    } else {
+      found.faults.push_back(fault);
+    }
+  } else if (is_of_label) {
+    label_faults_.emplace(error.partition, "the federation" + fault);
+  } else {
+    plan_.refusals.push_back("the federation" + fault);
+  }
+}
+
+std::optional<std::string> HealthCheck::freeze_if_unfit(SubClusterState& state, const Findings& found) {
+  if (found.too_old && state.scheduler.kind != SchedulerKind::kFair) state.frozen = found.too_old;
+  const bool is_empty = state.scheduler.has_partition && state.scheduler.capacity[kMemory] == 0;
+  if (!found.too_young && !is_empty) return std::nullopt;
+  // Without nodes, whatever else is odd about its guarantees follows from that.
+  const bool has_store = !state.properties.empty() && !found.too_old;
+  if (found.is_marked || (state.frozen && !(is_empty && has_store))) return std::nullopt;
+  return state.frozen = found.too_young.value_or("it has no nodes");
 }
 
 void HealthCheck::freeze_unfit(std::span<SubClusterState> states) {
   assert(states.size() == findings_.size());
   for (std::size_t position = 0; position < states.size(); ++position) {
-    SubClusterState& state = states[position];
-    Findings& found = findings_[position];
-    const std::string& id = plan_.sub_clusters[position].id;
-    if (found.too_old && state.scheduler.kind != SchedulerKind::kFair) state.frozen = found.too_old;
-    const bool is_empty = state.scheduler.has_partition && state.scheduler.capacity[kMemory] == 0;
-    if (!found.not_ready && is_empty) found.not_ready = "it has no nodes";
-    // Without nodes, whatever else is odd about its guarantees follows from that.
-    const bool has_store = !state.properties.empty() && !found.too_old;
-    if (found.not_ready && !found.is_frozen && (!state.frozen || (is_empty && has_store))) {
-      state.frozen = found.not_ready;
-      waits_.push_back(fmt::format("{}: {}", printable(id), *found.not_ready));
-    }
-    found.is_frozen = state.frozen.has_value();
+    if (const std::optional<std::string> wait = freeze_if_unfit(states[position], findings_[position]))
+      waits_.push_back(fmt::format("{}: {}", printable(plan_.sub_clusters[position].id), *wait));
+    findings_[position].is_frozen = states[position].frozen.has_value();
   }
+  has_two_to_move_ = has_two_unfrozen(states);
+}
+
+std::optional<std::string> HealthCheck::freeze_unfit_on_label(std::span<SubClusterState> states) {
+  assert(!states.empty() && states.size() == findings_.size());
+  const std::string& label = states.front().label;
+  std::optional<std::string> reason;
+  if (label_faults_.contains(label)) reason = label_faults_.at(label);
+  for (std::size_t position = 0; position < states.size(); ++position) {
+    SubClusterState& state = states[position];
+    const Findings& found = findings_[position];
+    freeze_if_unfit(state, found);
+    if (state.frozen) continue;
+    // Its faults do not stop the run, so nothing may be written to it.
+    if (found.is_frozen && !found.faults.empty()) {
+      state.frozen = "its numbers cannot be trusted";
+    } else if (!reason && found.label_faults.contains(label)) {
+      reason = printable(plan_.sub_clusters[position].id) + found.label_faults.at(label);
+    }
+  }
+  has_two_to_move_ |= !reason && has_two_unfrozen(states);
+  return reason;
 }
 
 void HealthCheck::conclude() {
@@ -104,7 +141,7 @@ void HealthCheck::conclude() {
     faults.append_to(findings_[position].is_frozen ? part.notes : plan_.refusals);
   }
   // It takes two sub-clusters to move a guarantee, so this is not a plan with nothing to gain.
-  if (!plan_.has_changes() && std::ranges::count(findings_, false, &Findings::is_frozen) < 2)
+  if (!plan_.has_changes() && !has_two_to_move_)
     plan_.refusals.insert(plan_.refusals.end(), waits_.begin(), waits_.end());
 }
 

@@ -13,8 +13,10 @@ constexpr Amount kRounding = 10'000;
 
 std::optional<PlanOutlook> outlook_of(const ApplyPlan& plan) {
   if (!plan.before || !plan.after) return std::nullopt;
-  const Federation& before = *plan.before;
-  const Federation& after = *plan.after;
+  return outlook_of(*plan.before, *plan.after);
+}
+
+PlanOutlook outlook_of(const Federation& before, const Federation& after) {
   const Solution ideal = solve(before);
   const Solution now = solve(before, {.isolated = true});
   const Solution then = solve(after, {.isolated = true});

@@ -113,6 +113,13 @@ std::optional<Encoding> with_the_same_moves(const SubClusterState& before, const
   return encoding;
 }
 
+/// Edits are adopted in all partitions, so any one will do to plan that from.
+std::string first_with_nodes(const Schedulers& schedulers) {
+  const auto found =
+      std::ranges::find_if(schedulers, [](const auto& each) { return each.second.capacity[kMemory] > 0; });
+  return found == schedulers.end() ? "" : found->first;
+}
+
 }  // namespace
 
 std::optional<std::string> plan_promises(const SubClusterReading& read, const std::vector<Promise>& promises,
@@ -181,8 +188,8 @@ ApplyPlan plan_promising(std::span<const ApplyTarget> targets, const NewPromises
     std::vector<SettingChange> edits;
     if (wishes.adopt_edits) edits = edits_since(part.properties, read_records(part.properties));
     if (promises.empty() && edits.empty()) continue;
-    const SubClusterReading read =
-        read_sub_cluster(targets[target], options.partition.value_or(""), !part.properties.empty());
+    SubClusterReading read = read_sub_cluster(targets[target], options.partition, !part.properties.empty());
+    if (!options.partition && promises.empty()) read.partition = first_with_nodes(read.schedulers);
     try {
       if (const auto refusal = plan_promises(read, promises, edits, part))
         plan.refusals.push_back(fmt::format("{}: {}", printable(part.id), *refusal));

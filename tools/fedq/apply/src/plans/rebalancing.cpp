@@ -1,18 +1,21 @@
+// A rebalancing finds each partition's moves apart, and then makes one change of them for each sub-cluster.
+//
+// The first partition is the plan's own: the default one, or the one that was picked. What is wrong with it
+// refuses the plan. What is wrong with one of the others only leaves that one alone.
 #include <algorithm>
-#include <set>
+#include <deque>
+#include <iterator>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "fedq/io/yarn/apply.h"
-#include "fedq/model/delta.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 
 #include "guards/guards.h"
 #include "guards/health.h"
-#include "plans/moves.h"
 #include "plans/opening.h"
-#include "settings/baseline_rules.h"
-#include "settings/encoding.h"
+#include "plans/partition_moves.h"
 #include "targets.h"
 
 namespace fedq::yarn {
@@ -22,7 +25,8 @@ namespace {
 Federation read_federation(std::span<const ApplyTarget> targets, const ApplyOptions& options) {
   FeedOptions feeds = options.feeds;
   FederationSettings settings = options.federation;
-  feeds.partition = settings.partition = options.partition.value_or("");
+  feeds.partition = options.partition;
+  settings.partition = options.partition.value_or("");
   const Snapshot snapshot = take_snapshot(make_feeds(sources_of(targets), feeds), settings);
   for (const Snapshot::Reading& reading : snapshot.readings) {
     if (reading.error)
@@ -30,61 +34,6 @@ Federation read_federation(std::span<const ApplyTarget> targets, const ApplyOpti
   }
   if (!snapshot.federation) throw InputError("a rebalancing needs sub-clusters");
   return *snapshot.federation;
-}
-
-/// Makes a leaf of a queue, with all the load that is below it.
-void fold(const Federation& federation, SubClusterId sub_cluster, QueueId queue, SubClusterChange& change) {
-  for (const QueueId child : federation.tree().children(queue)) {
-    if (federation.exists(child, sub_cluster) && federation.tree().name(child) != QueueTree::kSelf)
-      change.removed_queues.push_back(federation.path(child));
-  }
-  AmountMap used;
-  AmountMap pending;
-  for (const ResourceId resource : federation.resources()) {
-    used[federation.name(resource)] = federation.used(queue, sub_cluster, resource);
-    pending[federation.name(resource)] = federation.pending(queue, sub_cluster, resource);
-  }
-  change.cells.push_back({.queue = federation.path(queue), .used = used, .pending = pending});
-}
-
-/// The snapshot with its units folded, tied where resources move together, and frozen wherever nothing can be
-/// written.
-Federation movable(const Federation& snapshot, const ApplyPlan& plan,
-                   const std::vector<SubClusterState>& states) {
-  std::set<std::string> units;
-  for (const SubClusterState& state : states) {
-    for (std::size_t queue = 1; queue < state.is_unit.size() && !state.frozen; ++queue) {
-      if (state.is_unit[queue]) units.insert(state.path(queue));
-    }
-  }
-  Delta delta;
-  for (std::size_t position = 0; position < states.size(); ++position) {
-    const SubClusterState& state = states[position];
-    SubClusterChange& change =
-        delta.sub_clusters.emplace_back(SubClusterChange{.id = plan.sub_clusters[position].id});
-    change.frozen = state.frozen.has_value();
-    if (!state.frozen) change.tied = !state.is_absolute;
-    std::vector<bool> is_folded(state.is_unit.size());
-    for (std::size_t queue = 1; queue < is_folded.size(); ++queue) {
-      is_folded[queue] = is_folded[state.scheduler.queues[queue].parent];
-      if (is_folded[queue] || !(state.frozen ? units.contains(state.path(queue)) : state.is_unit[queue]))
-        continue;
-      is_folded[queue] = true;
-      if (const std::optional<QueueId> id = snapshot.find_queue(state.path(queue)))
-        fold(snapshot, snapshot.sub_cluster(change.id), *id, change);
-    }
-  }
-  return apply_delta(snapshot, delta);
-}
-
-/// Why no plan can be made from what was read of a sub-cluster.
-std::optional<std::string> why_unusable(const SubClusterMapping& mapping) {
-  const SubClusterState& state = mapping.state();
-  if (state.frozen) return std::nullopt;
-  if (!mapping.agrees()) return "it changed while it was being read; try again";
-  if (const std::optional<std::string> rule = broken_rule(state))
-    return *rule + "; --promise puts that right";
-  return std::nullopt;
 }
 
 void record_run(ApplyPlan& plan) {
@@ -100,55 +49,193 @@ void record_run(ApplyPlan& plan) {
   }
 }
 
-/// States on each cell of `change` the user limit that the planned settings put in force.
-void add_user_limits(const Federation& before, const ApplyPlan::SubCluster& part, SubClusterChange& change) {
-  const Properties properties = changed(part.properties, part.changes);
-  const Records records = read_records(properties);
-  const SubClusterId sub_cluster = before.sub_cluster(part.id);
-  for (CellChange& cell : change.cells) {
-    const std::optional<double> promised = before.settings(before.queue(cell.queue), sub_cluster).user_limit;
-    const std::optional<RaisedFactor> factor =
-        raised_factor(properties, records, cell.queue, "user-limit-factor");
-    cell.applied_user_limit.emplace();
-    if (promised && factor) cell.applied_user_limit = *promised * (factor->in_force / factor->promised);
-  }
+void append_sentences(std::vector<std::string>& all, std::vector<std::string> more) {
+  std::ranges::move(more, std::back_inserter(all));
 }
 
-void plan_moves(ApplyPlan& plan, const Federation& before, const std::vector<SubClusterState>& states,
-                const RebalanceOptions& options) {
-  plan.before = before;
-  const std::size_t refusals = plan.refusals.size();
-  std::vector<SubClusterMapping> mappings;
-  for (ApplyPlan::SubCluster& part : plan.sub_clusters) {
-    const SubClusterState& state = states[mappings.size()];
-    if (state.frozen) part.notes.push_back("frozen: " + *state.frozen);
-    if (const std::optional<std::string> reason = why_unusable(mappings.emplace_back(before, part.id, state)))
-      plan.refusals.push_back(fmt::format("{}: {}", printable(part.id), *reason));
-  }
-  if (plan.refusals.size() > refusals) return;
-
-  const Moves moves = find_moves(before, mappings, options);
-  Delta in_force;
-  for (std::size_t position = 0; position < states.size(); ++position) {
-    ApplyPlan::SubCluster& part = plan.sub_clusters[position];
-    part.notes.insert(part.notes.end(), moves.notes[position].begin(), moves.notes[position].end());
-    if (!states[position].frozen) {
-      plan_changes(states[position], moves.encodings[position], part);
-      add_missing_promises(part);
-    }
-    for (ApplyPlan::Preemptable& work : part.preemptable) {
-      const std::vector<ResourceType>& types = states[position].scheduler.resources;
-      const std::size_t resource =
-          std::ranges::find(types, work.resource, &ResourceType::name) - types.begin();
-      work.amount = mappings[position].to_federation(work.amount, resource);
-      work.capacity = mappings[position].to_federation(work.capacity, resource);
-    }
-    in_force.sub_clusters.push_back(mappings[position].change_to(moves.encodings[position].guarantees));
-    if (!states[position].frozen) add_user_limits(before, part, in_force.sub_clusters.back());
-  }
-  plan.after = apply_delta(before, in_force);
-  record_run(plan);
+std::optional<std::string> as_one_reason(const std::vector<std::string>& reasons) {
+  if (reasons.empty()) return std::nullopt;
+  return fmt::format("{}", fmt::join(reasons, "; "));
 }
+
+/// Why a label in which nothing moves could not have moved anyway.
+std::optional<std::string> why_too_few(const PartitionMoves& label, std::span<const ApplyTarget> targets) {
+  std::vector<std::string> ids;
+  for (std::size_t position = 0; position < targets.size(); ++position) {
+    if (!label.states()[position].frozen) ids.push_back(printable(targets[position].id));
+  }
+  if (ids.size() >= 2) return std::nullopt;
+  if (ids.empty()) return "it can change in no sub-cluster";
+  return fmt::format("it can change only in {}, and it takes two sub-clusters to move a guarantee",
+                     ids.front());
+}
+
+/// A template's settings for a label are that label's too.
+bool is_setting_of(const std::string& label, const SettingChange& change) {
+  return change.key.find(partition_key(label, "")) != std::string::npos;
+}
+
+class RebalancingPlanner {
+ public:
+  RebalancingPlanner(ApplyPlan& plan, std::span<const ApplyTarget> targets, const ApplyOptions& options)
+      : plan_(plan),
+        targets_(targets),
+        options_(options),
+        rules_(options.rebalance),
+        health_(plan, targets, options) {
+    rules_.max_step = rules_.max_step.value_or(ApplyOptions::kDefaultMaxStep);
+  }
+
+  void plan(const Federation& snapshot) {
+    const std::vector<Federation> partitions = every_partition(snapshot);
+    if (add_own(partitions.front())) {
+      for (const Federation& label : std::span(partitions).subspan(1)) add_label(label);
+      leave_out_what_overfills();
+      add_changes(plan_);
+      add_outcomes();
+    } else {
+      add_parts(plan_);
+    }
+    health_.conclude();
+    check_last_run(plan_, options_);
+    append_sentences(plan_.refusals, too_much_preemptable(plan_.sub_clusters, options_));
+    check_stores(plan_, targets_, options_);
+  }
+
+ private:
+  const PartitionMoves& own() const { return partitions_.front(); }
+
+  bool is_marked(const Federation& partition, std::size_t target) const {
+    return targets_[target].frozen || partition.details(partition.sub_cluster(targets_[target].id)).frozen;
+  }
+
+  /// Returns whether a plan can be made from what was read.
+  bool add_own(const Federation& partition) {
+    std::vector<SubClusterState> states;
+    states.reserve(targets_.size());
+    for (std::size_t target = 0; target < targets_.size(); ++target) {
+      const Properties& properties = plan_.sub_clusters[target].properties;
+      const bool is_changeable = !is_marked(partition, target) && !properties.empty();
+      states.emplace_back(read_sub_cluster(targets_[target], options_.partition, is_changeable), properties);
+      if (is_marked(partition, target)) states.back().frozen = kMarked;
+    }
+    health_.freeze_unfit(states);
+    std::vector<bool> is_frozen;
+    is_frozen.reserve(states.size());
+    for (const SubClusterState& state : states) is_frozen.push_back(state.frozen.has_value());
+    report_edits(plan_, options_, is_frozen);
+
+    PartitionMoves& moves = partitions_.emplace_back(partition, targets_, std::move(states));
+    plan_.before = moves.before();
+    const std::vector<std::string> refusals = moves.why_unusable();
+    append_sentences(plan_.refusals, refusals);
+    if (refusals.empty()) moves.find(rules_);
+    return refusals.empty();
+  }
+
+  SubClusterState state_on_label(const Federation& partition, std::size_t target) const {
+    const SubClusterState& first = own().states()[target];
+    SubClusterState state = first.in_partition(partition.partition());
+    if (is_marked(partition, target)) state.frozen = kMarked;
+    // The plan has only noted these edits, and said that it leaves them alone.
+    if (!state.frozen && first.frozen && !edits_since(first.properties, first.records).empty())
+      state.frozen = "someone has changed what fedq wrote";
+    return state;
+  }
+
+  void add_label(const Federation& partition) {
+    std::vector<SubClusterState> states;
+    states.reserve(targets_.size());
+    for (std::size_t target = 0; target < targets_.size(); ++target)
+      states.push_back(state_on_label(partition, target));
+    const std::optional<std::string> fault = health_.freeze_unfit_on_label(states);
+    PartitionMoves& label = partitions_.emplace_back(partition, targets_, std::move(states));
+    label.leave_alone(fault ? fault : as_one_reason(label.why_unusable()));
+    if (label.left_alone()) return;
+    // A new global guarantee can move a label even in one sub-cluster.
+    if (std::ranges::any_of(label.states(), [](const SubClusterState& state) { return !state.frozen; }))
+      label.find(rules_);
+    label.leave_alone(label.has_moves() ? as_one_reason(too_much_preemptable(label.parts(), options_))
+                                        : why_too_few(label, targets_));
+  }
+
+  /// Why a `zk` store would not take the moves as they stand.
+  std::optional<std::string> why_too_large() const {
+    ApplyPlan trial{.time = plan_.time, .sub_clusters = plan_.sub_clusters};
+    add_changes(trial);
+    check_stores(trial, targets_, options_);
+    return as_one_reason(trial.refusals);
+  }
+
+  /// If the moves are too many for one request, only those labels move that still fit, in their order.
+  void leave_out_what_overfills() {
+    std::vector<PartitionMoves*> moving;
+    for (PartitionMoves& partition : partitions_) {
+      if (&partition != &own() && partition.has_moves()) moving.push_back(&partition);
+    }
+    const std::optional<std::string> reason = moving.empty() ? std::nullopt : why_too_large();
+    if (!reason) return;
+    for (PartitionMoves* const label : moving) label->leave_alone(reason);
+    for (PartitionMoves* const label : moving) {
+      label->leave_alone(std::nullopt);
+      label->leave_alone(why_too_large());
+    }
+  }
+
+  void add_parts(ApplyPlan& plan) const {
+    std::vector<ApplyPlan::SubCluster> parts = own().parts();
+    for (std::size_t target = 0; target < targets_.size(); ++target) {
+      plan.sub_clusters[target].preemptable = std::move(parts[target].preemptable);
+      append_sentences(plan.sub_clusters[target].notes, std::move(parts[target].notes));
+    }
+    for (const PartitionMoves& label : partitions_) {
+      if (&label != &own())
+        plan.partitions.push_back(
+            {label.label(), label.left_alone(), label.parts(), label.before(), label.before()});
+    }
+  }
+
+  void add_changes(ApplyPlan& plan) const {
+    add_parts(plan);
+    for (std::size_t target = 0; target < targets_.size(); ++target) add_changes(plan, target);
+    record_run(plan);
+  }
+
+  void add_changes(ApplyPlan& plan, std::size_t target) const {
+    std::map<std::string, Encoding> encodings;
+    for (const PartitionMoves& partition : partitions_) {
+      if (const Encoding* const encoding = partition.encoding(target))
+        encodings[partition.label()] = *encoding;
+    }
+    if (encodings.empty()) return;
+    ApplyPlan::SubCluster& part = plan.sub_clusters[target];
+    SubClusterChanges found = changes_for(own().states()[target], encodings, part.properties);
+    part.changes = std::move(found.changes);
+    append_sentences(part.notes, std::move(found.notes[own().label()]));
+    add_missing_promises(part);
+    for (ApplyPlan::Partition& label : plan.partitions) {
+      ApplyPlan::SubCluster& share = label.sub_clusters[target];
+      append_sentences(share.notes, std::move(found.notes[label.label]));
+      std::ranges::copy_if(part.changes, std::back_inserter(share.changes),
+                           [&](const SettingChange& change) { return is_setting_of(label.label, change); });
+    }
+  }
+
+  void add_outcomes() {
+    plan_.after = own().after(plan_);
+    for (std::size_t label = 0; label < plan_.partitions.size(); ++label)
+      plan_.partitions[label].after = partitions_[label + 1].after(plan_);
+  }
+
+  static constexpr const char* kMarked = "the config says so";
+
+  ApplyPlan& plan_;
+  std::span<const ApplyTarget> targets_;
+  const ApplyOptions& options_;
+  RebalanceOptions rules_;
+  HealthCheck health_;
+  std::deque<PartitionMoves> partitions_;
+};
 
 }  // namespace
 
@@ -156,33 +243,13 @@ ApplyPlan plan_rebalancing(std::span<const ApplyTarget> targets, const ApplyOpti
                            const std::function<void(const Federation&)>& on_reading) {
   ApplyPlan plan = open_plan(ApplyPlan::Action::kRebalance, targets, options);
   if (plan.is_recovery()) return plan;
-  HealthCheck health(plan, targets, options);
+  RebalancingPlanner planner(plan, targets, options);
 
   // The audit may have waited for the metrics to settle. The numbers that count are read from here on.
   plan.time = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
   const Federation snapshot = read_federation(targets, options);
   if (on_reading) on_reading(snapshot);
-  std::vector<SubClusterState> states;
-  for (std::size_t target = 0; target < targets.size(); ++target) {
-    const ApplyPlan::SubCluster& part = plan.sub_clusters[target];
-    const bool is_marked = targets[target].frozen || snapshot.details(snapshot.sub_cluster(part.id)).frozen;
-    states.emplace_back(read_sub_cluster(targets[target], options.partition.value_or(""),
-                                         !is_marked && !part.properties.empty()),
-                        part.properties);
-    if (is_marked) states.back().frozen = "the config says so";
-  }
-  health.freeze_unfit(states);
-  std::vector<bool> is_frozen;
-  is_frozen.reserve(states.size());
-  for (const SubClusterState& state : states) is_frozen.push_back(state.frozen.has_value());
-  report_edits(plan, options, is_frozen);
-  RebalanceOptions rules = options.rebalance;
-  rules.max_step = rules.max_step.value_or(ApplyOptions::kDefaultMaxStep);
-  plan_moves(plan, movable(snapshot, plan, states), states, rules);
-  health.conclude();
-  check_last_run(plan, options);
-  check_preemptable(plan, options);
-  check_stores(plan, targets, options);
+  planner.plan(snapshot);
   return plan;
 }
 

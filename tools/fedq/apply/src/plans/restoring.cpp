@@ -1,14 +1,29 @@
 // The two plans that drop fedq's records: one puts the baseline back, and one adopts what is in force.
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "fedq/io/yarn/apply.h"
 #include "fedq/io/yarn/records.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/partitions.h"
 
 #include "plans/opening.h"
 
 namespace fedq::yarn {
 namespace {
+
+/// Whether fedq has changed a capacity in another partition than this one.
+bool has_records_beside(const ApplyPlan& plan, const std::string& label) {
+  const std::string own = partition_key(label, "capacity");
+  const auto is_other = [&](const auto& entry) { return is_capacity(entry.first) && entry.first != own; };
+  for (const ApplyPlan::SubCluster& part : plan.sub_clusters) {
+    for (const auto& [queue, record] : read_records(part.properties)) {
+      if (std::ranges::any_of(record, is_other)) return true;
+    }
+  }
+  return false;
+}
 
 ApplyPlan plan_without_records(ApplyPlan::Action action, std::span<const ApplyTarget> targets,
                                const ApplyOptions& options) {
@@ -22,6 +37,10 @@ ApplyPlan plan_without_records(ApplyPlan::Action action, std::span<const ApplyTa
   }
   for (ApplyPlan::SubCluster& part : plan.sub_clusters)
     part.changes = without_records(part.properties, restores);
+  if (options.partition && has_records_beside(plan, *options.partition)) {
+    plan.notes.push_back(
+        fmt::format("this covers every partition, and not only {}", describe_partition(*options.partition)));
+  }
   return plan;
 }
 

@@ -56,13 +56,14 @@ std::optional<std::string> broken_rule(const SubClusterState& state, const Parti
   const auto differs = [&](std::size_t queue) {
     return partition.promised[queue] != partition.values[queue];
   };
+  const bool is_absolute = state.has_amounts(partition);
   for (std::size_t parent = 0; parent < state.children.size(); ++parent) {
     // The scheduler has taken what is in force.
     if (!state.is_divided(parent) ||
         (!differs(parent) && std::ranges::none_of(state.children[parent], differs)))
       continue;
-    if (auto rule = state.is_absolute ? broken_by_amounts(partition, parent)
-                                      : broken_by_shares(state, partition, parent)) {
+    if (auto rule =
+            is_absolute ? broken_by_amounts(partition, parent) : broken_by_shares(state, partition, parent)) {
       return in_partition(partition, *rule);
     }
   }
@@ -94,18 +95,20 @@ std::optional<std::string> above_maximum(const Partition& before, const Partitio
 
 std::optional<std::string> broken_rule(const SubClusterState& state) {
   std::optional<std::string> rule = broken_rule(state, state);
-  for (const Partition& other : state.other_partitions) {
-    if (!rule) rule = broken_rule(state, other);
+  for (const Partition* const other : state.other_partitions()) {
+    if (!rule) rule = broken_rule(state, *other);
   }
   return rule;
 }
 
 std::optional<std::string> broken_maximum(const SubClusterState& before, const SubClusterState& after) {
-  assert(before.other_partitions.size() == after.other_partitions.size());
   if (after.is_absolute) return std::nullopt;
+  const std::vector<const Partition*> earlier = before.other_partitions();
+  const std::vector<const Partition*> later = after.other_partitions();
+  assert(earlier.size() == later.size());
   std::optional<std::string> rule = above_maximum(before, after);
-  for (std::size_t other = 0; other < after.other_partitions.size() && !rule; ++other)
-    rule = above_maximum(before.other_partitions[other], after.other_partitions[other]);
+  for (std::size_t other = 0; other < later.size() && !rule; ++other)
+    rule = above_maximum(*earlier[other], *later[other]);
   return rule;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <iterator>
 
 #include <fmt/core.h>
 
@@ -85,6 +86,21 @@ bool passes_its_max(const SubClusterState& state, std::size_t queue, const Amoun
   return false;
 }
 
+/// On a label, a snapshot raises the max of a queue that holds more, so the engine may not know the real one.
+bool rises_past_its_max(const SubClusterState& state, std::size_t queue, const Amounts& wanted) {
+  const Scheduler& scheduler = state.scheduler;
+  const std::size_t resources = state.is_absolute && scheduler.weighs_all_resources ? wanted.size() : 1;
+  for (std::size_t resource = 0; resource < resources && !state.label.empty(); ++resource) {
+    const Amount max = scheduler.queues[queue].max[resource];
+    const Amount rounding = resource == kMemory && max > 0 ? kTrace : 0;
+    if (wanted[resource] >
+        std::max({max + rounding, state.in_force[queue][resource], state.baseline[queue][resource]})) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /// Whether these settings only raise, by under 1%, limits that fedq has raised before.
 bool is_negligible(const SubClusterState& state, const Settings& settings) {
   return std::ranges::all_of(settings, [&](const auto& entry) {
@@ -95,6 +111,31 @@ bool is_negligible(const SubClusterState& state, const Settings& settings) {
     const double times = json::to_number(entry.second).value_or(0) / json::to_number(now).value_or(-1);
     return !is_capacity(key) && now != was && entry.second != was && times > 1 && times < kNegligibleRaise;
   });
+}
+
+/// These settings with their records.
+Settings with_their_records(const SubClusterState& state, Settings settings) {
+  Records records;
+  for (const auto& [name, value] : settings) {
+    std::string was = original(state.properties, state.records, name.first, name.second);
+    QueueRecord& record = records[name.first];
+    if (was != value) record[name.second] = {std::move(was), value};
+  }
+  for (const auto& [queue, record] : records) settings[{queue, std::string(kBaselineKey)}] = to_text(record);
+  return settings;
+}
+
+std::vector<std::string> notes_on_tightened(const std::vector<std::string>& queues) {
+  CappedWarnings tightened("such queues");
+  for (const std::string& queue : queues) {
+    tightened.add([&] {
+      return fmt::format(
+          "one user can hold less of {} than under its baseline: a higher user-limit-factor would loosen "
+          "another limit",
+          printable(queue));
+    });
+  }
+  return tightened.sentences();
 }
 
 }  // namespace
@@ -123,6 +164,7 @@ Encoding encode(const SubClusterState& state, std::span<const Amounts> wanted) {
 std::optional<std::string> why_hold(const SubClusterState& state, std::size_t queue, const Amounts& wanted,
                                     const Encoding& encoding) {
   if (state.is_inside_unit[queue] || wanted == state.in_force[queue]) return std::nullopt;
+  if (rises_past_its_max(state, queue, wanted)) return "more would pass its max on this label";
   if (state.is_absolute) {
     Amounts amounts = encoding.values[queue].amounts;
     amounts.resize(wanted.size());
@@ -138,12 +180,17 @@ std::optional<std::string> why_hold(const SubClusterState& state, std::size_t qu
   return why_limits_break(state, queue, wanted);
 }
 
-void plan_changes(const SubClusterState& state, const Encoding& encoding, ApplyPlan::SubCluster& part) {
-  Limits limits = limits_with(state, encoding.values);
+SubClusterChanges changes_for(const SubClusterState& state, const std::map<std::string, Encoding>& encodings,
+                              const Properties& stored) {
+  std::map<std::string, CapacityValues> values;
+  for (const auto& [label, encoding] : encodings) values[label] = encoding.values;
+  Limits limits = limits_with(state, values);
   Settings settings = std::move(limits.raised);
-  for (std::size_t queue = 1; queue < encoding.texts.size(); ++queue) {
-    if (!state.is_inside_unit[queue])
-      settings[{state.path(queue), state.capacity_key()}] = encoding.texts[queue];
+  for (const auto& [label, encoding] : encodings) {
+    const std::string key = partition_key(label, "capacity");
+    for (std::size_t queue = 1; queue < encoding.texts.size(); ++queue) {
+      if (!state.is_inside_unit[queue]) settings[{state.path(queue), key}] = encoding.texts[queue];
+    }
   }
   // Other capacities stay. Other limits are no longer called for.
   for (const auto& [queue, record] : state.records) {
@@ -155,29 +202,21 @@ void plan_changes(const SubClusterState& state, const Encoding& encoding, ApplyP
     for (auto& [name, value] : settings) value = setting(state.properties, name.first, name.second);
   }
 
-  Records records;
-  for (const auto& [name, value] : settings) {
-    std::string was = original(state.properties, state.records, name.first, name.second);
-    QueueRecord& record = records[name.first];
-    if (was != value) record[name.second] = {std::move(was), value};
+  SubClusterChanges found;
+  for (const auto& [name, value] : with_their_records(state, std::move(settings))) {
+    std::string before = setting(stored, name.first, name.second);
+    if (before != value) found.changes.push_back({name.first, name.second, std::move(before), value});
   }
-  for (const auto& [queue, record] : records) settings[{queue, std::string(kBaselineKey)}] = to_text(record);
-  for (const auto& [name, value] : settings) {
-    std::string before = setting(part.properties, name.first, name.second);
-    if (before != value) part.changes.push_back({name.first, name.second, std::move(before), value});
-  }
+  if (found.changes.empty()) return found;
+  for (const auto& [label, queues] : limits.tightened) found.notes[label] = notes_on_tightened(queues);
+  return found;
+}
 
+void plan_changes(const SubClusterState& state, const Encoding& encoding, ApplyPlan::SubCluster& part) {
+  SubClusterChanges found = changes_for(state, {{state.label, encoding}}, part.properties);
+  part.changes = std::move(found.changes);
   part.preemptable = state.preemptable(encoding.guarantees);
-  CappedWarnings tightened("such queues");
-  for (const std::string& queue : limits.tightened) {
-    tightened.add([&] {
-      return fmt::format(
-          "one user can hold less of {} than under its baseline: a higher user-limit-factor would loosen "
-          "another limit",
-          printable(queue));
-    });
-  }
-  if (!part.changes.empty()) tightened.append_to(part.notes);
+  std::ranges::move(found.notes[state.label], std::back_inserter(part.notes));
 }
 
 void add_missing_promises(ApplyPlan::SubCluster& part) {

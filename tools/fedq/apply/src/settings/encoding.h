@@ -1,6 +1,7 @@
 // From the guarantees that a sub-cluster should have to its settings, each queue in the mode that it has.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -31,8 +32,21 @@ Encoding encode_in_force(const SubClusterState& state);
 std::optional<std::string> why_hold(const SubClusterState& state, std::size_t queue, const Amounts& wanted,
                                     const Encoding& encoding);
 
-/// Fills in what puts the encoding in force: the capacities that change, the limits that go with them, and
-/// the records of both. A setting that is back at its original is no longer recorded.
+/// What puts new capacities in force in one sub-cluster.
+struct SubClusterChanges {
+  /// The capacities that change, the limits that go with them, and the records of both. A setting that is
+  /// back at its original is no longer recorded.
+  std::vector<SettingChange> changes;
+  /// By label.
+  std::map<std::string, std::vector<std::string>> notes;
+};
+
+/// `encodings` are by label, and all other partitions stay as they are. The limits follow from all partitions
+/// together. `state` is of any partition that the sub-cluster has, and `stored` is the configuration to
+/// change.
+SubClusterChanges changes_for(const SubClusterState& state, const std::map<std::string, Encoding>& encodings,
+                              const Properties& stored);
+/// Fills in a sub-cluster's part of a plan that changes only the state's partition.
 void plan_changes(const SubClusterState& state, const Encoding& encoding, ApplyPlan::SubCluster& part);
 
 /// Adds the `missing_promises` to a sub-cluster's part of a plan. Call it after all other changes are

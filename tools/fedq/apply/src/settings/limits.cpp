@@ -133,21 +133,28 @@ struct PartitionOutcome {
 
 class LimitKeeper {
  public:
-  LimitKeeper(const SubClusterState& state, const CapacityValues& values)
+  LimitKeeper(const SubClusterState& state, const std::map<std::string, CapacityValues>& values)
       : state_(state),
+        values_(values),
         minimum_(minimum_allocation(state)),
-        resources_(state.scheduler.weighs_all_resources ? minimum_.size() : 1),
         weighs_users_(std::ranges::any_of(state.properties, [](const auto& property) {
           return property.first.find(".user-settings.") != std::string::npos;
         })) {
-    Amounts cluster = state.scheduler.capacity;
-    for (const Partition& other : state.other_partitions) {
+    std::vector<const Partition*> partitions = state.other_partitions();
+    partitions.push_back(&state);
+    Amounts cluster(minimum_.size());
+    for (const Partition* const partition : partitions) {
+      // The calculator is the scheduler's, but a partition without nodes does not show it.
+      if (partition->scheduler.weighs_all_resources) resources_ = minimum_.size();
       for (std::size_t resource = 0; resource < cluster.size(); ++resource)
-        cluster[resource] += other.scheduler.capacity[resource];
+        cluster[resource] += partition->scheduler.capacity[resource];
     }
-    outcomes_.emplace_back(state, values, cluster);
-    for (const Partition& other : state.other_partitions)
-      outcomes_.emplace_back(other, other.values, cluster);
+    outcomes_.reserve(partitions.size());
+    for (const Partition* const partition : partitions) {
+      const auto stated = values.find(partition->label);
+      outcomes_.emplace_back(*partition, stated == values.end() ? partition->values : stated->second,
+                             cluster);
+    }
   }
 
   Limits keep() && {
@@ -160,7 +167,11 @@ class LimitKeeper {
       const LeafSettings leaf(state_, queue);
       keep_applications(queue, leaf);
       const double raise = keep_users(queue, leaf);
-      for (const PartitionOutcome& outcome : outcomes_) keep_masters(queue, leaf, outcome, raise);
+      for (const PartitionOutcome& outcome : outcomes_) {
+        keep_masters(queue, leaf, outcome, raise);
+        if (values_.contains(outcome.partition.label) && is_tightened(queue, leaf, outcome, raise))
+          limits_.tightened[outcome.partition.label].push_back(state_.path(queue));
+      }
     }
     return std::move(limits_);
   }
@@ -245,26 +256,29 @@ class LimitKeeper {
     double most = factor * leaf.least_user_percent() >= 100 ? kUnbounded : factor;
     for (const PartitionOutcome& outcome : outcomes_)
       most = std::min(most, most_factor(queue, leaf, outcome));
-    double raise = 1;
-    if (most < kUnbounded && just_below(most) > factor * kLeastRaise) {
-      limits_.raised[leaf.name("user-limit-factor")] = decimal_text(just_below(most), kDecimals);
-      raise = just_below(most) / factor;
-    }
-    // The scheduler compares what a user holds with the limit by their dominant shares.
+    if (!(most < kUnbounded && just_below(most) > factor * kLeastRaise)) return 1;
+    limits_.raised[leaf.name("user-limit-factor")] = decimal_text(just_below(most), kDecimals);
+    return just_below(most) / factor;
+  }
+
+  /// The scheduler compares what a user holds with the limit by their dominant shares.
+  bool is_tightened(std::size_t queue, const LeafSettings& leaf, const PartitionOutcome& outcome,
+                    double factor_raise) const {
+    const double factor = leaf.factor();
+    const Scheduler& scheduler = outcome.partition.scheduler;
     const auto held = [&](const Amounts& guarantee, double times) {
       double share = 0;
       for (std::size_t resource = 0; resource < resources_; ++resource) {
         const double limit =
             std::min(static_cast<double>(std::max(guarantee[resource], minimum_[resource])) * factor * times,
-                     static_cast<double>(state_.scheduler.queues[queue].max[resource]));
-        share = std::max(
-            share, limit / static_cast<double>(std::max<Amount>(state_.scheduler.capacity[resource], 1)));
+                     static_cast<double>(scheduler.queues[queue].max[resource]));
+        share =
+            std::max(share, limit / static_cast<double>(std::max<Amount>(scheduler.capacity[resource], 1)));
       }
       return share;
     };
-    if (held(outcomes_.front().guarantees[queue], raise) < 0.9 * held(state_.baseline[queue], 1))
-      limits_.tightened.push_back(state_.path(queue));
-    return raise;
+    return factor > 0 &&
+           held(outcome.guarantees[queue], factor_raise) < 0.9 * held(outcome.partition.baseline[queue], 1);
   }
 
   void keep_masters(std::size_t queue, const LeafSettings& leaf, const PartitionOutcome& outcome,
@@ -287,10 +301,11 @@ class LimitKeeper {
   }
 
   const SubClusterState& state_;
+  const std::map<std::string, CapacityValues>& values_;
   Amounts minimum_;
-  std::size_t resources_;
+  /// How many of them the scheduler looks at.
+  std::size_t resources_ = 1;
   bool weighs_users_;
-  /// The partition that is rebalanced comes first.
   std::vector<PartitionOutcome> outcomes_;
   Limits limits_;
 };
@@ -306,8 +321,9 @@ bool has_fixed_applications(const SubClusterState& state, std::size_t queue) {
 
 }  // namespace
 
-Limits limits_with(const SubClusterState& state, const CapacityValues& values) {
-  assert(values.size() == state.scheduler.queues.size());
+Limits limits_with(const SubClusterState& state, const std::map<std::string, CapacityValues>& values) {
+  assert(std::ranges::all_of(values,
+                             [&](const auto& each) { return each.second.size() == state.values.size(); }));
   return LimitKeeper(state, values).keep();
 }
 

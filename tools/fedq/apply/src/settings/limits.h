@@ -27,11 +27,13 @@ using Settings = std::map<std::pair<std::string, std::string>, std::string>;
 struct Limits {
   /// The limits that fedq raises. All other limits keep the operator's values.
   Settings raised;
-  /// The leaves in which one user can hold markedly less than under the baseline.
-  std::vector<std::string> tightened;
+  /// By the label of each partition with new values: the leaves in which one user can hold markedly less than
+  /// under the baseline.
+  std::map<std::string, std::vector<std::string>> tightened;
 };
 
-Limits limits_with(const SubClusterState& state, const CapacityValues& values);
+/// `values` are by label. All other partitions of the state's sub-cluster stay as they are.
+Limits limits_with(const SubClusterState& state, const std::map<std::string, CapacityValues>& values);
 
 /// Why no settings could keep a queue's limits, if it had this guarantee.
 std::optional<std::string> why_limits_break(const SubClusterState& state, std::size_t queue,

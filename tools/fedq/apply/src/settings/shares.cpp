@@ -94,6 +94,15 @@ class ShareWriter {
     texts_[queue] = original(state_.properties, state_.records, state_.path(queue), state_.capacity_key());
   }
 
+  /// In legacy queue mode, siblings that have weights in one partition can have no percentages in another.
+  bool must_have_weights(const Family& family) const {
+    return state_.is_legacy && std::ranges::any_of(state_.other_partitions(), [&](const Partition* other) {
+             return std::ranges::any_of(family, [&](std::size_t queue) {
+               return other->promised[queue].mode == QueueMode::kWeight;
+             });
+           });
+  }
+
   std::vector<ShareGroup> groups_of(std::size_t parent) const {
     const Family& family = state_.children[parent];
     const double percent = sum_of_shares(family, state_.promised, QueueMode::kPercentage);
@@ -101,7 +110,7 @@ class ShareWriter {
     const auto is_weight = [&](std::size_t queue) {
       return state_.promised[queue].mode == QueueMode::kWeight;
     };
-    const bool has_weights = std::ranges::any_of(family, is_weight);
+    const bool has_weights = std::ranges::any_of(family, is_weight) || must_have_weights(family);
 
     ShareGroup percentages{QueueMode::kPercentage, {}, reached_[parent] / 100};
     if (state_.is_legacy) percentages.sum = percent > 0 ? percent : 100;

@@ -17,23 +17,22 @@
 namespace fedq::yarn {
 namespace {
 
-/// Fetches the tree once, however many partitions are read from it.
-class TreeCachingSource final : public Source {
- public:
-  explicit TreeCachingSource(Source& source) : source_(source) {}
-
-  Reply begin_poll(const std::stop_token& stop) override { return source_.begin_poll(stop); }
-  bool has(Topic topic) const override { return source_.has(topic); }
-  Reply get(Topic topic, std::string_view target, const std::stop_token& stop) override {
-    if (topic != Topic::kScheduler) return source_.get(topic, target, stop);
-    if (!tree_) tree_ = source_.get(topic, target, stop);
-    return *tree_;
-  }
-
- private:
-  Source& source_;
-  std::optional<Reply> tree_;
-};
+/// One that the sub-cluster lacks has only a root, and no capacity.
+Partition partition_among(const std::vector<Partition>& partitions, const std::string& label) {
+  const auto found = std::ranges::find(partitions, label, &Partition::label);
+  if (found != partitions.end()) return *found;
+  const Scheduler& any = partitions.front().scheduler;
+  const Amounts none(any.resources.size());
+  Scheduler lacking;
+  lacking.kind = any.kind;
+  lacking.resources = any.resources;
+  lacking.has_partition = false;
+  lacking.capacity = none;
+  SchedulerQueue& root = lacking.queues.emplace_back();
+  root.path = "root";
+  root.guaranteed = root.max = root.used = root.pending = root.configured.min = root.configured.max = none;
+  return {std::move(lacking), {}, {}, label};
+}
 
 void find_units(SubClusterState& state) {
   const std::vector<SchedulerQueue>& queues = state.scheduler.queues;
@@ -46,6 +45,21 @@ void find_units(SubClusterState& state) {
          std::ranges::any_of(state.children[queue],
                              [&](std::size_t child) { return queues[child].dynamic; }));
   }
+}
+
+/// The engine takes what no queue can use for room to move guarantees into. But shares that must add up leave
+/// no such room.
+std::optional<std::string> why_label_is_unusable(const SubClusterState& state, std::size_t parent) {
+  if (state.label.empty() || state.is_absolute || state.baseline[parent][kMemory] == 0) return std::nullopt;
+  const std::vector<std::size_t>& family = state.children[parent];
+  const auto has_share = [&](std::size_t queue) { return !state.promised[queue].is_zero(); };
+  if (state.is_legacy && std::ranges::none_of(family, has_share))
+    return fmt::format("no queue below {} has a capacity on this label", printable(state.path(parent)));
+  for (const std::size_t queue : family) {
+    if (has_share(queue) && state.scheduler.queues[queue].max[kMemory] == 0)
+      return fmt::format("{} has a capacity on this label, but may not use it", printable(state.path(queue)));
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> why_frozen(const SubClusterState& state) {
@@ -65,6 +79,7 @@ std::optional<std::string> why_frozen(const SubClusterState& state) {
     // The scheduler then cuts one of them short, and the order of a hash table decides which.
     if (sum_of_shares(family, state.values, QueueMode::kPercentage) > 100 + kPercentTolerance)
       return fmt::format("the percentages below {} add up to more than 100", path);
+    if (std::optional<std::string> reason = why_label_is_unusable(state, parent)) return reason;
   }
   for (const ResourceType& type : state.scheduler.resources) {
     if (state.is_absolute && !type.unit.empty() && type.unit != "Mi") {
@@ -87,40 +102,45 @@ Properties daemon_settings(Source& source) try {
 
 }  // namespace
 
-SubClusterReading read_sub_cluster(const ApplyTarget& target, const std::string& partition,
+SubClusterReading read_sub_cluster(const ApplyTarget& target, const std::optional<std::string>& partition,
                                    bool is_changeable) {
   return read_from(target, [&] {
-    TreeCachingSource source(*target.source);
+    Source& source = *target.source;
     source.begin_poll({});
-    SubClusterReading read{partition};
-    const Scheduler& own = read.schedulers[partition] = read_scheduler(source, partition, {});
-    if (!is_changeable || !own.has_partition) return read;
-    std::vector<std::string> labels = own.partitions;
-    labels.emplace_back();
-    for (const std::string& label : labels) {
-      if (label != partition) read.schedulers[label] = read_scheduler(source, label, {});
+    SubClusterReading read{partition.value_or("")};
+    if (partition && !is_changeable) {
+      read.schedulers[*partition] = read_scheduler(source, *partition, {});
+    } else {
+      read.schedulers = read_schedulers(source, {});
     }
-    read.daemon = daemon_settings(source);
+    if (is_changeable && read.schedulers.contains(read.partition)) read.daemon = daemon_settings(source);
     return read;
   });
 }
 
-SubClusterState::SubClusterState(const SubClusterReading& reading, Properties stored)
-    : SubClusterState(reading, read_records(stored), stored) {}
+SubClusterState::Partitions SubClusterState::partitions_of(const SubClusterReading& reading,
+                                                           const Properties& stored) {
+  const Records read = read_records(stored);
+  std::vector<Partition> partitions;
+  partitions.reserve(reading.schedulers.size());
+  for (const auto& [name, each] : reading.schedulers) partitions.emplace_back(each, stored, read, name);
+  return std::make_shared<const std::vector<Partition>>(std::move(partitions));
+}
 
-SubClusterState::SubClusterState(const SubClusterReading& reading, const Records& read, Properties& stored)
-    : Partition(reading.schedulers.at(reading.partition), stored, read, reading.partition),
+SubClusterState::SubClusterState(const SubClusterReading& reading, const Properties& stored)
+    : SubClusterState(partitions_of(reading, stored), reading.partition, stored, reading.daemon) {}
+
+SubClusterState::SubClusterState(const Partitions& partitions, const std::string& own_label,
+                                 Properties stored, Properties settings)
+    : Partition(partition_among(*partitions, own_label)),
       properties(std::move(stored)),
-      daemon(reading.daemon),
-      records(read),
+      daemon(std::move(settings)),
+      records(read_records(properties)),
       is_unit(children.size()),
-      is_inside_unit(children.size()) {
-  for (const auto& [name, other] : reading.schedulers) {
-    if (name != label) other_partitions.emplace_back(other, properties, records, name);
-  }
+      is_inside_unit(children.size()),
+      partitions_(partitions) {
   find_units(*this);
-  for (std::size_t queue = 1; queue < children.size(); ++queue)
-    is_absolute |= !is_inside_unit[queue] && values[queue].mode == QueueMode::kAbsolute;
+  is_absolute = has_amounts(*this);
   if (scheduler.kind == SchedulerKind::kFair) {
     frozen = "the Fair Scheduler has no API to change its queues";
   } else if (properties.empty()) {
@@ -130,6 +150,25 @@ SubClusterState::SubClusterState(const SubClusterReading& reading, const Records
   } else {
     frozen = why_frozen(*this);
   }
+}
+
+SubClusterState SubClusterState::in_partition(const std::string& other_label) const {
+  return {partitions_, other_label, properties, daemon};
+}
+
+std::vector<const Partition*> SubClusterState::other_partitions() const {
+  std::vector<const Partition*> others;
+  for (const Partition& partition : *partitions_) {
+    if (scheduler.has_partition && partition.label != label) others.push_back(&partition);
+  }
+  return others;
+}
+
+bool SubClusterState::has_amounts(const Partition& partition) const {
+  for (std::size_t queue = 1; queue < children.size(); ++queue) {
+    if (!is_inside_unit[queue] && partition.values[queue].mode == QueueMode::kAbsolute) return true;
+  }
+  return false;
 }
 
 bool SubClusterState::is_on(std::size_t queue, std::string_view key) const {

@@ -1,7 +1,7 @@
 // One sub-cluster as a plan finds it, and what in it can move.
 #pragma once
 
-#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,29 +18,27 @@ inline constexpr double kPercentTolerance = 0.05;
 
 /// What a ResourceManager says, beside its scheduler's configuration.
 struct SubClusterReading {
-  /// The partition that is rebalanced.
+  /// The partition that was picked, or else the default one. The sub-cluster may lack it.
   std::string partition;
-  /// By partition, from one reply.
-  std::map<std::string, Scheduler> schedulers;
+  /// From one reply.
+  Schedulers schedulers;
   /// The ResourceManager's own settings, from /conf.
   Properties daemon;
 };
 
-/// Unless the sub-cluster `is_changeable`, it reads neither the other partitions nor /conf. Throws a
-/// `ClusterError`.
-SubClusterReading read_sub_cluster(const ApplyTarget& target, const std::string& partition,
+/// Unless the sub-cluster `is_changeable`, it reads neither /conf nor the partitions beside one that is
+/// picked. Throws a `ClusterError`.
+SubClusterReading read_sub_cluster(const ApplyTarget& target, const std::optional<std::string>& partition,
                                    bool is_changeable);
 
-/// The partition that is rebalanced, with what the whole sub-cluster shares.
+/// One partition, with what the whole sub-cluster shares.
 struct SubClusterState : Partition {
-  /// `stored` is empty if the configuration cannot be changed.
-  SubClusterState(const SubClusterReading& reading, Properties stored);
+  /// Of the reading's `partition`. `stored` is empty if the configuration cannot be changed.
+  SubClusterState(const SubClusterReading& reading, const Properties& stored);
 
   Properties properties;
   Properties daemon;
   Records records;
-  /// A leaf's limits hold in these too. A queue has the same position in all partitions.
-  std::vector<Partition> other_partitions;
   /// By position. A unit is a topmost parent of auto-created queues. It moves with all that is below it.
   std::vector<bool> is_unit;
   std::vector<bool> is_inside_unit;
@@ -49,6 +47,12 @@ struct SubClusterState : Partition {
   /// Why nothing in it can move.
   std::optional<std::string> frozen;
 
+  /// The same sub-cluster in another partition, which it may lack. Its `frozen` is that partition's own.
+  SubClusterState in_partition(const std::string& other_label) const;
+  /// A leaf's limits hold in these too. A queue has the same position in all partitions.
+  std::vector<const Partition*> other_partitions() const;
+  /// Whether a partition's capacities are absolute amounts.
+  bool has_amounts(const Partition& partition) const;
   /// Whether a queue's setting is `true`.
   bool is_on(std::size_t queue, std::string_view key) const;
   /// Whether the queue has the older kind of auto-created leaves, which follow `leaf-queue-template`.
@@ -66,7 +70,14 @@ struct SubClusterState : Partition {
   std::vector<ApplyPlan::Preemptable> preemptable(std::span<const Amounts> guarantees) const;
 
  private:
-  SubClusterState(const SubClusterReading& reading, const Records& read, Properties& stored);
+  /// Those that the sub-cluster has. The states of all its partitions share them.
+  using Partitions = std::shared_ptr<const std::vector<Partition>>;
+
+  static Partitions partitions_of(const SubClusterReading& reading, const Properties& stored);
+  SubClusterState(const Partitions& partitions, const std::string& own_label, Properties stored,
+                  Properties settings);
+
+  Partitions partitions_;
 };
 
 }  // namespace fedq::yarn

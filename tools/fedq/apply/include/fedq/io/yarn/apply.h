@@ -31,8 +31,8 @@ struct ApplyOptions {
 
   /// For backups, the journal and the lock.
   std::filesystem::path state_folder;
-  /// The only partition to change; without one, all are. It replaces the `partition` of `federation` and of
-  /// `feeds`.
+  /// The only partition to rebalance; without one, all are. A promise is for this one, or else for the
+  /// default one. It replaces the `partition` of `federation` and of `feeds`.
   std::optional<std::string> partition;
   /// The least time between two rebalancings, by any fedq.
   std::chrono::milliseconds cool_down = std::chrono::minutes(30);
@@ -42,7 +42,7 @@ struct ApplyOptions {
   std::chrono::milliseconds stale_after = std::chrono::minutes(1);
   /// For the audit that precedes a rebalancing.
   std::chrono::milliseconds jmx_cache = AuditOptions().jmx_cache;
-  /// The most running work that may lose its guarantee, as a part of its sub-cluster's capacity.
+  /// The most running work that may lose its guarantee, as a part of its partition in its sub-cluster.
   double max_preemptable = 0.1;
   /// Goes ahead though someone has edited a setting that fedq wrote.
   bool overwrite_edits = false;
@@ -72,11 +72,24 @@ struct ApplyPlan {
     std::string id;
     /// The configuration as it was read. Nothing is written if it has changed since.
     Properties properties;
+    /// Of all partitions. They are written in one request.
     std::vector<SettingChange> changes;
     std::vector<Preemptable> preemptable;
     std::vector<std::string> notes;
     /// Of `kPromise`: the settings of the baseline that change.
     std::vector<SettingChange> promises;
+  };
+  /// What a rebalancing of all partitions does on one label. The plan's own `preemptable`, `before` and
+  /// `after` are then the default partition's.
+  struct Partition {
+    std::string label;
+    /// Why none of its guarantees can move in this run. That does not hold up the other partitions.
+    std::optional<std::string> left_alone;
+    /// In the order of the targets, and without `properties`. Their `changes` repeat those of the plan's that
+    /// are this label's own settings.
+    std::vector<SubCluster> sub_clusters;
+    Federation before;
+    Federation after;
   };
 
   /// While a run is unfinished, every plan is `kUndo` or `kFinish`, whatever was asked for.
@@ -92,6 +105,8 @@ struct ApplyPlan {
   /// every cell: what the schedulers will make of the changes.
   std::optional<Federation> before;
   std::optional<Federation> after;
+  /// By label.
+  std::vector<Partition> partitions;
 
   bool has_changes() const;
   bool is_recovery() const { return action == Action::kUndo || action == Action::kFinish; }
@@ -144,6 +159,8 @@ struct PlanOutlook {
 
 /// Empty unless the plan has a rebalancing.
 std::optional<PlanOutlook> outlook_of(const ApplyPlan& plan);
+/// For the `before` and `after` of one of a plan's `partitions`.
+PlanOutlook outlook_of(const Federation& before, const Federation& after);
 
 /// Writes a backup and a journal, and changes one sub-cluster after the other. If one fails, it takes the
 /// others back and throws a `ClusterError` that says how things stand. `report` gets a sentence for each
