@@ -42,6 +42,11 @@ TEST_P(ExplainUnlabelled, ItKeepsEverythingWhileNobodyWaits) {
                     Not(HasSubstr("rounded from")), Not(HasSubstr("Round"))));
 }
 
+TEST_P(ExplainUnlabelled, NoRoundGivesTheRootAnythingWithoutLabelledWork) {
+  write_label(waiting(0));
+  EXPECT_THAT(explained("root --format json"), HasSubstr(R"("total":0.0,"ideal":51200,)"));
+}
+
 TEST_P(ExplainUnlabelled, ItGivesWayToLabelledWorkWhichIsToldWhoHasItsRoom) {
   write_label(waiting(25));  // 60 - 25 leaves 35 of the 50.
   EXPECT_THAT(explained("logs"), AllOf(HasSubstr("It uses 50 GiB"), HasSubstr("keeps 35 GiB of that"),

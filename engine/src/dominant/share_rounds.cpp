@@ -107,8 +107,9 @@ Rounds<Narrow>::Observer recorder_of(const Bundles& bundles, Trace& trace) {
       record.named[bundles.tree.queue(node)] = true;
       record.target[bundles.tree.queue(node)] += without_noise(as_share(amount));
     }
-    // Upwards, so that a leaf's total replaces those of its kinds.
-    for (int node = bundles.tree.size() - 1; node >= 0; --node)
+    // Upwards, so that a leaf's total replaces those of its kinds. Without any kind nothing limits the root,
+    // and its total means nothing.
+    for (int node = bundles.tree.size() - 1; node >= 0 && !bundles.kinds.empty(); --node)
       record.total[bundles.tree.queue(node)] = without_noise(as_share(totals[node]));
     trace.rounds.push_back(std::move(record));
   };

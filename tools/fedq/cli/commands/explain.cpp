@@ -126,8 +126,11 @@ ExitCode run_explain(const ExplainArguments& options) {
   const Federation whole = with_fairness(options.scenario.read(), options.solver.for_engine().fairness);
   std::vector<ExplainedPartition> explained = explain_partitions(whole, options);
   std::vector<PartitionSentences> warnings;
-  for (const Federation& partition : every_partition(whole)) warnings.push_back({partition.partition()});
-  std::vector<PartitionSentences> notes = warnings;
+  std::vector<PartitionSentences> notes;
+  for (const Federation& partition : every_partition(whole)) {
+    warnings.push_back({partition.partition(), partition.warnings()});
+    notes.push_back({partition.partition()});
+  }
   for (auto& [federation, explanation] : explained) {
     const std::string& label = federation.partition();
     std::ranges::find(warnings, label, &PartitionSentences::label)->sentences = explanation.warnings;
