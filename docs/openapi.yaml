@@ -278,9 +278,10 @@ components:
 
     Partitions:
       type: object
-      required: [version, partitions]
+      required: [version, name, partitions]
       properties:
         version: {$ref: "#/components/schemas/Version"}
+        name: {type: string}
         partitions:
           description: All of them, the top level first.
           type: array

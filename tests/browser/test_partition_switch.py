@@ -41,15 +41,16 @@ class Partitions(page_case.PageCase):
         expect(self.detail).to_contain_text("Where its applications that name this label should go.")
         self.page.reload()
         expect(self.option(ODD)).to_be_checked()
+        expect(self.page.get_by_role("heading", level=1)).to_have_text("Three partitions")
         expect(self.detail).to_contain_text("Why its ideal is 20")
 
         self.option(ODD).focus()
         self.press("ArrowRight")
         expect(self.names).to_have_text(["root", "web", "etl"])
         expect(self.detail).to_contain_text("It has nothing in this partition")
-        expect(self.summary).to_contain_text("50 is unlabelled work")
+        expect(self.summary).to_contain_text("50 unlabelled")
         expect(self.summary).to_contain_text("Borrowing0 queues")
-        expect(self.row("root.etl")).to_contain_text("◇ Unlabelled 50")
+        expect(self.row("root.etl")).to_contain_text("○ Unlabelled 50")
         self.press("/", "m")
         expect(self.row("root.ml")).to_contain_text("Nothing here")
         self.press("Backspace")
@@ -57,11 +58,13 @@ class Partitions(page_case.PageCase):
         expect(self.detail).to_contain_text("50 vcores of what it uses is unlabelled work on idle nodes.")
 
         self.switch_to("Heat map")
-        expect(self.page.get_by_role("columnheader")).to_have_text(["Queue", "east60"])
-        expect(self.row("root.etl").locator(".cell")).to_have_text("◇")
+        expect(self.page.locator("#grid").get_by_role("columnheader")).to_have_text(["Queue", "east60"])
+        expect(self.row("root.etl").locator(".cell")).to_have_text("○")
         self.assert_accessible()
         self.switch_to("Sub-clusters")
-        expect(self.card("east")).to_contain_text(re.compile("Shareable.*60 of 60, 50 unlabelled"))
+        expect(self.card("east")).to_contain_text(
+            re.compile("Shareable.*60 of 60.*Unlabelled work uses 50 vcores")
+        )
         expect(self.card("west")).to_contain_text("It has no nodes with this label.")
         expect(self.card("west")).to_contain_text(f"Partitions: (default) and {ODD}")
 
@@ -85,10 +88,10 @@ class Partitions(page_case.PageCase):
         self.serve(
             "--scenario", self.write(labelled_fleet(ODD)), place=f"view=what-if&partition={quote(ODD)}"
         )
-        self.page.get_by_role("combobox", name="Queue", exact=True).fill("ml")
-        self.page.get_by_label("Guarantee of").fill("60")
+        self.page.get_by_role("combobox", name="Queue", exact=True).fill("web")
+        self.page.get_by_label("Guarantee of").fill("10")
         self.page.get_by_role("button", name="Compare").click()
-        # Guarantees of 60 and 20 share the 40 vcores of east.
+        # web keeps 10 of the 40 vcores of east, and ml is owed the rest.
         expect(self.shifts("Who gains").locator("th, td")).to_have_text(["root.ml", "20", "30", "+10"])
         expect(self.page.locator("#outcome")).to_contain_text(f"of each leaf in the partition {ODD},")
         self.option("spare").check()
@@ -100,7 +103,7 @@ class Partitions(page_case.PageCase):
         expect(self.detail).to_contain_text("Why its ideal is 20")
         self.write({"subClusters": fleet["subClusters"]})
         expect(self.options).to_have_text(["(default)", "gpu ✕ Not there"])
-        expect(self.page.locator("#placeholder")).to_contain_text('the partition "gpu" is not there')
+        expect(self.page.locator("#placeholder")).to_contain_text("The partition gpu is not there.")
         for part in (self.summary, self.detail, self.page.locator("#grid")):
             expect(part).to_be_hidden()
         self.write(fleet)

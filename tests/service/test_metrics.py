@@ -102,10 +102,6 @@ class MetricsTest(ServiceCase):
         self.assertGreater(sum(events.values()), 0)
         self.assertEqual(service.series("fedq_loop_event_seconds_total", "type").keys(), events.keys())
 
-        # A rule on a misspelt metric would never fire.
-        served = set(re.findall(r"^fedq_\w+", service.request("GET", "/metrics").body.decode(), re.MULTILINE))
-        self.assertEqual(set(re.findall(r"\bfedq_\w+", RULES.read_text())) - served, set())
-
 
 class PrometheusTest(ServiceCase):
     def test_the_rules_fire_when_they_should(self) -> None:

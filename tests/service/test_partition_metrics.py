@@ -1,12 +1,17 @@
 """Labelled load has metrics of its own, and leaves every sum over the default partition's as it was."""
 
+import json
 import re
+import shutil
+from collections import Counter
+from functools import partial
 
 from checked_service import CheckedService
 from labelled_fleet import labelled_fleet, queue, site
+from replayed_rm import ReplayedRm
 from running_service import replace_file, wait_for
-from service_case import ServiceCase, run
-from test_metrics import ODD
+from service_case import RECORDINGS, ServiceCase, run
+from test_metrics import ODD, RULES
 
 
 def amount_lines(service: CheckedService) -> list[str]:
@@ -71,3 +76,52 @@ class PartitionMetricsTest(ServiceCase):
         # ml has work only on gpu, and every other leaf wherever it has a guarantee.
         self.assertEqual(service.series("fedq_queue_short", "queue"), {("root.ml",): 0})
         self.assertEqual(service.series("fedq_partition_queue_short", "partition", "queue"), {})
+
+    def test_a_silent_resource_manager_silences_a_leaf_only_where_it_had_work(self) -> None:
+        east = ReplayedRm("east")
+        self.addCleanup(east.close)
+        sources = (f"--rm=east={east.url}", f"--from=west={RECORDINGS / 'west'}")
+        service = self.start(*sources, "--interval=50ms", "--longest-backoff=50ms", "--stale-after=1h")
+        service.await_ready()
+        in_fast = partial(service.series, "fedq_partition_queue_short", "queue", partition="fast")
+        etl, serve, train = ("root.analytics.etl",), ("root.ml.serve",), ("root.ml.train",)
+        self.assertEqual(wait_for("east", in_fast).keys(), {etl, serve, train})
+        east.fails = True
+        # In the east, etl works only in the default partition, and train in both.
+        wait_for("stale data", lambda: in_fast().keys() == {etl, serve})
+        self.assertEqual(service.series("fedq_queue_short", "queue").keys(), {serve})
+
+    def test_a_finding_about_a_label_is_counted_apart(self) -> None:
+        recording = shutil.copytree(RECORDINGS / "east", self.folder / "east")
+        file = recording / "queue-beans.json"
+        beans = json.loads(file.read_text())
+        (ml,) = (bean for bean in beans["beans"] if bean["name"].endswith("partition=fast,q0=root,q1=ml"))
+        ml["PendingMB"] = 1024
+        file.write_text(json.dumps(beans))
+
+        def audited(*options: str) -> CheckedService:
+            service = self.start(f"--from=east={recording}", "--interval=1h", *options)
+            service.await_ready()
+            wait_for("the audit", lambda: service.series("fedq_audit_age_seconds"))
+            return service
+
+        service = audited()
+        findings = service.sub_clusters("findings")["east"]
+        self.assertEqual({one["partition"] for one in findings}, {"fast"})
+        severities = Counter((one["severity"],) for one in findings)
+        self.assertGreater(severities["error",], 0)
+        self.assertEqual(set(service.series("fedq_audit_findings", "severity").values()), {0})
+        self.assertEqual(
+            service.series("fedq_partition_audit_findings", "severity", partition="fast", sub_cluster="east"),
+            severities,
+        )
+        self.assertEqual(
+            service.series("fedq_audit_findings_by_kind", "kind", "severity", partition="fast"),
+            Counter((one["kind"], one["severity"]) for one in findings),
+        )
+        picked = audited("--partition=fast")
+        self.assertEqual(picked.series("fedq_audit_findings", severity="error"), {(): severities["error",]})
+
+        # A rule on a misspelt metric would never fire.
+        served = set(re.findall(r"^fedq_\w+", service.request("GET", "/metrics").body.decode(), re.MULTILINE))
+        self.assertEqual(set(re.findall(r"\bfedq_\w+", RULES.read_text())) - served, set())

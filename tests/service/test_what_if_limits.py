@@ -163,17 +163,22 @@ class CostTest(LimitsCase):
             self.assertEqual(service.request("POST", f"/v1/solve?{query}", sent).status, 200, query)
         self.assertEqual(service.request("POST", "/v1/solve", sparse(4000)).status, 413)
 
-    def test_the_limit_counts_and_grows_with_every_partition(self) -> None:
-        part = sparse(60)
-        body = in_partitions(5, part)
-        service = self.serve()
-        self.assertEqual(service.request("POST", "/v1/solve", part).status, 200)
-        self.assertEqual(service.request("POST", "/v1/solve", body).status, 413)
-        self.file.write_bytes(body)
-        self.assertEqual(self.serve().request("POST", "/v1/solve?without=s1&compare=true").status, 200)
-        service = self.serve("--max-what-if-memory=256Mi")
-        self.assertEqual(service.request("POST", "/v1/solve").status, 413)
+    def test_only_the_partitions_that_are_solved_count(self) -> None:
+        self.file.write_bytes(in_partitions(5, long_paths(10)))
+        # Each partition's paths are 600 kB of JSON, which is reckoned four times.
+        service = self.serve("--max-what-if-memory=8Mi")
+        self.assert_refused(service.request("POST", "/v1/solve"), 413, "--max-what-if-memory")
         self.assertEqual(service.request("POST", "/v1/solve?partition=p1").status, 200)
+
+    def test_the_limit_grows_with_every_partition(self) -> None:
+        def limit(others: int) -> int:
+            self.file.write_bytes(in_partitions(others, long_paths(200)))
+            service = self.serve()
+            error = service.request("POST", "/v1/solve", sparse(4000)).json()["error"]
+            service.stop()
+            return int(re.findall(r"a what-if has (\d+) MiB", error)[0])
+
+        self.assertAlmostEqual(limit(2), 3 * limit(0), delta=3)
 
     def test_a_reply_that_is_not_read_keeps_its_place_and_then_its_memory_comes_back(self) -> None:
         service = self.serve(*PATIENT, *ROOMY)

@@ -25,7 +25,6 @@ export class Dashboard {
   #outline = new Outline();
   #switch = new PartitionSwitch((partition) => this.#choose({ partition }));
   #askFor;
-  #name = "";
   #grid;
   #detail;
   #whatIf;
@@ -175,13 +174,14 @@ export class Dashboard {
     const { fleet } = status;
     const isOutdated = status.silence || (status.unavailable && (fleet || isListed(status.partitions, status.pick)));
     document.body.classList.toggle("outdated", Boolean(isOutdated));
-    byId("summary").classList.toggle("vacant", !fleet);
+    for (const id of ["summary", "subtitle"]) byId(id).classList.toggle("vacant", !fleet);
     this.#switch.show(status);
     render(byId("connection"), this.#whatIf ? connectionBadge(status) : el("span.badge", {}, "Saved report"));
     render(byId("notices"), notices(status));
     if (fleet) this.#drawHeader(fleet);
     if (fleet && this.#choices.queue && this.#tab().dataset.view !== "sub-clusters") {
-      this.#detail.show({ path: this.#choices.queue, fleet, resource: this.#resourceIn(fleet), partitions: status.partitions });
+      const { partitions } = status;
+      this.#detail.show({ path: this.#choices.queue, fleet, resource: this.#resourceIn(fleet), partitions });
     } else {
       this.#detail.hide();
     }
@@ -191,8 +191,7 @@ export class Dashboard {
   /** @param {Fleet} fleet */
   #drawHeader(fleet) {
     const { fairness, partition } = fleet.overview;
-    // A label's scenario seldom repeats the federation's name.
-    const name = (this.#name = fleet.overview.name || (fleet.pick && this.#name));
+    const { name } = this.#status;
     document.title = [fleet.pick, name, "fedq"].filter(Boolean).join(" – ");
     render(byId("title"), name || "Federation");
     render(byId("subtitle"), `Fairness: ${fairness}`, partition && ` · Partition: ${partition}`);

@@ -24,7 +24,7 @@ export class EmbeddedSource {
    */
   async status(pick) {
     const { list, overview, others } = this.#report;
-    const status = { ...NOTHING_KNOWN, pick, partitions: list.partitions };
+    const status = { ...NOTHING_KNOWN, pick, name: list.name, partitions: list.partitions };
     const position = this.#positionOf(pick);
     if (position < 0) return { ...status, unavailable: "This report has no such partition." };
     return { ...status, fleet: new Fleet(position === 0 ? overview : await unpack(others[position - 1].overview), pick) };

@@ -14,16 +14,20 @@ const POLL_PAUSE_MS = 2000;
  * @param {Status} known
  * @returns {Promise<Status>}
  */
-async function poll(service, { pick, fleet, partitions }) {
-  const status = { ...NOTHING_KNOWN, pick, fleet, partitions, health: await service.health() };
+async function poll(service, known) {
+  const { pick, fleet } = known;
+  let status = { ...known, health: await service.health(), unavailable: "", silence: null };
   try {
-    status.partitions = (await service.partitions()).partitions;
+    const { name, partitions } = await service.partitions();
+    status = { ...status, name, partitions };
     const overview = await service.overview(pick);
     return { ...status, fleet: fleet?.overview === overview ? fleet : new Fleet(overview, pick) };
   } catch (error) {
     if (!(error instanceof Refusal && [404, 503].includes(error.status))) throw error;
-    const isGone = error.status === 404 || !isListed(status.partitions, pick);
-    return { ...status, fleet: isGone ? null : fleet, unavailable: error.message };
+    if (error.status === 404 && pick) {
+      return { ...status, fleet: null, unavailable: `The partition ${pick} is not there. It is shown if it appears.` };
+    }
+    return { ...status, fleet: isListed(status.partitions, pick) ? fleet : null, unavailable: error.message };
   }
 }
 

@@ -4,6 +4,7 @@
 export type Vector = number[];
 
 export interface PartitionList {
+  name: string;
   partitions: Partition[];
 }
 
@@ -114,7 +115,6 @@ export interface SubClusterHealth {
 export interface Finding {
   severity: "note" | "warning" | "error";
   subCluster?: string;
-  partition?: string;
   queue?: string;
   resource?: string;
   message: string;

@@ -6,6 +6,7 @@
  * @typedef {object} Status
  * @property {string} pick The label of the partition that the user has chosen, or "" for the top level.
  * @property {Fleet | null} fleet The latest that was seen of that partition.
+ * @property {string} name The federation's.
  * @property {Partition[]} partitions The latest that were seen, the top level first.
  * @property {Health | null} health The latest that was seen. A report has none.
  * @property {string} unavailable Why the service, though it answers, gives no solution.
@@ -13,7 +14,9 @@
  */
 
 /** @type {Status} */
-export const NOTHING_KNOWN = { pick: "", fleet: null, partitions: [], health: null, unavailable: "", silence: null };
+export const NOTHING_KNOWN = {
+  pick: "", fleet: null, name: "", partitions: [], health: null, unavailable: "", silence: null,
+};
 
 /**
  * One partition's figures must never stand under another's name.

@@ -51,11 +51,17 @@ function standingSentences(fleet, queue, resource) {
 /**
  * @param {Fleet} fleet
  * @param {Queue} queue
+ * @param {boolean} hasWeights
  */
-function weightsCaption({ label }, { parent, defaultLabels }) {
-  const which = label ? "applications that name this label" : "new applications";
-  if (parent === null) return label ? `Where ${which} should go, for unknown queues.` : "Where applications for unknown queues should go.";
-  return `Where its ${which} should go${defaultLabels && !label ? ", by the room in its default label's partition" : ""}.`;
+function weightsCaption({ label }, { parent, defaultLabels }, hasWeights) {
+  const labelled = "applications that name this label";
+  if (parent === null) {
+    if (!hasWeights) return "No sub-cluster takes applications for unknown queues.";
+    return label ? `Where ${labelled} should go, for unknown queues.` : "Where applications for unknown queues should go.";
+  }
+  if (!hasWeights) return "Only a leaf takes applications, so a parent has no weights.";
+  if (label) return `Where its ${labelled} should go.`;
+  return `Where its new applications should go${defaultLabels ? ", by the room in its default label's partition" : ""}.`;
 }
 
 /**
@@ -68,11 +74,11 @@ function weightsView(fleet, queue, { weights, unroutable }) {
   const meters = shares.map(([id, share]) => meter(id, share, percentText(share, 1)));
   // Most queues are not meant to use a label.
   const isFault = !fleet.label || [...queue.guaranteed, ...queue.pending].some((amount) => amount > 0);
-  const which = fleet.label ? "Applications that name this label" : "New applications";
+  const which = fleet.label ? "applications that name this label" : "new applications";
   return el("section.weights", {},
     el("h3", {}, "Router weights"),
-    unroutable ? el(isFault ? "p.error" : "p.quiet", {}, `${which} have nowhere to go: ${unroutable}`)
-      : el("p.quiet", {}, weights ? weightsCaption(fleet, queue) : "Only a leaf takes applications, so a parent has no weights."),
+    unroutable ? el(isFault ? "p.error" : "p.quiet", {}, `For ${which}, ${unroutable}.`)
+      : el("p.quiet", {}, weightsCaption(fleet, queue, weights !== null)),
     meters.slice(0, MOST_WEIGHTS),
     meters.length > MOST_WEIGHTS && el("details", {},
       el("summary", {}, counted(meters.length - MOST_WEIGHTS, "more sub-cluster")), meters.slice(MOST_WEIGHTS)));

@@ -23,5 +23,7 @@ export function defaultLabelView(fleet, { defaultLabels }, partitions) {
     el("h3", {}, "Default label"),
     el("p", {}, "Unless they name a label, its applications run in ",
       defaultLabels.flatMap(({ partition, subClusters }, position) =>
-        [position > 0 && ", and in ", ...place(partition), sites(subClusters)]), "."));
+        [position > 0 && ", and in ", ...place(partition), sites(subClusters)]), ".",
+      defaultLabels.some(({ partition }) => partition !== fleet.label) &&
+        " The figures in this panel leave out what runs or waits in another partition."));
 }

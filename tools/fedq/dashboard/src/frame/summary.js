@@ -65,7 +65,7 @@ export function summaryTiles(fleet, resource, status) {
   return [
     tile("In use", percentText(used, capacity),
       `of ${namedAmountText(capacity, fleet.resources[resource])}; ${text(root.pending[resource])} pending` +
-      (unlabelled > 0 ? `; ${text(unlabelled)} is unlabelled work` : "")),
+      (unlabelled > 0 ? `; ${text(unlabelled)} unlabelled` : "")),
     tile("Short of guarantee", counted(short.count, "queue"),
       short.count > 0 ? `by ${text(short.amount)} in all` : noneShort,
       short.count > 0 ? "short" : "plain"),

@@ -2,15 +2,15 @@
 import { STATE_BADGES, stateBadge } from "../widgets/badges.js";
 import { el } from "../widgets/dom.js";
 import { facts, meter } from "../widgets/figures.js";
-import { amountText, counted, durationText, namesText, partitionName, percentText } from "../widgets/units.js";
+import { amountText, counted, durationText, namedAmountText, namesText, partitionName, percentText } from "../widgets/units.js";
 /** @import { Fleet } from "../data/fleet.js" */
 /** @import { Status } from "../data/status.js" */
 /** @import { Finding, Health, Partition, SubClusterHealth } from "../data/replies.js" */
 
 /** @param {Finding[]} findings */
 function findingList(findings) {
-  return el("ul.findings", {}, findings.map(({ severity, subCluster, partition, queue, resource, message }) => {
-    const subject = [subCluster, partition && `partition ${partition}`, queue, resource].filter(Boolean).join(", ");
+  return el("ul.findings", {}, findings.map(({ severity, subCluster, queue, resource, message }) => {
+    const subject = [subCluster, queue, resource].filter(Boolean).join(", ");
     return el("li", {}, el(`span.badge.${severity}`, {}, severity), " ", subject && el("strong", {}, subject + ": "), message);
   }));
 }
@@ -47,13 +47,15 @@ function usageMeters(fleet, position) {
   const { capacity } = fleet.subClusters[position];
   const cell = fleet.queues[0].cells.find(({ subCluster }) => subCluster === position);
   if (!fleet.hasNodes(position)) return el("p.quiet", {}, `It has no nodes ${fleet.label ? "with this" : "without a"} label.`);
-  return fleet.resources.map((name, resource) => {
-    const [used, unlabelled, pending] = [cell?.used, cell?.unlabelled, cell?.pending].map((vector) => vector?.[resource] ?? 0);
+  const meters = fleet.resources.map((name, resource) => {
+    const [used, pending] = [cell?.used[resource] ?? 0, cell?.pending[resource] ?? 0];
     return capacity[resource] > 0 && meter(name, used / capacity[resource],
       `${amountText(used, name)} of ${amountText(capacity[resource], name)}` +
-      (unlabelled > 0 ? `, ${amountText(unlabelled, name)} unlabelled` : "") +
       (pending > 0 ? `, ${amountText(pending, name)} pending` : ""));
   });
+  const unlabelled = cell?.unlabelled?.flatMap((amount, resource) =>
+    amount > 0 ? [namedAmountText(amount, fleet.resources[resource])] : []);
+  return [...meters, unlabelled && el("p.quiet.partitions", {}, `Unlabelled work uses ${namesText(unlabelled)} of that.`)];
 }
 
 /**

@@ -6,7 +6,7 @@ import { amountText } from "./units.js";
 
 /** Every colour comes with one of these. */
 export const STANDING_SIGNS = {
-  short: "▼", below: "▼", borrowing: "▲", waiting: "▽", spare: "△", unlabelled: "◇", met: "✓", idle: "", absent: "",
+  short: "▼", below: "▼", borrowing: "▲", waiting: "▽", spare: "△", unlabelled: "○", met: "✓", idle: "", absent: "",
 };
 
 /** @type {Record<string, string | undefined>} */

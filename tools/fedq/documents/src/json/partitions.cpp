@@ -49,6 +49,7 @@ std::string partitions_json(const Solution& solution) {
   for_each_partition(solution, [&](const Solution& partition) { all.push_back(&partition); });
   return json_object([&](JsonOutput& json) {
     json.key("version").integer(1);
+    json.key("name").text(solution.federation().name());
     json.key("partitions").array(all, [&](const Solution* partition) {
       json.object_on_new_line([&] { write_partition_summary(*partition, json); });
     });
