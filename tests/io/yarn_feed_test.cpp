@@ -219,7 +219,8 @@ TEST(YarnFeed, NeedsTheClustersSizeForPercentagesAndTakesEitherSerialiser) {
   EXPECT_THAT(full(whole + "3000}"), testing::Pair(10, 1)) << "a third of the memory, as an estimate";
   EXPECT_THAT(full(""), testing::Pair(2, 1));
   source->bodies[Topic::kNodes] =
-      R"({"nodes":{"node":[{"state":"LOST"},{"state":"RUNNING","nodeLabels":["big"]},
+      R"({"nodes":{"node":[{"state":"LOST"},
+    {"state":"RUNNING","nodeLabels":["big"],"usedMemoryMB":0,"availMemoryMB":2000,"usedVirtualCores":0,"availableVirtualCores":22},
     {"state":"RUNNING","usedMemoryMB":1000,"availMemoryMB":0,"usedVirtualCores":9,"availableVirtualCores":-1}]}})";
   EXPECT_THAT(full(whole + "3000}"), testing::Pair(8, 0));
 }

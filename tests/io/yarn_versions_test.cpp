@@ -177,7 +177,8 @@ TEST(YarnVersions, WithoutTheClustersInfoOnlyANewTreeVouchesForTheBeans) {
     for (const std::string& name : more) files.push_back(folder / name);
     std::string messages;
     for (const Finding& finding :
-         audit(std::array{SubClusterSource{"here", saved_source(files)}}, {.jmx_cache = {}}).findings) {
+         audit(std::array{SubClusterSource{"here", saved_source(files)}}, {.partition = "", .jmx_cache = {}})
+             .findings) {
       if (finding.kind == FindingKind::kNotChecked) messages += finding.message;
     }
     return messages;

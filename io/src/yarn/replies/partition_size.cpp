@@ -100,6 +100,11 @@ std::optional<PartitionSize> PartitionSizes::of_label(const std::string& label, 
   return source_.has(Topic::kNodes) ? PartitionSize{sum_of_nodes(label)} : inferred(label, labels);
 }
 
+Amount PartitionSizes::read_cluster_memory() {
+  totals();
+  return cluster_memory();
+}
+
 const PartitionSizes::Totals& PartitionSizes::totals() {
   if (totals_) return *totals_;
   const Reply reply = source_.get(Topic::kClusterMetrics, "/ws/v1/cluster/metrics", stop_);

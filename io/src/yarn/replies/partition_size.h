@@ -38,6 +38,8 @@ class PartitionSizes {
   std::optional<PartitionSize> of_label(const std::string& label, const NodeLabels& labels);
   /// That of all nodes, if a reply that was needed has told it. Otherwise 0.
   Amount cluster_memory() const { return totals_ && totals_->cluster ? (*totals_->cluster)[kMemory] : 0; }
+  /// The same, but it reads the cluster's metrics for it.
+  Amount read_cluster_memory();
 
  private:
   /// What /ws/v1/cluster/metrics says.

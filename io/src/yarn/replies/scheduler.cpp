@@ -59,6 +59,7 @@ class PartitionReader {
                                            in_quotes(label), kAddNodes));
       }
     }
+    if (!source_.has(Topic::kNodeLabels) && all.size() > names_.size()) warn_of_unnamed_labels(top.warnings);
     for (auto& partition : all) describe_labels(partition.second);
     return all;
   }
@@ -74,6 +75,18 @@ class PartitionReader {
     if (!has_partitions_) return;
     labels_ = read_node_labels(source_, sent_, warnings, stop_);
     for (const auto& label : labels_) names_.insert(label.first);
+  }
+
+  /// Precondition: every partition that is named has a size.
+  void warn_of_unnamed_labels(std::vector<std::string>& warnings) {
+    if (names_.empty() || !source_.has(Topic::kClusterMetrics)) return;
+    Amount left = sizes_.read_cluster_memory();
+    for (const auto& partition : capacities_) left -= std::min(left, partition.second[kMemory]);
+    if (left <= 0) return;
+    warnings.push_back(
+        fmt::format("{} MB are left out, since they are on nodes whose label the queue tree does not name: "
+                    "the reply of /ws/v1/cluster/get-node-labels has it, so add that",
+                    left));
   }
 
   Scheduler of_label(const std::string& label) {
