@@ -549,6 +549,37 @@ components:
           description: What lies behind the weights of 0. A leaf that is in no rule is allowed everywhere and needs nothing.
           type: array
           items: {$ref: "#/components/schemas/Rule"}
+        defaultLabels:
+          description: >-
+            The queues whose weights and rules above are those of a label, in groups that agree. They hold for a submission
+            that names no label.
+          type: array
+          items:
+            type: object
+            required: [labels]
+            properties:
+              queues: {$ref: "#/components/schemas/Names", description: Leaves.}
+              parents: {$ref: "#/components/schemas/Names", description: For their children that do not exist yet.}
+              labels: {description: By sub-cluster., type: object, additionalProperties: {type: string}}
+        partitions:
+          description: >-
+            By label, for a submission that names it. A leaf that a label does not list may use it in no sub-cluster that fedq
+            sees, and has the `allowed` and `needs` of the top level. The default partition, whose name is empty, lists only the
+            queues with a default label; the others are as at the top level.
+          type: object
+          additionalProperties: {$ref: "#/components/schemas/PartitionWeights"}
+        placement:
+          description: The settings that choose a submission's queue, where they can be read. They may name users.
+          type: array
+          items:
+            type: object
+            required: [subClusters, settings]
+            properties:
+              subClusters: {$ref: "#/components/schemas/Names", description: Those that have these settings.}
+              settings:
+                description: By Hadoop's keys. `hadoop.version` is the ResourceManager's release.
+                type: object
+                additionalProperties: {type: string}
         applicationRoom:
           description: >-
             By leaf and then sub-cluster, how many more applications it accepts, where that is from 1 to 999. A closed leaf is
@@ -568,8 +599,20 @@ components:
                 description: The resources of each partition for which they are known. The default one's name is empty.
                 type: object
                 additionalProperties: {$ref: "#/components/schemas/Names"}
+              shareable: {$ref: "#/components/schemas/Names", description: The labels that are not exclusive.}
               draining: {const: true}
+              placementRules: {const: true, description: A rule may choose the queue of a submission that names none.}
               resourceManagerId: {type: integer, description: The `id` of its ResourceManager's `/ws/v1/cluster/info`.}
+    PartitionWeights:
+      description: Its members mean what they do at the top level. Weights of 0 are left out.
+      type: object
+      required: [queues, parents, rules]
+      properties:
+        queues: {type: object, additionalProperties: {$ref: "#/components/schemas/Shares"}}
+        unroutable: {$ref: "#/components/schemas/Names"}
+        parents: {type: object, additionalProperties: {$ref: "#/components/schemas/Shares"}}
+        other: {$ref: "#/components/schemas/Shares"}
+        rules: {type: array, items: {$ref: "#/components/schemas/Rule"}}
     Rule:
       description: It is shared by the queues that agree in all of it. An empty list is left out, except for `allowed`.
       type: object

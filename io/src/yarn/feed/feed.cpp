@@ -20,6 +20,7 @@
 #include "yarn/feed/changes.h"
 #include "yarn/feed/configuration_watch.h"
 #include "yarn/feed/fair_weights.h"
+#include "yarn/feed/placement.h"
 #include "yarn/feed/stored_rules.h"
 #include "yarn/feed/system_limit.h"
 #include "yarn/replies/cluster_replies.h"
@@ -191,6 +192,7 @@ class ResourceManagerFeed final : public Feed {
     poll.warnings.insert(poll.warnings.begin() + std::ssize(top.warnings), general.begin(), general.end());
     warn(status.warnings, poll.warnings);
     report_labels(state, poll);
+    placement_.report(poll);
     reported_ = std::move(state);
     return poll;
   }
@@ -336,6 +338,7 @@ class ResourceManagerFeed final : public Feed {
       if (top.kind == SchedulerKind::kCapacity && !top.states_priorities)
         take_stored_priorities(*trees, stored.properties);
       take_baseline(*trees, stored);
+      placement_.read(*source_, epoch_, top.kind, stored, stop);
       return trees;
     }
     throw ClusterError(fmt::format("its configuration changed during each of {} reads", kMostTreeReads));
@@ -456,6 +459,7 @@ class ResourceManagerFeed final : public Feed {
   RmEpoch epoch_;
   ConfigurationWatch configuration_;
   SystemLimitWatch system_limit_;
+  PlacementWatch placement_;
   /// Only a restart changes it.
   std::optional<bool> fair_preemption_;
   /// It is kept when the ResourceManager restarts, since the store is too.

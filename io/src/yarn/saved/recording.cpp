@@ -16,6 +16,7 @@
 #include "fedq/model/messages.h"
 #include "fedq/model/system_fault.h"
 
+#include "yarn/feed/placement.h"
 #include "yarn/replies/scheduler_reply.h"
 
 namespace fedq::yarn {
@@ -109,11 +110,17 @@ class RecordingSource final : public Source {
   }
 
  private:
+  /// The rest of a configuration could hold a secret.
+  std::string part_to_keep(Topic topic, const Reply& reply) {
+    if (topic == Topic::kConfiguration) return baseline_reply(store_.emplace(parse_properties(reply)));
+    if (topic != Topic::kAllSettings) return reply.body;
+    // Only a live store has its placement rules.
+    const bool has_rules = store_ && has(Topic::kConfigurationVersion);
+    return has_rules ? placement_reply(reply, *store_) : fair_preemption_reply(reply);
+  }
+
   Reply keep(Topic topic, Reply reply) {
-    // The rest of a configuration could hold a secret.
-    std::string body = topic == Topic::kConfiguration ? baseline_reply(parse_properties(reply))
-                       : topic == Topic::kAllSettings ? fair_preemption_reply(reply)
-                                                      : reply.body;
+    std::string body = part_to_keep(topic, reply);
     has_read_store_ |= topic == Topic::kConfiguration;
     bodies_.erase(topic);
     if (!body.empty() && !lists_nothing(topic, body)) bodies_[topic] = std::move(body);
@@ -122,6 +129,7 @@ class RecordingSource final : public Source {
 
   std::shared_ptr<Source> original_;
   std::map<Topic, std::string> bodies_;
+  std::optional<Properties> store_;
   bool has_read_store_ = false;
   bool is_jmx_closed_ = false;
 };

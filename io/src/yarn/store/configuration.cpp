@@ -14,6 +14,7 @@
 #include "yarn/replies/reply_document.h"
 #include "yarn/replies/reply_parser.h"
 #include "yarn/store/json_object.h"
+#include "yarn/store/site_settings.h"
 
 namespace fedq::yarn {
 namespace {
@@ -39,15 +40,6 @@ std::optional<std::string> find_setting(json::Value object, std::string_view nam
     if (std::optional<std::string> value = find_setting(member, name)) return value;
   }
   return std::nullopt;
-}
-
-Properties parse_settings(const Reply& reply) {
-  Properties settings;
-  const ReplyDocument document(reply);
-  for (const json::Value entry : values_of(document.root(), "properties"))
-    settings[text_of(entry, "key")] = text_of(entry, "value");
-  if (document.root().find("properties").is_absent()) refuse(reply, "the reply has no list of settings");
-  return settings;
 }
 
 bool is_fair_preemption_on(const Reply& all_settings) {
@@ -135,6 +127,15 @@ std::optional<std::string> read_setting(Source& source, std::string_view name, c
   } catch (const TurnedAway&) {
     return std::nullopt;
   }
+}
+
+Properties parse_settings(const Reply& reply) {
+  Properties settings;
+  const ReplyDocument document(reply);
+  for (const json::Value entry : values_of(document.root(), "properties"))
+    settings[text_of(entry, "key")] = text_of(entry, "value");
+  if (document.root().find("properties").is_absent()) refuse(reply, "the reply has no list of settings");
+  return settings;
 }
 
 Properties read_settings(Source& source, const std::stop_token& stop) {

@@ -15,6 +15,11 @@ final class Order extends Json {
   String name;
   int seconds;
 
+  /** In place of the application's own. Unlike that, it may be empty. */
+  String label;
+
+  String masterLabel;
+
   static Order of(ApplicationSubmissionContext submission) {
     try {
       String line = submission.getAMContainerSpec().getEnvironment().get(VARIABLE);

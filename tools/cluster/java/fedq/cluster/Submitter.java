@@ -6,11 +6,15 @@ import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.security.PrivilegedExceptionAction;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.SubmitApplicationRequest;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -42,6 +46,7 @@ public final class Submitter {
         return Map.of("id", id.toString());
       }
       var submission = wish.submission(id, order.name);
+      setLabels(order, submission);
       submission.setApplicationType(Order.APPLICATION_TYPE);
       submission.getAMContainerSpec().setEnvironment(Map.of(Order.VARIABLE, line));
       long start = System.nanoTime();
@@ -49,6 +54,19 @@ public final class Submitter {
       return Map.of("id", id.toString(), "seconds", (System.nanoTime() - start) / 1e9);
     } catch (IOException | YarnException refusal) {
       return Map.of("error", refusal.toString().lines().findFirst().orElseThrow());
+    }
+  }
+
+  private static void setLabels(Order order, ApplicationSubmissionContext submission) {
+    if (order.label != null) {
+      submission.setNodeLabelExpression(order.label);
+    }
+    if (order.masterLabel != null) {
+      var master =
+          ResourceRequest.newInstance(
+              Priority.UNDEFINED, ResourceRequest.ANY, submission.getResource(), 1);
+      master.setNodeLabelExpression(order.masterLabel);
+      submission.setAMContainerResourceRequests(List.of(master));
     }
   }
 

@@ -5,94 +5,84 @@
 #include <fmt/core.h>
 
 #include "fedq/documents/json.h"
-#include "fedq/io/weights_parts.h"
 
 #include "json/json_object.h"
+#include "json/routing_tables.h"
 
 namespace fedq::documents {
 namespace {
 
-void write_parents(const Weights& weights, JsonOutput& json) {
-  const Weights children = weights_of_new_children(weights);
-  for (const QueueId queue : weights.federation().queues()) {
-    if (children.routes(queue))
-      write_shares(children, queue, json.key_on_new_line(weights.federation().path(queue)));
+std::vector<std::string> resources_on_nodes(const Federation& partition, std::string_view id) {
+  std::vector<std::string> names;
+  const std::optional<SubClusterId> sub_cluster = partition.find_sub_cluster(id);
+  for (const ResourceId resource : partition.resources()) {
+    if (sub_cluster && partition.capacity(*sub_cluster, resource) > 0)
+      names.push_back(partition.name(resource));
   }
+  return names;
+}
+
+/// What one sub-cluster has nodes with.
+struct NodeOffer {
+  std::optional<std::vector<std::string>> labels;
+  std::map<std::string, std::vector<std::string>> resources_by_label;
+  std::vector<std::string> shareable;
+};
+
+/// A ResourceManager reports its labels even if one partition is picked. A scenario has only its partitions.
+NodeOffer node_offer(const Federation& federation, const SubClusterStatus& status) {
+  NodeOffer offer{status.health.node_labels, status.health.partition_resources};
+  std::vector<std::string> labels;
+  const auto add = [&](const Federation& partition) {
+    const std::optional<SubClusterId> sub_cluster = partition.find_sub_cluster(status.id);
+    std::vector<std::string> resources = resources_on_nodes(partition, status.id);
+    if (!sub_cluster || resources.empty() || partition.partition().empty()) return;
+    labels.push_back(partition.partition());
+    offer.resources_by_label.try_emplace(partition.partition(), std::move(resources));
+    if (partition.details(*sub_cluster).shareable) offer.shareable.push_back(partition.partition());
+  };
+  if (federation.partitions().empty()) return offer;
+  add(federation);
+  std::ranges::for_each(federation.partitions(), add);
+  if (!offer.labels) offer.labels = std::move(labels);
+  return offer;
 }
 
 void write_offers(const Federation& federation, const SubClusterStatus& status, JsonOutput& json) {
   const std::optional<SubClusterId> sub_cluster = federation.find_sub_cluster(status.id);
   if (!sub_cluster) return;
-  std::vector<std::string_view> resources;
-  for (const ResourceId resource : federation.resources()) {
-    if (federation.capacity(*sub_cluster, resource) > 0) resources.emplace_back(federation.name(resource));
-  }
+  const NodeOffer offer = node_offer(federation, status);
   const auto write_name = [&](std::string_view name) { json.text(as_utf8(name)); };
   json.key_on_new_line(status.id).object([&] {
-    json.key("resources").array(resources, write_name);
-    if (status.health.node_labels) json.key("labels").array(*status.health.node_labels, write_name);
-    if (!status.health.partition_resources.empty()) {
+    json.key("resources").array(resources_on_nodes(federation, status.id), write_name);
+    if (offer.labels) json.key("labels").array(*offer.labels, write_name);
+    if (!offer.resources_by_label.empty()) {
       json.key("partitions").object([&] {
-        for (const auto& [label, names] : status.health.partition_resources)
+        for (const auto& [label, names] : offer.resources_by_label)
           json.key(as_utf8(label)).array(names, write_name);
       });
     }
+    if (!offer.shareable.empty()) json.key("shareable").array(offer.shareable, write_name);
     if (federation.details(*sub_cluster).draining) json.key("draining").boolean(true);
+    if (federation.details(*sub_cluster).placement_rules) json.key("placementRules").boolean(true);
     if (const auto id = status.health.resource_manager_id) json.key("resourceManagerId").integer(*id);
   });
 }
 
-void write_names(std::string_view key, const std::vector<std::string>& names, JsonOutput& json) {
-  if (!names.empty()) json.key(key).array(names, [&](std::string_view name) { json.text(as_utf8(name)); });
-}
-
-std::vector<std::string> hindered(const Federation& federation, const RoutingRule& rule, Hindrances wanted) {
-  std::vector<std::string> ids;
-  for (const SubClusterId sub_cluster : federation.sub_clusters()) {
-    if ((rule.hindrances[index(sub_cluster)] & wanted) != 0) ids.push_back(federation.name(sub_cluster));
+/// Rules can be long, and most sub-clusters have the same ones.
+void write_placement(const Publication& publication, JsonOutput& json) {
+  std::map<std::map<std::string, std::string>, std::vector<std::string_view>> groups;
+  for (const SubClusterStatus& status : publication.sub_clusters) {
+    if (const auto& settings = status.health.placement_settings) groups[*settings].emplace_back(status.id);
   }
-  return ids;
-}
-
-void write_rule(const Federation& federation, const RoutingRule& rule, const RuledQueues& ruled,
-                JsonOutput& json) {
-  std::vector<std::string> leaves;
-  leaves.reserve(ruled.leaves.size());
-  for (const QueueId leaf : ruled.leaves) leaves.push_back(leaf == kRoot ? "*" : federation.path(leaf));
-  std::vector<std::string> parents = ruled.absent;
-  for (const QueueId parent : ruled.parents) parents.push_back(federation.path(parent));
-  write_names("queues", leaves, json);
-  write_names("parents", parents, json);
-  if (rule.allowed)
-    json.key("allowed").array(*rule.allowed, [&](std::string_view id) { json.text(as_utf8(id)); });
-  write_names("needs", rule.needs, json);
-  write_names("inferredNeeds", rule.inferred_needs, json);
-  write_names("missing", hindered(federation, rule, hindrance::kNoSuchQueue), json);
-  write_names("closed", hindered(federation, rule, hindrance::kClosed), json);
-  write_names("maxOfZero", hindered(federation, rule, hindrance::kMaxOfZero), json);
-  if (rule.denied.empty()) return;
-  json.key("denied").object([&] {
-    for (const auto& [resource, sub_clusters] : rule.denied) {
-      json.key(federation.name(resource)).array(sub_clusters, [&](SubClusterId sub_cluster) {
-        json.text(federation.name(sub_cluster));
+  if (groups.empty()) return;
+  json.key_on_new_line("placement").array(groups, [&](const auto& group) {
+    json.object_on_new_line([&] {
+      json.key("subClusters").array(group.second, [&](std::string_view id) { json.text(id); });
+      json.key("settings").object([&] {
+        for (const auto& [key, value] : group.first) json.key(key).text(as_utf8(value));
       });
-    }
-  });
-}
-
-void write_rules(const Federation& federation, JsonOutput& json) {
-  // The rest of a rule's hindrances follow from what the reply says of the sub-clusters.
-  constexpr Hindrances kListed = hindrance::kNoSuchQueue | hindrance::kClosed | hindrance::kMaxOfZero;
-  json.array(routing_rules(federation), [&](const RoutingRules::value_type& entry) {
-    const RoutingRule& rule = entry.first;
-    const bool says_nothing = !rule.allowed && rule.needs.empty() && rule.inferred_needs.empty() &&
-                              rule.denied.empty() && hindered(federation, rule, kListed).empty();
-    if (!says_nothing) {
-      json.object_on_new_line([&] { write_rule(federation, rule, entry.second, json); });
-    } else if (!entry.second.parents.empty()) {
-      // Without a rule of its own, a parent would take its ancestor's.
-      json.object_on_new_line([&] { write_rule(federation, rule, {.parents = entry.second.parents}, json); });
-    }
+    });
   });
 }
 
@@ -128,10 +118,8 @@ std::string weights_json_tail(const Publication& publication) {
   assert(publication.weights);
   const Weights& weights = *publication.weights;
   std::string object = json_object([&](JsonOutput& json) {
-    write_weights_members(weights, json);
-    if (weights.routes(kRoot)) write_shares(weights, kRoot, json.key_on_new_line("other"));
-    json.key_on_new_line("parents").object([&] { write_parents(weights, json); });
-    write_rules(weights.federation(), json.key_on_new_line("rules"));
+    write_routing_tables(weights, json);
+    write_placement(publication, json);
     write_application_room(publication, json);
     json.key_on_new_line("subClusters").object([&] {
       for (const SubClusterStatus& one : publication.sub_clusters)

@@ -82,6 +82,9 @@ public final class Check {
     try {
       Settings settings = Settings.parse(configuration.get(key, ""));
       settings.addresses.forEach(address -> checkInstance(settings, address));
+      StatedPlacement placement = new StatedPlacement(settings.placement);
+      findings.addAll(placement.read());
+      replies.forEach(weights -> remarks.addAll(placement.remarks(weights)));
     } catch (IllegalArgumentException fault) {
       findings.add(key + ": " + fault.getMessage());
     }

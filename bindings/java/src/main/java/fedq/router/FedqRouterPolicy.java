@@ -52,7 +52,7 @@ public final class FedqRouterPolicy extends AbstractRouterPolicy {
   @Override
   protected SubClusterId chooseSubCluster(String queue, Map<SubClusterId, SubClusterInfo> active)
       throws YarnException {
-    return choose(Request.of(queue), active.keySet());
+    return choose(Request.ofReservation(queue), active.keySet());
   }
 
   /** Hadoop's own check has another signature in each release. */

@@ -25,6 +25,7 @@ final class Poller {
   private final LongSupplier nanoClock;
   private final WeightsClient client;
   private final RecentSubmissions recent;
+  private final StatedPlacement placement;
   private final CountDownLatch firstPoll = new CountDownLatch(1);
   private final long started;
   private volatile Weights latest = Weights.NONE;
@@ -37,12 +38,17 @@ final class Poller {
     this.nanoClock = nanoClock;
     client = new WeightsClient(settings.tokenFile);
     recent = new RecentSubmissions(nanoClock);
+    placement = new StatedPlacement(settings.placement);
     started = nanoClock.getAsLong();
     currentUntil = started;
   }
 
   RecentSubmissions recent() {
     return recent;
+  }
+
+  StatedPlacement placement() {
+    return placement;
   }
 
   /** They stay after they have expired, for their rules, resources and labels. */
@@ -66,6 +72,7 @@ final class Poller {
 
   void poll() {
     try {
+      placement.readAndLog();
       pollAny();
     } finally {
       firstPoll.countDown();

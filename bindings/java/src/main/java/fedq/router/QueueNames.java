@@ -38,7 +38,14 @@ final class QueueNames {
     return byShortName.getOrDefault(name, Collections.emptyList());
   }
 
-  /** The same for the name or else its nearest ancestor that is found, up to the root. */
+  /** As a mapping rule names a queue. */
+  List<String> findByPathOrLastName(String name) {
+    return paths.contains(name)
+        ? Collections.singletonList(name)
+        : byShortName.getOrDefault(name, Collections.emptyList());
+  }
+
+  /** As {@link #find}, for the name or else its nearest ancestor that is found, up to the root. */
   List<String> findAtOrAbove(String name) {
     String ancestor = name;
     List<String> found = find(ancestor);

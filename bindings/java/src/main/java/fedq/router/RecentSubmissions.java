@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /**
@@ -29,18 +31,19 @@ final class RecentSubmissions {
   }
 
   /** Draws among the candidates with room left, or else the least overrun. All have a weight. */
-  String draw(Route route, List<String> candidates, Random random) {
-    if (route.room.isEmpty()) {
-      return route.shares.draw(candidates, random);
+  String draw(Function<String, Route> routes, List<String> candidates, Random random) {
+    if (candidates.stream().noneMatch(id -> routes.apply(id).room.containsKey(id))) {
+      return drawByWeight(routes, candidates, random);
     }
     synchronized (this) {
-      long enough =
-          Math.min(1, candidates.stream().mapToLong(id -> roomLeft(route, id)).max().orElse(1));
+      ToLongFunction<String> left = id -> roomLeft(routes.apply(id), id);
+      long enough = Math.min(1, candidates.stream().mapToLong(left).max().orElse(1));
       List<String> roomy =
           candidates.stream()
-              .filter(id -> roomLeft(route, id) >= enough)
+              .filter(id -> left.applyAsLong(id) >= enough)
               .collect(Collectors.toList());
-      String home = route.shares.draw(roomy, random);
+      String home = drawByWeight(routes, roomy, random);
+      Route route = routes.apply(home);
       if (route.room.containsKey(home)) {
         times
             .computeIfAbsent(Arrays.asList(route.queue, home), cell -> new ArrayDeque<>())
@@ -48,6 +51,18 @@ final class RecentSubmissions {
       }
       return home;
     }
+  }
+
+  private static String drawByWeight(
+      Function<String, Route> routes, List<String> candidates, Random random) {
+    double[] offered =
+        candidates.stream().mapToDouble(id -> routes.apply(id).shares.weightOf(id)).toArray();
+    double left = random.nextDouble() * Arrays.stream(offered).sum();
+    int index = 0;
+    while (index < offered.length - 1 && left >= offered[index]) {
+      left -= offered[index++];
+    }
+    return candidates.get(index);
   }
 
   /** Takes a reply that has just come or been confirmed. */

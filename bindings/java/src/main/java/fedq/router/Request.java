@@ -1,8 +1,8 @@
 package fedq.router;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -10,6 +10,8 @@ import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.util.Records;
 
 /** What a submission says that bears on its home. */
 final class Request {
@@ -17,10 +19,21 @@ final class Request {
   private static final Pattern NEED_TAG =
       Pattern.compile("\\s*fedq-needs\\s*[=:]\\s*(\\S+)\\s*", Pattern.CASE_INSENSITIVE);
 
+  private static final Pattern USER_TAG = Pattern.compile("userid=([^=]+)");
+
+  /** Hadoop takes "default" for no queue. Only "root.default" names that queue. */
   final String queue;
 
-  /** Empty if it names none. */
-  final String label;
+  final String name;
+  final Submitter submitter;
+
+  /** The user for whom a proxy, such as Hive, submits. */
+  final Optional<String> taggedUser;
+
+  /** Its containers' label. With none it is the queue's; an empty one is the default partition. */
+  final Optional<String> label;
+
+  final Optional<String> masterLabel;
 
   /** The custom resources of its master's container. */
   final List<String> master;
@@ -28,30 +41,61 @@ final class Request {
   /** The custom resources that its tags name. */
   final List<String> tagged;
 
-  Request(String queue, String label, List<String> master, List<String> tagged) {
-    this.queue = StringUtils.trimToEmpty(queue);
-    this.label = StringUtils.trimToEmpty(label);
-    this.master = master;
-    this.tagged = tagged;
+  /** Placement rules move applications, and never a reservation. */
+  final boolean isReservation;
+
+  Request(ApplicationSubmissionContext submission, Submitter submitter, boolean isReservation) {
+    this.isReservation = isReservation;
+    this.submitter = submitter;
+    String named = StringUtils.trimToEmpty(submission.getQueue());
+    queue = named.isEmpty() ? YarnConfiguration.DEFAULT_QUEUE_NAME : named;
+    name =
+        Optional.ofNullable(submission.getApplicationName())
+            .orElse(YarnConfiguration.DEFAULT_APPLICATION_NAME);
+    tagged = tagged(submission);
+    taggedUser =
+        submission.getApplicationTags().stream()
+            .map(USER_TAG::matcher)
+            .filter(Matcher::matches)
+            .map(tag -> tag.group(1))
+            .findFirst();
+
+    Optional<ResourceRequest> request = masterRequest(submission);
+    master =
+        customResources(
+            request.map(ResourceRequest::getCapability).orElse(submission.getResource()));
+    Optional<String> ofAll =
+        Optional.ofNullable(submission.getNodeLabelExpression()).map(String::trim);
+    Optional<String> own =
+        request.map(ResourceRequest::getNodeLabelExpression).map(StringUtils::trimToNull);
+    masterLabel = own.isPresent() ? own : ofAll;
+    // A master may label each ask, as Spark's does. Its own label is then the only sign of that.
+    label = ofAll.orElse("").isEmpty() ? masterLabel : ofAll;
   }
 
-  static Request of(String queue) {
-    return new Request(queue, "", Collections.emptyList(), Collections.emptyList());
-  }
-
-  /** Like a ResourceManager, it reads the master's request first, and else the context. */
   static Request of(ApplicationSubmissionContext submission) {
-    Resource size = submission.getResource();
-    String label = submission.getNodeLabelExpression();
+    return new Request(submission, Submitter.ofThisCall(), false);
+  }
+
+  static Request ofReservation(String queue) {
+    ApplicationSubmissionContext submission = Records.newRecord(ApplicationSubmissionContext.class);
+    submission.setQueue(queue);
+    return new Request(submission, Submitter.ofThisCall(), true);
+  }
+
+  boolean namesQueue() {
+    return !queue.equals(YarnConfiguration.DEFAULT_QUEUE_NAME);
+  }
+
+  /** A ResourceManager ignores the request of a master that it does not launch. */
+  private static Optional<ResourceRequest> masterRequest(ApplicationSubmissionContext submission) {
     List<ResourceRequest> requests = submission.getAMContainerResourceRequests();
-    for (ResourceRequest request :
-        requests == null ? Collections.<ResourceRequest>emptyList() : requests) {
-      if (ResourceRequest.ANY.equals(request.getResourceName())) {
-        size = request.getCapability();
-        label = StringUtils.defaultIfBlank(request.getNodeLabelExpression(), label);
-      }
+    if (requests == null || submission.getUnmanagedAM()) {
+      return Optional.empty();
     }
-    return new Request(submission.getQueue(), label, customResources(size), tagged(submission));
+    return requests.stream()
+        .filter(request -> ResourceRequest.ANY.equals(request.getResourceName()))
+        .findFirst();
   }
 
   private static List<String> customResources(Resource size) {

@@ -60,12 +60,12 @@ final class Routing {
   static String choose(Request request, List<String> open) throws FederationPolicyException {
     Poller source = poller;
     if (source == null) {
-      return new Choice(Weights.NONE, request, open, RANDOM).uniform();
+      return new Choice(Weights.NONE, StatedPlacement.NONE, request, open, RANDOM).uniform();
     }
     source.awaitFirstPoll();
     // In this order, since the first poll may end between the two.
     boolean current = source.isCurrent();
-    Choice choice = new Choice(source.latest(), request, open, RANDOM);
+    Choice choice = new Choice(source.latest(), source.placement(), request, open, RANDOM);
     return current ? choice.weighted(source.recent()) : choice.uniform();
   }
 

@@ -41,15 +41,18 @@ final class Rule {
 
   @JsonProperty private Set<String> allowed;
 
+  /** Where only some of the queues are allowed in which a submission may end up. */
+  Set<String> doubtful = Collections.emptySet();
+
   /** For a name that several queues have. A sub-cluster takes it for the one that it has. */
   static Rule ofNamesakes(Collection<Rule> rules, Collection<String> subClusters) {
     Rule merged = new Rule();
     merged.allowed = new HashSet<>();
     merged.missing = new HashSet<>();
     merged.closed = new HashSet<>();
+    merged.maxOfZero = new HashSet<>();
     merged.needs = common(rules, rule -> rule.needs.stream());
-    merged.inferredNeeds =
-        common(rules, rule -> Stream.concat(rule.needs.stream(), rule.inferredNeeds.stream()));
+    merged.inferredNeeds = common(rules, Rule::allNeeds);
     for (String id : subClusters) {
       Predicate<Rule> isMissing = rule -> rule.missing.contains(id);
       if (rules.stream().allMatch(isMissing.or(rule -> rule.allows(id)))) {
@@ -57,11 +60,59 @@ final class Rule {
       }
       if (rules.stream().allMatch(isMissing)) {
         merged.missing.add(id);
-      } else if (rules.stream().allMatch(isMissing.or(rule -> rule.closed.contains(id)))) {
+        continue;
+      }
+      if (rules.stream().allMatch(isMissing.or(rule -> rule.closed.contains(id)))) {
         merged.closed.add(id);
+      }
+      if (rules.stream().allMatch(isMissing.or(rule -> rule.maxOfZero.contains(id)))) {
+        merged.maxOfZero.add(id);
       }
     }
     return merged;
+  }
+
+  /** For a submission that will be in one of these queues, which the Router cannot tell. */
+  static Rule ofAnyOf(Collection<Rule> rules, Collection<String> subClusters) {
+    Rule merged = ofNamesakes(rules, subClusters);
+    merged.doubtful = new HashSet<>(subClusters);
+    merged.doubtful.removeAll(merged.allowed);
+    for (String id : merged.doubtful) {
+      if (rules.stream().anyMatch(rule -> rule.allows(id) && !rule.missing.contains(id))) {
+        merged.allowed.add(id);
+      }
+    }
+    return merged;
+  }
+
+  /** For a submission that those sub-clusters will reject. */
+  static Rule missingIn(Collection<String> subClusters) {
+    Rule rule = new Rule();
+    rule.missing = new HashSet<>(subClusters);
+    return rule;
+  }
+
+  /** Only where it is allowed, and if asked for, its needs as a guess. */
+  Rule ofAllowed(boolean withNeeds) {
+    Rule rule = new Rule();
+    rule.allowed = allowed;
+    if (withNeeds) {
+      rule.inferredNeeds = allNeeds().collect(Collectors.toList());
+    }
+    return rule;
+  }
+
+  /** The same queues' rule in a partition that they may not use. */
+  Rule withMaxOfZeroIn(Set<String> subClusters) {
+    Rule rule = ofAllowed(false);
+    rule.needs = needs;
+    rule.missing = missing;
+    rule.maxOfZero = subClusters;
+    return rule;
+  }
+
+  private Stream<String> allNeeds() {
+    return Stream.concat(needs.stream(), inferredNeeds.stream());
   }
 
   private static List<String> common(Collection<Rule> rules, Function<Rule, Stream<String>> names) {

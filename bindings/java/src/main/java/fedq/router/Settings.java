@@ -8,7 +8,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -17,7 +19,8 @@ import org.apache.hadoop.conf.Configuration;
 final class Settings {
   private static final String ROUTE = "/v1/weights";
   private static final List<String> KEYS =
-      Arrays.asList("token-file", "poll", "keep", "seed", "amrm");
+      Arrays.asList("token-file", "poll", "keep", "seed", "amrm", "placement");
+  private static final String PLACEMENT_IN = "placement.";
   private static final Duration SHORTEST = Duration.ofMillis(100);
   private static final Duration LONGEST = Duration.ofDays(365);
 
@@ -27,12 +30,18 @@ final class Settings {
   final Duration keep;
   final Optional<Long> seed;
 
+  /** By sub-cluster, the file with its placement rules. */
+  final Map<String, String> placement;
+
   private Settings(List<URI> addresses, Configuration options) {
     this.addresses = addresses;
     tokenFile = Optional.ofNullable(options.get("token-file")).map(Paths::get);
     poll = duration(options, "poll", "5s");
     keep = duration(options, "keep", "5m");
     seed = Optional.ofNullable(options.get("seed")).map(Settings::seed);
+    placement = new TreeMap<>(options.getPropsWithPrefix(PLACEMENT_IN));
+    Optional.ofNullable(options.get("placement"))
+        .ifPresent(file -> placement.put(StatedPlacement.OTHERS, file));
     if (addresses.isEmpty()) {
       throw new IllegalArgumentException("it names no address, such as http://fedq:8750");
     }
@@ -50,7 +59,7 @@ final class Settings {
       String value = StringUtils.substringAfter(word, "=");
       if (key.contains("://")) {
         addresses.add(address(word));
-      } else if (!KEYS.contains(key) || value.isEmpty()) {
+      } else if (!(KEYS.contains(key) || key.matches("placement\\..+")) || value.isEmpty()) {
         // Only the key is quoted, since the value may be a token.
         throw new IllegalArgumentException(
             Text.quoted(key) + " is neither an http:// or https:// address nor one of "

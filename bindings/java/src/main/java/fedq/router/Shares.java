@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 
 /** One queue's positive weights, in arrays, since a large fleet has millions. */
 final class Shares {
@@ -29,22 +28,7 @@ final class Shares {
     return Arrays.asList(ids);
   }
 
-  boolean hasWeight(String id) {
-    return weightOf(id) > 0;
-  }
-
-  /** Takes at least one candidate, and only such as have a weight. */
-  String draw(List<String> candidates, Random random) {
-    double[] offered = candidates.stream().mapToDouble(this::weightOf).toArray();
-    double left = random.nextDouble() * Arrays.stream(offered).sum();
-    int index = 0;
-    while (index < offered.length - 1 && left >= offered[index]) {
-      left -= offered[index++];
-    }
-    return candidates.get(index);
-  }
-
-  private double weightOf(String id) {
+  double weightOf(String id) {
     int index = Arrays.binarySearch(ids, id);
     return index < 0 ? 0 : weights[index];
   }

@@ -83,6 +83,11 @@ class CheckTest {
     try (FaultyService service = new FaultyService()) {
       expect(new Federation(service.url() + " amrm=locality"));
       expect(
+          new Federation(service.url() + " placement=target/absent.xml"),
+          "The placement rules in \"target/absent.xml\" cannot be read");
+      Federation mistyped = new Federation(service.url() + " placement.eats=none");
+      assertTrue(Check.of(mistyped.configuration).remarks.toString().contains("placement.eats"));
+      expect(
           new Federation(service.url() + " amrm=nearest"),
           "yarn.federation.policy-manager-params: amrm is \"nearest\", not home");
     }

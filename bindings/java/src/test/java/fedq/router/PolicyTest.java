@@ -82,7 +82,10 @@ class PolicyTest {
     assertEquals(ALL, homes(submission));
     submission.setNodeLabelExpression("slow");
     assertEquals("south", homes(submission));
+    // Both labels are needed: the master's, and that of its containers.
     submission.setAMContainerResourceRequests(master(plain, "fast"));
+    assertEquals("south", homes(submission));
+    submission.setNodeLabelExpression(null);
     assertEquals("east south", homes(submission));
 
     ApplicationSubmissionContext tagged = submission("etl");

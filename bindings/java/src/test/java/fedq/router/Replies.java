@@ -71,7 +71,8 @@ final class Replies {
   private Replies() {}
 
   static List<String> sharesOf(Weights weights, String queue) {
-    return weights.routeOf(Request.of(queue).queue, Collections.emptyList()).shares.subClusters();
+    String name = Request.ofReservation(queue).queue;
+    return weights.topLevel.routeOf(name, Collections.emptyList()).shares.subClusters();
   }
 
   static String allTo(String subCluster) {

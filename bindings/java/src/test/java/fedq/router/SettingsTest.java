@@ -46,6 +46,8 @@ class SettingsTest {
     "http://a poll = 5s, is neither",
     "http://a poll=5s poll=6s, given twice",
     "http://a poll=3m, twice as long",
+    "http://a placement.=/a.xml, is neither",
+    "http://a placement.east=a placement.east=b, given twice",
     "http://a seed=x, not a whole number"
   })
   void namesTheFaultAndNoSecret(String params, String words) {

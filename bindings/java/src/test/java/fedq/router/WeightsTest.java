@@ -72,6 +72,10 @@ class WeightsTest {
         "{'queues': {}, 'parents': {}, 'subClusters': {'east': {}}}",
         "{'queues': {}, 'parents': {}, 'subClusters': {}, 'rules': [{'needs': null}]}",
         "{'queues': {}, 'parents': {}, 'subClusters': {}, 'rules': [{'allowed': [null]}]}",
+        "{'queues': {}, 'parents': {}, 'subClusters': {}, 'partitions': {'a': {}}}",
+        "{'queues': {}, 'parents': {}, 'subClusters': {}, 'partitions': null}",
+        "{'queues': {}, 'parents': {}, 'subClusters': {}, 'defaultLabels': [{'labels': null}]}",
+        "{'queues': {}, 'parents': {}, 'subClusters': {}, 'placement': [{}]}",
         "{'queues': {}, 'parents': {}, 'subClusters': {}} {}"
       })
   void refusesOtherReplies(String reply) {
