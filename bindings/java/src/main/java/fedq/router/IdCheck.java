@@ -36,10 +36,10 @@ final class IdCheck {
     return swaps;
   }
 
-  /** The sub-clusters that only fedq has. */
+  /** The sub-clusters that only fedq has. Until a first one has registered, none stands out. */
   List<String> unknown(Weights weights) {
     return weights.subClusters().stream()
-        .filter(name -> !resourceManagerIds.containsKey(name))
+        .filter(name -> !resourceManagerIds.isEmpty() && !resourceManagerIds.containsKey(name))
         .collect(Collectors.toList());
   }
 

@@ -32,9 +32,10 @@ public final class WriteConfig {
 
   private static void write(Path file) throws IOException, YarnException {
     FirstConfig.requireNew(file);
+    // This comes first: the state store sees yarn-site.xml only once this class is loaded.
+    YarnConfiguration configuration = new YarnConfiguration();
     FederationStateStoreFacade store = FederationStateStoreFacade.getInstance();
-    FirstConfig config =
-        new FirstConfig(new YarnConfiguration(), store.getSubClusters(false).values());
+    FirstConfig config = new FirstConfig(configuration, store.getSubClusters(false).values());
     config.write(file);
     config.notes.forEach(System.out::println);
     System.out.printf(
