@@ -265,7 +265,9 @@ class ApplyLabelsTest(ThreeSchedulersCase):
         )
         self.assertNotIn("partitions", json.loads(self.output_of(*self.command, "--partition", "")))
         plan = self.apply()
-        self.assertEqual(writes, dict.fromkeys(RMS, 1))
+        # west lacks the labels, and the default partition's step may do without it.
+        changed = {*LABELLED, *(part["id"] for part in plan["subClusters"] if part["changes"])}
+        self.assertEqual(writes, dict.fromkeys(changed, 1))
         parts = {"": plan} | {each["partition"]: each for each in plan["partitions"]}
         for label, (name, queue) in short.items():
             with self.subTest(partition=label):
@@ -286,7 +288,7 @@ class ApplyLabelsTest(ThreeSchedulersCase):
                 self.assertNotIn(f"{path}.accessible-node-labels.{SPARE}.capacity", settings, name)
 
         self.apply("--restore")
-        self.assertEqual(writes, dict.fromkeys(RMS, 2))
+        self.assertEqual(writes, dict.fromkeys(changed, 2))
         self.assertEqual(self.configurations(RMS), original)
         self.assertEqual(
             {label: self.guarantees(label, queue) for label, (_, queue) in short.items()}, before
