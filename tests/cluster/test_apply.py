@@ -134,7 +134,11 @@ class ApplyTest(LiveCase):
 
     def test_with_nothing_to_gain_nothing_is_written(self) -> None:
         self.configure({})
-        self.assertEqual(json.loads(self.apply("--format=json"))["outcome"], "unchanged")
+        plan = json.loads(self.apply("--format=json"))
+        self.assertEqual(plan["outcome"], "unchanged")
+        (fast,) = plan["partitions"]
+        self.assertEqual(fast["partition"], "fast")
+        self.assertIn("only in east", fast["leftAlone"])
         self.assertEqual(self.configurations(), self.original)
 
     def test_a_leaf_that_shrinks_is_no_looser_in_its_other_partition(self) -> None:
@@ -149,6 +153,7 @@ class ApplyTest(LiveCase):
     def test_only_yes_changes_anything_and_restore_gives_back_every_key(self) -> None:
         plan = self.output_of(*self.command, *AT_ONCE)
         self.assertIn("frozen: the Fair Scheduler", plan)
+        self.assertIn('== The partition "fast" ==\n\nLeft alone: it can change only in east', plan)
         self.assertEqual(self.configurations(), self.original)
         self.assertEqual(list(self.state.iterdir()), [])
 

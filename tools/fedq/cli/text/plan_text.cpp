@@ -114,7 +114,7 @@ void print_outlook(const Federation& before, const Federation& after, bool stand
 
 void print_top_level(const ApplyPlan& plan, std::ostream& out) {
   if (!plan.partitions.empty()) out << '\n' << section_heading("") << '\n';
-  bool moves = false;
+  bool moves = plan.partitions.empty() && plan.has_changes();
   for (std::size_t position = 0; position < plan.sub_clusters.size(); ++position) {
     const std::vector<yarn::SettingChange> changes = top_level_changes(plan, position);
     print_sub_cluster(plan.sub_clusters[position], changes, out);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fedq/io/yarn/live.h"
+#include "fedq/model/partitions.h"
 
 #include "lay_over.h"
 
@@ -27,6 +28,17 @@ yarn::ApplyOptions apply_options_of(const Cluster& cluster) {
   options.rebalance = overrides.rebalancing.laid_over(options.rebalance);
   options.rebalance.solve.threads = overrides.threads;
   return options;
+}
+
+/// A label repeats what is said of a sub-cluster as a whole, so only its own warnings are passed on.
+void pass_warnings(const Federation& read, const Warn& warn) {
+  std::ranges::for_each(read.warnings(), warn);
+  for (const Federation& label : read.partitions()) {
+    for (const std::string& warning : label.warnings()) {
+      if (std::ranges::count(read.warnings(), warning) == 0)
+        warn("in " + describe_partition(label.partition()) + ": " + warning);
+    }
+  }
 }
 
 }  // namespace
@@ -57,14 +69,12 @@ ApplyOutcome Applier::run(const ApplyRequest& request, const ApplyListener& list
 
 yarn::ApplyPlan Applier::plan(const ApplyRequest& request, const ApplyListener& listener) const {
   using Goal = ApplyRequest::Goal;
-  const auto pass_warnings = [&](const Federation& read) {
-    std::ranges::for_each(read.warnings(), listener.on_warning);
-  };
+  const auto on_reading = [&](const Federation& read) { pass_warnings(read, listener.on_warning); };
   const auto make = [&] {
     if (request.goal == Goal::kRestore) return yarn::plan_restoring(targets_, options_);
     if (request.goal == Goal::kAdopt) return yarn::plan_adopting(targets_, options_);
     if (request.goal == Goal::kPromise) return yarn::plan_promising(targets_, request.promises, options_);
-    return yarn::plan_rebalancing(targets_, options_, pass_warnings);
+    return yarn::plan_rebalancing(targets_, options_, on_reading);
   };
   cluster_.check_identities(listener.on_warning);
   yarn::ApplyPlan made = make();
