@@ -46,6 +46,8 @@ TEST_F(Partitions, EachResultInTheListIsWhatPickingItGives) {
       value("fedq solve s.json --format json",
             R"(j.pop("partitions")[1] == json.load(open("ssd.json")), j == json.load(open("top.json")))"),
       "True True\n");
+  succeed("fedq solve s.json --partition= --format json | cmp - top.json");
+  expect_refusal("fedq solve s.json --queue= --depth 1", "must not be empty");
   expect_refusal("fedq solve s.json --partition gpx", R"(did you mean "gpu"?)");
 }
 

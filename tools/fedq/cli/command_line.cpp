@@ -27,6 +27,21 @@ std::string names_of(const std::vector<Command>& commands) {
   return names;
 }
 
+/// In reverse, as CLI11 takes them. It would give `--partition=` the next word as its value, so that becomes
+/// two.
+std::vector<std::string> words_of(int argc, const char* const* argv) {
+  std::vector<std::string> words;
+  for (int position = argc - 1; position > 0; --position) {
+    std::string_view word = argv[position];
+    if (word.starts_with("--") && word.find('=') == word.size() - 1) {
+      words.emplace_back();
+      word.remove_suffix(1);
+    }
+    words.emplace_back(word);
+  }
+  return words;
+}
+
 }  // namespace
 
 void Arguments::flag(const std::string& names, const std::string& help, bool& given) {
@@ -108,7 +123,7 @@ ExitCode run_command_line(const std::vector<Command>& commands, const std::strin
   };
 
   try {
-    program.parse(argc, argv);
+    program.parse(words_of(argc, argv));
   } catch (const CLI::Success& request) {
     program.exit(request);
     return ExitCode::kSuccess;
