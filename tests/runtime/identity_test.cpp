@@ -278,5 +278,20 @@ TEST_F(Identity, AFailoverBetweenTwoNamesNeverDoublesTheCapacity) {
   EXPECT_EQ(most_vcores, 8);
 }
 
+TEST_F(Identity, AStandbysRedirectTiesTheHalvesWhereConfIsClosed) {
+  west.answer_with([active = east.url()](const test::Exchange& exchange) {
+    if (exchange.asks_for("/conf")) return exchange.answer(403, "");
+    exchange.asks_for("/info") ? FakeRm{.state = "STANDBY"}(exchange) : exchange.redirect(active + "/ws");
+  });
+  expect_refusal(both(), "one HA pair");
+  const auto coordinator = both().start_coordinator();
+  await(*coordinator, State::kFresh, State::kDown);
+  east.answer_with(test::fail);
+  west.answer_with(kSecond);
+  await_polls(*coordinator, 3);
+  await(*coordinator, State::kStale, State::kDown);
+  EXPECT_EQ(most_vcores, 8);
+}
+
 }  // namespace
 }  // namespace fedq::runtime

@@ -36,6 +36,13 @@ std::shared_ptr<Source> standby_source(std::span<const std::string> urls, const 
   return std::make_shared<LiveSource>(urls, connection, HaState::kStandby);
 }
 
+std::string read_standby_redirect(std::span<const std::string> urls, const Connection& connection,
+                                  const std::stop_token& stop) {
+  const std::optional<Url> location =
+      ResourceManagers(urls, connection, HaState::kStandby).redirect_of("/ws/v1/cluster/metrics", stop);
+  return location ? location->server : "";
+}
+
 Reply read_router_info(const std::string& url, const Connection& connection, const std::stop_token& stop) {
   return ResourceManagers({&url, 1}, connection).info_of_first(stop);
 }

@@ -139,6 +139,10 @@ Reply ResourceManagers::get_json(std::string_view target, const std::stop_token&
   return get_json_from(active(stop), target, stop);
 }
 
+std::optional<Url> ResourceManagers::redirect_of(std::string_view target, const std::stop_token& stop) {
+  return active(stop).send({.target = std::string(target)}, stop).location;
+}
+
 HttpClient& ResourceManagers::active(const std::stop_token& stop) {
   if (active_ == nullptr) find_active(stop);
   return *active_;

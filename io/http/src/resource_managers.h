@@ -34,6 +34,8 @@ class ResourceManagers {
   HttpResponse send(const HttpRequest& request, const std::stop_token& stop);
   /// Throws unless the answer is a success and looks like JSON.
   Reply get_json(std::string_view target, const std::stop_token& stop);
+  /// Where the answer leads. It is not followed.
+  std::optional<Url> redirect_of(std::string_view target, const std::stop_token& stop);
 
  private:
   HttpClient& active(const std::stop_token& stop);

@@ -9,7 +9,7 @@ namespace fedq::runtime {
 namespace {
 
 constexpr std::chrono::milliseconds kLongestCheck = std::chrono::seconds(15);
-constexpr std::chrono::minutes kAskNamesAgainAfter(5);
+constexpr std::chrono::minutes kAskNamesAgainAfter(1);
 
 }  // namespace
 
@@ -19,7 +19,10 @@ yarn::Connection for_checks(yarn::Connection connection) {
 }
 
 Member::Member(std::string id, std::shared_ptr<yarn::Source> source, std::optional<Config::SubCluster> live)
-    : id_(std::move(id)), source_(std::move(source)), live_(std::move(live)) {}
+    : id_(std::move(id)), source_(std::move(source)), live_(std::move(live)) {
+  if (!live_) return;
+  for (const std::string& url : live_->urls) urls_.insert(yarn::canonical_url(url));
+}
 
 yarn::Reply Member::begin_poll(const std::stop_token& stop) try {
   const bool is_late = std::exchange(has_begun_, true);
@@ -53,7 +56,18 @@ void Member::note_standby(const std::stop_token& stop) {
   const std::optional<Sighting> last = sighting();
   if (!live_ || (last && !last->is_active && Clock::now() < names_due_)) return;
   const auto standby = yarn::standby_source(live_->urls, for_checks(live_->connection));
-  publish({.names = ask_names(*standby, stop), .is_active = false});
+  yarn::RmNames names = ask_names(*standby, stop);
+  if (names.ha_group.empty()) ask_redirect(*live_, stop);
+  publish({.names = std::move(names), .is_active = false});
+}
+
+/// During an election a standby redirects nowhere, so it is asked again later.
+void Member::ask_redirect(const Config::SubCluster& live, const std::stop_token& stop) try {
+  names_due_ = Clock::now() + kAskNamesAgainAfter;
+  std::string redirect = yarn::read_standby_redirect(live.urls, for_checks(live.connection), stop);
+  if (!redirect.empty()) redirect_ = std::move(redirect);
+} catch (const ClusterError&) {
+  if (stop.stop_requested()) throw;
 }
 
 /// The load can be read without them, so a failure costs no poll.
@@ -67,6 +81,8 @@ yarn::RmNames Member::ask_names(yarn::Source& source, const std::stop_token& sto
 }
 
 void Member::publish(Sighting sighting) {
+  sighting.urls = urls_;
+  sighting.redirect = redirect_;
   const std::lock_guard lock(mutex_);
   sighting_ = std::move(sighting);
 }

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "fedq/io/config.h"
@@ -22,6 +23,10 @@ struct Sighting {
   /// It was not the first attempt to read the sub-cluster. What the others have said may then be from before
   /// this ResourceManager started.
   bool is_late = false;
+  /// The sub-cluster's own URLs, and the one to which its standby has last redirected. Where /conf is closed,
+  /// only these tie the halves of an HA pair together.
+  std::set<std::string> urls;
+  std::string redirect;
 };
 
 /// A check must not hold up a poll for as long as a large reply may take.
@@ -53,11 +58,14 @@ class Member final : public yarn::Source {
   void note_active(const yarn::Reply& info, bool is_late, const std::stop_token& stop);
   void note_standby(const std::stop_token& stop);
   yarn::RmNames ask_names(yarn::Source& source, const std::stop_token& stop);
+  void ask_redirect(const Config::SubCluster& live, const std::stop_token& stop);
   void publish(Sighting sighting);
 
   const std::string id_;
   const std::shared_ptr<yarn::Source> source_;
   const std::optional<Config::SubCluster> live_;
+  std::set<std::string> urls_;
+  std::string redirect_;
   bool has_begun_ = false;
   /// When to ask again, if /conf has failed.
   Clock::time_point names_due_ = Clock::time_point::max();

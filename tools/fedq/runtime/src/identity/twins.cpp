@@ -19,7 +19,8 @@ bool have_same_rm_id(const Sighting& ours, const Sighting& theirs) {
 }
 
 bool have_same_ha_group(const Sighting& ours, const Sighting& theirs) {
-  return !ours.names.ha_group.empty() && ours.names.ha_group == theirs.names.ha_group;
+  return (!ours.names.ha_group.empty() && ours.names.ha_group == theirs.names.ha_group) ||
+         ours.urls.contains(theirs.redirect) || theirs.urls.contains(ours.redirect);
 }
 
 struct TreeFile {

@@ -20,6 +20,11 @@ std::shared_ptr<Source> live_source(std::span<const std::string> urls, const Con
 /// The same for one that is a standby. It answers little but /conf.
 std::shared_ptr<Source> standby_source(std::span<const std::string> urls, const Connection& connection = {});
 
+/// The server to which a standby sends its callers, spelled as by `canonical_url`. It is not called. Empty if
+/// the standby knows no active ResourceManager. Throws a `ClusterError`.
+std::string read_standby_redirect(std::span<const std::string> urls, const Connection& connection,
+                                  const std::stop_token& stop);
+
 /// The Router's /ws/v1/cluster/info. Throws a `ClusterError`.
 Reply read_router_info(const std::string& url, const Connection& connection, const std::stop_token& stop);
 
