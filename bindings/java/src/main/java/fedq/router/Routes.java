@@ -69,16 +69,29 @@ final class Routes {
   }
 
   private Route find(String id) {
-    Queues queues = new CapacityQueues(weights.topLevel, id);
+    return byQueues.computeIfAbsent(queuesIn(id), this::of);
+  }
+
+  private Optional<Set<String>> queuesIn(String id) {
     Placement placement = request.isReservation ? Placement.NONE : stated.in(id, weights);
-    return byQueues.computeIfAbsent(placement.queuesOf(request, queues), this::of);
+    return placement.queuesOf(request, new CapacityQueues(weights.topLevel, id));
+  }
+
+  /** It may stay in the queue that it names, or be moved as it would be in another sub-cluster. */
+  private Route underUnknownRules() {
+    Rule rule = table.routeOf(request.queue, open).rule.ofAllowed(request.namesQueue());
+    for (String id : weights.subClusters()) {
+      Set<String> queues = queuesIn(id).orElse(Collections.emptySet());
+      if (queues.size() == 1) {
+        rule.keepTo(table.routeOf(queues.iterator().next(), open).rule);
+      }
+    }
+    return table.anyQueue(request.queue, rule);
   }
 
   private Route of(Optional<Set<String>> outcome) {
     if (!outcome.isPresent()) {
-      // It may stay in the queue that it names, so that one's allowed holds.
-      Rule rule = table.routeOf(request.queue, open).rule;
-      return table.anyQueue(request.queue, rule.ofAllowed(request.namesQueue()));
+      return underUnknownRules();
     }
     Set<String> queues = outcome.get();
     if (queues.isEmpty()) {

@@ -102,6 +102,13 @@ final class Rule {
     return rule;
   }
 
+  /** Narrows where it is allowed. Only for a rule that one submission has made for itself. */
+  void keepTo(Rule other) {
+    if (other.allowed != null) {
+      allowed = other.allowed.stream().filter(this::allows).collect(Collectors.toSet());
+    }
+  }
+
   /** The same queues' rule in a partition that they may not use. */
   Rule withMaxOfZeroIn(Set<String> subClusters) {
     Rule rule = ofAllowed(false);

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.xml.parsers.DocumentBuilder;
 import javax.xml.parsers.DocumentBuilderFactory;
@@ -43,14 +44,10 @@ final class StatedPlacement {
     if (own != null) {
       return own;
     }
+    Optional<Placement> shown = weights.placementIn(id);
     Placement seen =
-        weights
-            .placementIn(id)
-            .orElse(weights.mayHavePlacementRules(id) ? Placement.HIDDEN : Placement.NONE);
-    boolean isKnown =
-        weights.placementIn(id).isPresent()
-            && seen != Placement.HIDDEN
-            && seen != Placement.OVERRIDING;
+        shown.orElse(weights.mayHavePlacementRules(id) ? Placement.HIDDEN : Placement.NONE);
+    boolean isKnown = shown.isPresent() && seen != Placement.HIDDEN && seen != Placement.OVERRIDING;
     return isKnown || files.containsKey(id) ? seen : placements.getOrDefault(OTHERS, seen);
   }
 

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -108,9 +109,14 @@ final class Weights {
     return offers.getOrDefault(subCluster, Offer.UNKNOWN);
   }
 
-  /** Empty unless fedq has read that sub-cluster's settings. */
+  /** Empty unless fedq has read its settings, or cannot see it and all the others agree. */
   Optional<Placement> placementIn(String subCluster) {
-    return Optional.ofNullable(placements.get(subCluster));
+    if (placements.containsKey(subCluster) || offers.containsKey(subCluster)) {
+      return Optional.ofNullable(placements.get(subCluster));
+    }
+    Set<Placement> others = new HashSet<>();
+    offers.keySet().forEach(id -> others.add(placements.get(id)));
+    return Optional.ofNullable(others.size() == 1 ? others.iterator().next() : null);
   }
 
   /** One that fedq cannot see is taken to be like the others. */

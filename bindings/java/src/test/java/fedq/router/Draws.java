@@ -120,12 +120,14 @@ final class Draws {
 
   /** Within four standard deviations of the shares. With none, the homes are even. */
   void expect(String queue, String homes, double... shares) throws FederationPolicyException {
-    Map<String, Integer> counts = count(queue, sample);
+    // With one home there is no share to measure. 2,000 draws still find a stray weight of 1%.
+    int draws = homes.contains(" ") ? sample : Math.min(sample, 2000);
+    Map<String, Integer> counts = count(queue, draws);
     assertEquals(homes, String.join(" ", counts.keySet()));
     int index = 0;
     for (int count : counts.values()) {
       double share = shares.length == 0 ? 1. / counts.size() : shares[index++];
-      assertEquals(sample * share, count, 4 * Math.sqrt(sample * share * (1 - share)));
+      assertEquals(draws * share, count, 4 * Math.sqrt(draws * share * (1 - share)));
     }
   }
 

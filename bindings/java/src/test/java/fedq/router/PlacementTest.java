@@ -201,6 +201,18 @@ class PlacementTest {
   }
 
   @Test
+  void hiddenRulesAreNoWayAroundAllowed() throws Exception {
+    String rules = ", {'queues': ['root.etl'], 'allowed': ['etl']}";
+    String partly = reply(group("etl", MAPPINGS + "'u:ada:etl'"), rules);
+    draws(partly, ALL).by("ada").expect("default", "etl");
+    draws(partly, "any unseen").by("ada").expectRefusal("default", "only in \"etl\"");
+    draws(partly, ALL).by("bob").expect("default", "any");
+    String overriding = reply(group(ALL, OVERRIDE + MAPPINGS + "'u:ada:etl'"), rules);
+    draws(overriding, "unseen").by("ada").expectRefusal("ml", "only in \"etl\"");
+    draws(overriding, "unseen").by("bob").expect("ml", "unseen");
+  }
+
+  @Test
   void theOperatorStatesHiddenRules() throws Exception {
     String file = configuration("queue-mappings", "u:ada:etl");
     hidden().under(stated("placement", file)).by("ada").expect("default", "etl");
