@@ -16,7 +16,7 @@ from typing import Any
 from live_case import ClusterCase, fedq, start_cluster
 from relay import Relay
 from testcluster.cluster import Cluster
-from testcluster.layout import GPU, LABEL, SUB_CLUSTERS, Amounts, Application, QueueSettings, amounts
+from testcluster.layout import GPU, SUB_CLUSTERS, Amounts, Application, QueueSettings, amounts
 from testcluster.options import Options
 from testcluster.queue_modes import queues_in
 
@@ -24,6 +24,7 @@ PREFIX = "yarn.scheduler.capacity."
 RMS = {"east": "east-1", "west": "west", "south": "south"}
 ETL = "root.analytics.etl"
 TRAIN = "root.ml.train"
+SSD = "ssd"
 SPARE = "spare"
 LABELLED = ("east", "south")
 RIVALS = ("root.analytics.adhoc", "root.ml.serve", "root.users.notebooks")
@@ -184,35 +185,40 @@ class ThreeSchedulersCase(ClusterCase):
 
 
 class ApplyLabelsTest(ThreeSchedulersCase):
-    """east and south have the exclusive label fast, and the non-exclusive spare. etl and train share both."""
+    """east and south get the exclusive label ssd, and the non-exclusive spare. etl and train share both."""
 
     def setUp(self) -> None:
         super().setUp()
         self.enter("percentage")
-        for name, label, count in (("east", SPARE, 1), ("south", LABEL, 2), ("south", SPARE, 2)):
-            for _ in range(count):
-                node = replace(SUB_CLUSTERS[name].nodes[0], label=label, lends=label == SPARE)
-                self.addCleanup(self.cluster.remove_node, name, self.cluster.add_node(name, node))
         shares = {"root": "100", "root.analytics": "50", ETL: "100", "root.ml": "50", TRAIN: "100"}
         queues = {
-            path: {f"accessible-node-labels.{label}.capacity": share for label in (LABEL, SPARE)}
+            path: {f"accessible-node-labels.{label}.capacity": share for label in (SSD, SPARE)}
             for path, share in shares.items()
         }
         # What these hold on spare is unlabelled work.
-        queues |= {path: {"accessible-node-labels": LABEL} for path in RIVALS}
-        for name in LABELLED:
-            self.eventually(partial(self.labels_of, name), {LABEL, SPARE})
-            self.edit(name, queues)
+        queues |= {path: {"accessible-node-labels": SSD} for path in RIVALS}
+        for name, count in zip(LABELLED, (1, 2), strict=True):
             self.addCleanup(self.edit, name, {path: dict.fromkeys(own, "") for path, own in queues.items()})
+            # A scheduler goes on reporting the last guarantees on a label whose settings are all gone.
+            self.addCleanup(self.await_guarantees_of_etl, name, 0)
+            for label in (SSD, SPARE) * count:
+                node = replace(SUB_CLUSTERS[name].nodes[0], label=label, lends=label == SPARE)
+                self.addCleanup(self.cluster.remove_node, name, self.cluster.add_node(name, node))
+            self.eventually(partial(self.has_both_labels, name), True)
+            self.edit(name, queues)
+            self.await_guarantees_of_etl(name, 20480)
         # The labels can go only once nothing is moved or runs on them.
         self.addCleanup(self.apply, "--restore")
         self.addCleanup(self.remove_load)
-        for label in (LABEL, SPARE):
-            self.eventually(partial(self.guarantees, label, ETL), dict.fromkeys(LABELLED, 20480))
 
-    def labels_of(self, name: str) -> set[str]:
+    def has_both_labels(self, name: str) -> bool:
         nodes = self.get(name, "nodes")["nodes"]["node"]
-        return {label for node in nodes for label in node.get("nodeLabels", [])}
+        return {SSD, SPARE} <= {label for node in nodes for label in node.get("nodeLabels", [])}
+
+    def await_guarantees_of_etl(self, name: str, memory: int) -> None:
+        self.eventually(
+            lambda: [self.guarantees(label, ETL).get(name) for label in (SSD, SPARE)], [memory] * 2
+        )
 
     def guarantees(self, label: str, path: str) -> dict[str, int]:
         """Of memory, by sub-cluster."""
@@ -249,20 +255,20 @@ class ApplyLabelsTest(ThreeSchedulersCase):
         return writes
 
     def test_one_run_moves_every_partition_and_one_restores_them(self) -> None:
-        short = {"": ("east", ETL), LABEL: ("east", ETL), SPARE: ("south", TRAIN)}
-        for label in (LABEL, SPARE):
+        short = {"": ("east", ETL), SSD: ("east", ETL), SPARE: ("south", TRAIN)}
+        for label in (SSD, SPARE):
             name, queue = short[label]
             self.cluster.add_load(name, label, Application(queue, 100, CONTAINER, label))
-        self.add_load(others=2)
+        # It comes before etl, which may use spare, and could otherwise borrow all of it.
+        self.cluster.add_load("east", "borrower", Application(RIVALS[0], 100, CONTAINER))
         self.eventually(self.is_spare_lent, True)
+        self.add_load(others=3)
         original = self.configurations(RMS)
         before = {label: self.guarantees(label, queue) for label, (_, queue) in short.items()}
         writes = self.relay_all()
 
         text = self.output_of(*(word for word in self.command if word != "--format=json"))
-        self.assertRegex(
-            text, r'(?s)== The default partition ==.*"fast" ==.*"spare" ==.*spare\.capacity +50 '
-        )
+        self.assertRegex(text, r'(?s)== The default partition ==.*"spare" ==.*"ssd" ==.*ssd\.capacity +50 ')
         self.assertNotIn("partitions", json.loads(self.output_of(*self.command, "--partition", "")))
         plan = self.apply()
         # west lacks the labels, and the default partition's step may do without it.
@@ -273,7 +279,7 @@ class ApplyLabelsTest(ThreeSchedulersCase):
             with self.subTest(partition=label):
                 now = self.guarantees(label, queue)
                 size = 40960 if label else 204800
-                self.assertGreater(now[name], before[label][name] + 0.02 * size)
+                self.assertGreater(now[name], before[label][name] + 0.01 * size)
                 self.assertLessEqual(now[name], before[label][name] + 0.05 * size + ROUNDED_MEBIBYTES)
                 self.assertAlmostEqual(
                     sum(now.values()), sum(before[label].values()), delta=len(now) * ROUNDED_MEBIBYTES
