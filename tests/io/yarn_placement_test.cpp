@@ -91,6 +91,7 @@ TEST_F(YarnPlacement, TellsWhetherARuleMayMoveASubmissionThatNamesNoQueue) {
 }
 
 TEST_F(YarnPlacement, FollowsTheStoreAndReadsTheSiteOnce) {
+  rm->edit(Topic::kClusterInfo, "", "hadoopVersion", "resourceManagerVersion");
   set_store({});
   set_site({});
   const std::shared_ptr<Feed> feed = feed_of(rm);

@@ -109,8 +109,12 @@ void PlacementWatch::read_site(Source& source, const std::stop_token& stop) {
 
 void PlacementWatch::report(Poll& poll) {
   poll.health.placement_settings = settings_;
-  if (std::exchange(reported_, may_move_) != may_move_ || poll.change.whole)
-    poll.change.placement_rules = may_move_;
+  const bool is_news = std::exchange(reported_, may_move_) != may_move_;
+  const auto note = [&](SubClusterChange& change) {
+    if (is_news || change.whole) change.placement_rules = may_move_;
+  };
+  note(poll.change);
+  for (auto& [label, partition] : poll.partitions) note(partition.change);
 }
 
 std::string placement_reply(const Reply& all_settings, const Properties& store) {
