@@ -17,7 +17,7 @@ fedq_configure(fedq_bench)
 target_include_directories(fedq_bench SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(fedq_bench PRIVATE fedq_synthetic fedq_plain_rebalancing benchmark::benchmark Boost::headers)
 
-add_executable(fedq_poll_bench poll/main.cpp)
+add_executable(fedq_poll_bench poll/main.cpp poll/replies.cpp)
 fedq_configure(fedq_poll_bench)
 target_include_directories(fedq_poll_bench SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_compile_definitions(fedq_poll_bench PRIVATE FEDQ_REPLIES="${CMAKE_CURRENT_SOURCE_DIR}/poll")

@@ -1,77 +1,26 @@
-// What a poll costs fedq, beside a bare parse of the same bytes and a full re-read. The replies are copies of
-// one real queue's bean and scheduler entry, which are in this folder.
+// What a poll costs fedq: beside a bare parse of the same bytes and a full re-read, and with five partitions
+// beside one.
 #include <array>
 #include <ctime>
-#include <fstream>
 #include <map>
-#include <sstream>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <benchmark/benchmark.h>
-#include <fmt/format.h>
 #include <rapidjson/reader.h>
 
 #include "fedq/engine/snapshot.h"
 #include "fedq/io/yarn/feed.h"
 
+#include "replies.h"
+
 namespace fedq::bench {
 namespace {
 
 using yarn::Topic;
-
-constexpr int kGroups = 40;
-constexpr int kLeavesPerGroup = 50;
-/// One leaf in this many changes between two polls.
-constexpr int kChangeEvery = 100;
-constexpr std::size_t kChanged = kGroups * kLeavesPerGroup / kChangeEvery;
-
-std::string sample(const char* name) {
-  const std::ifstream file(fmt::format("{}/{}", FEDQ_REPLIES, name));
-  if (!file) throw std::runtime_error(fmt::format("cannot read {}/{}", FEDQ_REPLIES, name));
-  return (std::ostringstream() << file.rdbuf()).str();
-}
-
-std::string replaced(std::string text, std::string_view old, std::string_view replacement) {
-  for (std::size_t at = text.find(old); at != std::string::npos;
-       at = text.find(old, at + replacement.size())) {
-    text.replace(at, old.size(), replacement);
-  }
-  return text;
-}
-
-std::string beans_reply(int pending_mb) {
-  const std::string bean = sample("bean.json");
-  const auto bean_of = [&](const std::string& path) { return replaced(bean, "root.extra.g0.q0", path); };
-  std::vector<std::string> beans{bean_of("root")};
-  for (int group = 0; group < kGroups; ++group) {
-    beans.push_back(bean_of(fmt::format("root.g{}", group)));
-    for (int leaf = 0; leaf < kLeavesPerGroup; ++leaf) {
-      const bool changes = (group * kLeavesPerGroup + leaf) % kChangeEvery == 0;
-      beans.push_back(replaced(bean_of(fmt::format("root.g{}.q{}", group, leaf)), R"("PendingMB" : 0)",
-                               fmt::format(R"("PendingMB" : {})", changes ? pending_mb : 4096)));
-    }
-  }
-  return fmt::format(R"({{"beans" : [ {} ]}})", fmt::join(beans, ", "));
-}
-
-std::string scheduler_reply() {
-  const std::string entry = sample("queue.json");
-  const auto queue = [&](const std::string& name, const std::vector<std::string>& children) {
-    return replaced(
-        entry, R"("queueName":"q0")",
-        fmt::format(R"("queueName":"{}","queues":{{"queue":[{}]}})", name, fmt::join(children, ",")));
-  };
-  std::vector<std::string> leaves(kLeavesPerGroup);
-  for (int leaf = 0; leaf < kLeavesPerGroup; ++leaf) leaves[leaf] = queue(fmt::format("q{}", leaf), {});
-  std::vector<std::string> groups(kGroups);
-  for (int group = 0; group < kGroups; ++group) groups[group] = queue(fmt::format("g{}", group), leaves);
-  const std::string root =
-      replaced(queue("root", groups), "capacitySchedulerLeafQueueInfo", "capacityScheduler");
-  return fmt::format(R"({{"scheduler":{{"schedulerInfo":{}}}}})", root);
-}
 
 /// Hands each reply over without copying it, as a connection would.
 class LoadedSource final : public yarn::Source {
@@ -79,10 +28,12 @@ class LoadedSource final : public yarn::Source {
   yarn::Reply begin_poll(const std::stop_token& /*stop*/) override { return {}; }
   bool has(Topic topic) const override { return bodies.contains(topic); }
   yarn::Reply get(Topic topic, std::string_view /*target*/, const std::stop_token& /*stop*/) override {
+    ++reads[topic];
     return {std::exchange(bodies.at(topic), {}), "benchmark"};
   }
 
-  std::map<Topic, std::string> bodies;
+  Replies bodies;
+  std::map<Topic, int> reads;
 };
 
 template <typename Action>
@@ -102,8 +53,9 @@ double bare_pass(std::string text) {
 }
 
 void poll(benchmark::State& state) {
-  const std::array beans{beans_reply(1024), beans_reply(2048)};
-  const std::string scheduler = scheduler_reply();
+  const Replies first = replies_with(0, 1024);
+  const std::array beans{first.at(Topic::kQueueBeans), replies_with(0, 2048).at(Topic::kQueueBeans)};
+  const std::string& scheduler = first.at(Topic::kScheduler);
   const auto source = std::make_shared<LoadedSource>();
   const auto feeds = yarn::make_feeds(std::array{yarn::SubClusterSource{"east", source}});
   double full_s = 0;
@@ -138,7 +90,84 @@ void poll(benchmark::State& state) {
   state.counters["rest_bytes"] = static_cast<double>(scheduler.size());
 }
 
+/// A feed, and the federation that follows it.
+class Follower {
+ public:
+  Follower(const Replies& first, std::optional<std::string> partition, bool reads_tree)
+      : reads_tree_(reads_tree) {
+    yarn::FeedOptions options{.partition = std::move(partition)};
+    if (reads_tree) options.tree_period = {};
+    feeds_ = yarn::make_feeds(std::array{yarn::SubClusterSource{"east", source_}}, options);
+    source_->bodies = first;
+    federation_ = take_snapshot(feeds_).federation;
+  }
+
+  /// Polls, applies every partition's delta, and returns the processor time of that.
+  double follow(const Replies& replies) {
+    for (const auto& [topic, body] : replies) {
+      if (topic != Topic::kScheduler || reads_tree_) source_->bodies[topic] = body;
+    }
+    source_->reads.clear();
+    bool has_changed_everywhere = true;
+    const auto apply = [&](SubClusterChange change, std::optional<std::string> label) {
+      has_changed_everywhere &= !change.whole && !change.cells.empty();
+      federation_ = apply_delta(federation_.value(),
+                                {.sub_clusters = {std::move(change)}, .partition = std::move(label)});
+    };
+    const double seconds = processor_seconds([&] {
+      Poll poll = feeds_[0]->poll({});
+      apply(std::move(poll.change), std::nullopt);
+      for (auto& [label, partition] : poll.partitions) apply(std::move(partition.change), label);
+    });
+    if (!has_changed_everywhere) throw std::runtime_error("a delta is wrong");
+    if (source_->reads[Topic::kScheduler] != (reads_tree_ ? 1 : 0))
+      throw std::runtime_error("the tree was read too often or too seldom");
+    return seconds;
+  }
+
+  std::size_t partitions() const { return 1 + federation_.value().partitions().size(); }
+
+ private:
+  bool reads_tree_;
+  std::shared_ptr<LoadedSource> source_ = std::make_shared<LoadedSource>();
+  std::vector<std::shared_ptr<Feed>> feeds_;
+  std::optional<Federation> federation_;
+};
+
+/// Three feeds take turns on the same ResourceManager's replies.
+void partitions(benchmark::State& state) {
+  const auto groups_per_label = static_cast<int>(state.range(0) * kGroups / 100);
+  const bool reads_tree = state.range(1) != 0;
+  const std::array replies{replies_with(groups_per_label, 1024), replies_with(groups_per_label, 2048)};
+  Follower all(replies[0], std::nullopt, reads_tree);
+  Follower default_alone(replies[0], "", reads_tree);
+  Follower label_alone(replies[0], std::string(kLabels[1]), reads_tree);
+  if (all.partitions() != 1 + kLabels.size()) throw std::runtime_error("a partition is missing");
+  double all_s = 0;
+  double default_s = 0;
+  double label_s = 0;
+  std::size_t polls = 0;
+  for ([[maybe_unused]] const auto iteration : state) {
+    const Replies& next = replies.at(++polls % 2);
+    const double seconds = all.follow(next);
+    state.SetIterationTime(seconds);
+    all_s += seconds;
+    default_s += default_alone.follow(next);
+    label_s += label_alone.follow(next);
+  }
+  state.counters["over_default"] = all_s / default_s;
+  state.counters["over_label"] = all_s / label_s;
+  state.counters["label_jmx_bytes"] = static_cast<double>(replies[0].at(Topic::kLabelBeans).size());
+  state.counters["rest_bytes"] = static_cast<double>(replies[0].at(Topic::kScheduler).size());
+}
+
 BENCHMARK(poll)->UseManualTime()->Iterations(20)->Unit(benchmark::kMillisecond);
+BENCHMARK(partitions)
+    ->ArgNames({"percent", "tree"})
+    ->ArgsProduct({{10, 25, 100}, {0, 1}})
+    ->UseManualTime()
+    ->Iterations(10)
+    ->Unit(benchmark::kMillisecond);
 
 }  // namespace
 }  // namespace fedq::bench
