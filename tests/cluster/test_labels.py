@@ -19,17 +19,11 @@ BORROWED = {
 
 
 def by_label(document: Any) -> dict[str, Any]:
-    return {
-        part.get("partition", ""): part
-        for part in (document, *document.get("partitions", []))
-    }
+    return {part.get("partition", ""): part for part in (document, *document.get("partitions", []))}
 
 
 def memory(result: Any, quantity: str) -> dict[str, int]:
-    return {
-        row["path"]: row.get(quantity, {}).get("memory-mb", 0) // GIB
-        for row in result["queues"]
-    }
+    return {row["path"]: row.get(quantity, {}).get("memory-mb", 0) // GIB for row in result["queues"]}
 
 
 class LabelsTest(ClusterCase):
@@ -38,10 +32,7 @@ class LabelsTest(ClusterCase):
 
     def totals(self) -> dict[str, tuple[int, ...]]:
         return {
-            label: tuple(
-                memory(result, quantity)["root"]
-                for quantity in ("max", "used", "pending")
-            )
+            label: tuple(memory(result, quantity)["root"] for quantity in ("max", "used", "pending"))
             for label, result in by_label(self.solved(self.snapshot())).items()
         }
 
@@ -54,9 +45,7 @@ class LabelsTest(ClusterCase):
         }
 
     def check_lending(self) -> None:
-        self.assertEqual(
-            (self.preempted(), self.preempted("--partition=spare")), ({}, {})
-        )
+        self.assertEqual((self.preempted(), self.preempted("--partition=spare")), ({}, {}))
         labelled_load.reclaim(self.cluster)
         self.eventually(self.totals, BORROWED | {"spare": (40, 40, 16)})
         self.assertEqual(self.preempted("--partition=spare"), self.preempted())
@@ -64,10 +53,8 @@ class LabelsTest(ClusterCase):
         self.assertEqual(self.preempted(), {("spare", "root.logs"): 16})
 
     def own_totals(self) -> tuple[int, ...]:
-        """The ResourceManager sums capacity and used over all partitions, and pending over each one's queues."""
-        metrics = json.loads(self.cluster.request("east", "/ws/v1/cluster/metrics"))[
-            "clusterMetrics"
-        ]
+        """It sums capacity and used over all partitions, and pending over the queues of each."""
+        metrics = json.loads(self.cluster.request("east", "/ws/v1/cluster/metrics"))["clusterMetrics"]
         target = "/jmx?qry=Hadoop:service=ResourceManager,name=PartitionQueueMetrics,partition=*"
         beans = json.loads(self.cluster.request("east", target))["beans"]
         return (
@@ -77,30 +64,20 @@ class LabelsTest(ClusterCase):
         )
 
     def check_totals(self) -> None:
-        self.eventually(
-            self.own_totals, tuple(map(sum, zip(*self.totals().values(), strict=True)))
-        )
+        self.eventually(self.own_totals, tuple(map(sum, zip(*self.totals().values(), strict=True))))
 
     def check_labels(self) -> None:
         whole = by_label(json.loads(self.snapshot()))
         sites = {label: part["subClusters"][0] for label, part in whole.items()}
-        self.assertEqual(
-            [label for label, site in sites.items() if site.get("shareable")], ["spare"]
-        )
+        self.assertEqual([label for label, site in sites.items() if site.get("shareable")], ["spare"])
 
         def stating(label: str, key: str) -> dict[str, object]:
-            return {
-                cell["name"]: cell[key]
-                for cell in sites[label]["queues"]
-                if key in cell
-            }
+            return {cell["name"]: cell[key] for cell in sites[label]["queues"] if key in cell}
 
         self.assertEqual(stating("spare", "unlabelled"), {"logs": True, "train": True})
         self.assertEqual(stating("", "defaultLabel"), {"train": "fast"})
         for label, site in sites.items():
-            self.assertEqual(
-                json.loads(self.snapshot("--partition", label))["subClusters"], [site]
-            )
+            self.assertEqual(json.loads(self.snapshot("--partition", label))["subClusters"], [site])
 
     def check_requests(self) -> None:
         relay = Relay(self.cluster.url("east-1"))
@@ -125,26 +102,18 @@ class LabelsTest(ClusterCase):
             for bean in json.loads(body)["beans"]
         ]
         self.assertEqual(len(names), len(set(names)))
-        self.assertEqual(
-            [name for name in names if name.endswith("partition=,q0=root")], []
-        )
+        self.assertEqual([name for name in names if name.endswith("partition=,q0=root")], [])
 
     def check_recording(self) -> None:
         folder = self.scratch_folder() / "recording"
         live = self.snapshot("--record", folder)
         self.assertEqual(self.output_of("snapshot", "--from", folder), live)
-        spare = json.loads(
-            self.output_of("snapshot", "--from", folder, "--partition=spare")
-        )
-        self.assertEqual(
-            spare["subClusters"], by_label(json.loads(live))["spare"]["subClusters"]
-        )
+        spare = json.loads(self.output_of("snapshot", "--from", folder, "--partition=spare"))
+        self.assertEqual(spare["subClusters"], by_label(json.loads(live))["spare"]["subClusters"])
 
     def check_audit(self) -> None:
         done = fedq("audit", self.rm_option("east"), "--format=json")
-        self.assertEqual(
-            (done.returncode, json.loads(done.stdout)["findings"]), (0, [])
-        )
+        self.assertEqual((done.returncode, json.loads(done.stdout)["findings"]), (0, []))
 
     def test_an_exclusive_and_a_shareable_label(self) -> None:
         self.cluster = start_cluster(labelled_load.options(DEFAULT))

@@ -17,12 +17,7 @@ from .options import Options
 from .processes import ClusterError, Server, is_listening, require_free, run, wait_for
 from .router import Router
 from .security import Realm, make_certificates
-from .server_folders import (
-    change_fair_queue,
-    write_json,
-    write_resource_manager,
-    write_zookeeper,
-)
+from .server_folders import change_fair_queue, write_json, write_resource_manager, write_zookeeper
 
 
 class Cluster:
@@ -59,10 +54,7 @@ class Cluster:
         return f"{'https' if self.options.tls else 'http'}://localhost:{self.options.port_of(rm)}"
 
     def fedq_arguments(self) -> list[str]:
-        return [
-            f"--rm={name}={','.join(map(self.url, rms))}"
-            for name, rms in self.sub_clusters.items()
-        ]
+        return [f"--rm={name}={','.join(map(self.url, rms))}" for name, rms in self.sub_clusters.items()]
 
     def start(self, options: Options) -> None:
         """Starts afresh, and returns when the first load has been submitted."""
@@ -70,11 +62,7 @@ class Cluster:
         self._clear_folder()
         write_json(self._options_file, asdict(options))
         self.options = options
-        ports = [
-            options.port,
-            options.port + 1,
-            *map(options.port_of, options.resource_managers),
-        ]
+        ports = [options.port, options.port + 1, *map(options.port_of, options.resource_managers)]
         ports += self.node_manager.ports if options.node_manager else []
         for port in ports + ([self.router.port] if options.router else []):
             require_free(port)
@@ -104,19 +92,13 @@ class Cluster:
     def fail_over(self, name: str) -> None:
         """The active ResourceManager becomes the standby."""
         release = self.options.release
-        release.require(
-            release.can_step_down,
-            "failover on request; kill the active ResourceManager",
-        )
+        release.require(release.can_step_down, "failover on request; kill the active ResourceManager")
         old = self.active(name)
         standbys = [rm for rm in self.sub_clusters[name] if self.state(rm) == "standby"]
         if not standbys:
             raise ClusterError(f"{name} has no standby")
         (self.folder / old / "step-down").touch()
-        wait_for(
-            "the failover",
-            lambda: (self.state(old), self.state(standbys[0])) == ("standby", "active"),
-        )
+        wait_for("the failover", lambda: (self.state(old), self.state(standbys[0])) == ("standby", "active"))
 
     def state(self, rm: str) -> str:
         if not self._server(rm).is_running():
@@ -135,22 +117,14 @@ class Cluster:
 
         return wait_for(f"an active ResourceManager in {name}", elected)[0]
 
-    def add_load(
-        self, name: str, application_name: str, application: Application
-    ) -> None:
+    def add_load(self, name: str, application_name: str, application: Application) -> None:
         if name == self.options.node_manager:
-            raise ClusterError(
-                f"{name} has a real NodeManager, which runs no simulated load; use shell"
-            )
+            raise ClusterError(f"{name} has a real NodeManager, which runs no simulated load; use shell")
         self._check_resources(name, application.size | (application.master or {}))
         with self._editing_fleet(name) as fleet:
             if application_name in fleet["applications"]:
-                raise ClusterError(
-                    f'{name} already has an application named "{application_name}"'
-                )
-            fleet["applications"][application_name] = asdict(
-                self.options.as_submitted(name, application)
-            )
+                raise ClusterError(f'{name} already has an application named "{application_name}"')
+            fleet["applications"][application_name] = asdict(self.options.as_submitted(name, application))
         try:
             self._await_application(name, application_name, application.managed)
         except ClusterError:
@@ -160,28 +134,15 @@ class Cluster:
     def remove_load(self, name: str, application_name: str) -> None:
         with self._editing_fleet(name) as fleet:
             if fleet["applications"].pop(application_name, None) is None:
-                raise ClusterError(
-                    f'{name} has no application named "{application_name}"'
-                )
-        wait_for(
-            "the application to end",
-            lambda: application_name not in self._applications(name),
-        )
+                raise ClusterError(f'{name} has no application named "{application_name}"')
+        wait_for("the application to end", lambda: application_name not in self._applications(name))
 
     def add_node(self, name: str, node: Node) -> int:
         self._check_resources(name, node.size)
         release = self.options.release
-        release.require(
-            release.can_lend_labels or not node.lends, "non-exclusive labels"
-        )
-        if (
-            node.label
-            and self.options.properties_of(name).get("yarn.node-labels.enabled")
-            != "true"
-        ):
-            raise ClusterError(
-                f"{name} has no labels; start with --set {name}:yarn.node-labels.enabled=true"
-            )
+        release.require(release.can_lend_labels or not node.lends, "non-exclusive labels")
+        if node.label and self.options.properties_of(name).get("yarn.node-labels.enabled") != "true":
+            raise ClusterError(f"{name} has no labels; start with --set {name}:yarn.node-labels.enabled=true")
         with self._editing_fleet(name) as fleet:
             number = 1 + max(map(int, fleet["nodes"]), default=0)
             fleet["nodes"][str(number)] = asdict(node)
@@ -190,9 +151,7 @@ class Cluster:
     def remove_node(self, name: str, number: int, silently: bool = False) -> None:
         """The node signs off, or falls silent and is counted as lost some ten seconds later."""
         release = self.options.release
-        release.require(
-            silently or release.can_step_down, "node that signs off; use lose-node"
-        )
+        release.require(silently or release.can_step_down, "node that signs off; use lose-node")
         with self._editing_fleet(name) as fleet:
             if str(number) not in fleet["nodes"]:
                 raise ClusterError(f"{name} has no node {number}")
@@ -201,45 +160,23 @@ class Cluster:
             else:
                 del fleet["nodes"][str(number)]
 
-    def change_queue(
-        self, name: str, action: str, queue: str, settings: Mapping[str, str]
-    ) -> None:
+    def change_queue(self, name: str, action: str, queue: str, settings: Mapping[str, str]) -> None:
         """`action` is add, update or remove. The settings are in the words of the scheduler."""
         self._members(name)
         if self.options.layout(name).fair:
-            change_fair_queue(
-                self.folder / self.sub_clusters[name][0], name, action, queue, settings
-            )
+            change_fair_queue(self.folder / self.sub_clusters[name][0], name, action, queue, settings)
             return
         if self.options.store_of(name) == "file":
-            raise ClusterError(
-                f"{name} keeps its queues in a file, which cannot be changed by REST"
-            )
+            raise ClusterError(f"{name} keeps its queues in a file, which cannot be changed by REST")
         steps = [("update", {"state": "STOPPED"})] if action == "remove" else []
         for step, values in [*steps, (action, dict(settings))]:
             body = hadoop_files.queue_change(step, queue, values)
-            put = [
-                "--request",
-                "PUT",
-                "--header",
-                "Content-Type: application/xml",
-                "--data-raw",
-                body,
-            ]
+            put = ["--request", "PUT", "--header", "Content-Type: application/xml", "--data-raw", body]
             self.request(name, "/ws/v1/cluster/scheduler-conf?user.name=fedq", *put)
 
     def request(self, name: str, target: str, *curl_options: str) -> str:
         """The reply of the sub-cluster's active ResourceManager."""
-        curl = [
-            "curl",
-            "--silent",
-            "--show-error",
-            "--fail-with-body",
-            "--noproxy",
-            "*",
-            "--max-time",
-            "120",
-        ]
+        curl = ["curl", "--silent", "--show-error", "--fail-with-body", "--noproxy", "*", "--max-time", "120"]
         curl += ["--cacert", str(self.ca_file)] if self.options.tls else []
         curl += ["--negotiate", "--user", ":"] if self.options.kerberos else []
         url = self.url(self.active(name)) + target
@@ -252,27 +189,13 @@ class Cluster:
             report["id"]: report | {"home": name}
             for name, rms in self.sub_clusters.items()
             if any(self.state(rm) != "stopped" for rm in rms)
-            for report in (json.loads(self.request(name, target))["apps"] or {}).get(
-                "app", []
-            )
+            for report in (json.loads(self.request(name, target))["apps"] or {}).get("app", [])
         }
 
     def store_bytes(self, name: str, znode: str) -> int:
         """The size of a znode of the sub-cluster's zk store: LOGS or CONF_STORE."""
-        client = [
-            "org.apache.zookeeper.ZooKeeperMain",
-            "-server",
-            f"127.0.0.1:{self.options.port}",
-        ]
-        said = run(
-            *java.command(
-                self.folder / "zookeeper",
-                256,
-                *client,
-                "stat",
-                f"/queues-{name}/{znode}",
-            )
-        )
+        client = ["org.apache.zookeeper.ZooKeeperMain", "-server", f"127.0.0.1:{self.options.port}"]
+        said = run(*java.command(self.folder / "zookeeper", 256, *client, "stat", f"/queues-{name}/{znode}"))
         return int(said.partition("dataLength = ")[2].split()[0])
 
     def fleet(self, name: str) -> Any:
@@ -281,15 +204,11 @@ class Cluster:
 
     def _clear_folder(self) -> None:
         if any(server.is_running() for server in self._servers()):
-            raise ClusterError(
-                f"a cluster is already running in {self.folder}; stop it first"
-            )
+            raise ClusterError(f"a cluster is already running in {self.folder}; stop it first")
         if self._options_file.exists():
             shutil.rmtree(self.folder)
         elif self.folder.exists() and any(self.folder.iterdir()):
-            raise ClusterError(
-                f"{self.folder} holds other files; choose an empty folder"
-            )
+            raise ClusterError(f"{self.folder} holds other files; choose an empty folder")
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def _start_servers(self) -> None:
@@ -311,9 +230,7 @@ class Cluster:
                 self._launch(rm)
                 # In old releases an HA pair races to create its zk store, and the loser exits.
                 if rm != rms[-1] and self.options.release.is_before(3, 4):
-                    self._server(rm).wait_until(
-                        (self.folder / rm / "status.json").exists
-                    )
+                    self._server(rm).wait_until((self.folder / rm / "status.json").exists)
         if self.options.router:
             self.router.launch(self.options.policy_params)
         if self.options.node_manager:
@@ -321,9 +238,7 @@ class Cluster:
         for rm in self.options.resource_managers:
             self._server(rm).wait_until((self.folder / rm / "status.json").exists)
         for name in self.sub_clusters:
-            for application_name, application in self.fleet(name)[
-                "applications"
-            ].items():
+            for application_name, application in self.fleet(name)["applications"].items():
                 self._await_application(name, application_name, application["managed"])
         if self.options.router:
             self.router.await_start()
@@ -346,20 +261,13 @@ class Cluster:
         kerberos = f"-Djava.security.krb5.conf={self.realm.settings}"
         heap_mb = 384 + self.options.extra_queues // 2
         arguments = (kerberos, "fedq.cluster.Main", self._fleet_file(name))
-        command = java.command(
-            server.folder, heap_mb, *arguments, release=self.options.release
-        )
+        command = java.command(server.folder, heap_mb, *arguments, release=self.options.release)
         server.start(command, {"KRB5RCACHEDIR": str(server.folder)})
 
-    def _await_application(
-        self, name: str, application_name: str, managed: bool
-    ) -> None:
+    def _await_application(self, name: str, application_name: str, managed: bool) -> None:
         # A managed master needs a container, which a full queue may never give it.
         passing = (None,) if managed else (None, "submitted")
-        wait_for(
-            application_name,
-            lambda: self._applications(name).get(application_name) not in passing,
-        )
+        wait_for(application_name, lambda: self._applications(name).get(application_name) not in passing)
         state = self._applications(name)[application_name]
         if state not in ("submitted", "running"):
             raise ClusterError(f"{name} refused {application_name}: {state}")
@@ -374,10 +282,7 @@ class Cluster:
     def _check_resources(self, name: str, size: Mapping[str, int]) -> None:
         self._members(name)
         release = self.options.release
-        release.require(
-            release.has_custom_resources or not size.keys() & UNITS.keys(),
-            "custom resources",
-        )
+        release.require(release.has_custom_resources or not size.keys() & UNITS.keys(), "custom resources")
         for resource in size.keys() - self.options.layout(name).nodes[0].size.keys():
             raise ClusterError(f"{name} has no resource {resource}")
 
@@ -395,20 +300,14 @@ class Cluster:
 
     def _members(self, name: str) -> list[str]:
         if name not in self.sub_clusters:
-            raise ClusterError(
-                f'"{name}" is not a sub-cluster; choose from {", ".join(self.sub_clusters)}'
-            )
+            raise ClusterError(f'"{name}" is not a sub-cluster; choose from {", ".join(self.sub_clusters)}')
         return self.sub_clusters[name]
 
     def _server(self, rm: str) -> Server:
         if rm not in self.options.resource_managers:
             choices = ", ".join(self.options.resource_managers)
-            raise ClusterError(
-                f'"{rm}" is not a ResourceManager; choose from {choices}'
-            )
+            raise ClusterError(f'"{rm}" is not a ResourceManager; choose from {choices}')
         return Server(self.folder / rm)
 
     def _servers(self) -> list[Server]:
-        return [
-            Server(pid_file.parent) for pid_file in sorted(self.folder.glob("*/pid"))
-        ]
+        return [Server(pid_file.parent) for pid_file in sorted(self.folder.glob("*/pid"))]

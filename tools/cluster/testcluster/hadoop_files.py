@@ -50,9 +50,7 @@ def write_properties(path: Path, properties: Mapping[str, object]) -> None:
     _write_xml(path, root)
 
 
-def write_settings(
-    folder: Path, site: Mapping[str, object], sub_cluster: SubCluster
-) -> None:
+def write_settings(folder: Path, site: Mapping[str, object], sub_cluster: SubCluster) -> None:
     """For any process but a ResourceManager. It knows the resources of that sub-cluster."""
     folder.mkdir(exist_ok=True)
     write_properties(folder / "yarn-site.xml", site)
@@ -70,17 +68,11 @@ def _write_xml(path: Path, root: ElementTree.Element) -> None:
 
 def resource_types(sub_cluster: SubCluster) -> Properties:
     names = sub_cluster.custom_resources()
-    units: Properties = {
-        f"yarn.resource-types.{name}.units": UNITS[name]
-        for name in names
-        if UNITS[name]
-    }
+    units: Properties = {f"yarn.resource-types.{name}.units": UNITS[name] for name in names if UNITS[name]}
     return units | {"yarn.resource-types": ",".join(names)}
 
 
-def yarn_site(
-    name: str, ports: Mapping[str, int], own_id: str, zookeeper_port: int
-) -> Properties:
+def yarn_site(name: str, ports: Mapping[str, int], own_id: str, zookeeper_port: int) -> Properties:
     """`ports` has the web port of each of the sub-cluster's ResourceManagers. The next four are for RPC."""
     site: Properties = {
         "hadoop.zk.address": f"127.0.0.1:{zookeeper_port}",
@@ -96,23 +88,12 @@ def yarn_site(
         "yarn.resourcemanager.am.max-attempts": 100,
     }
     # Hundreds of threads for each ResourceManager would only take memory.
-    for service in (
-        "client",
-        "scheduler.client",
-        "resource-tracker.client",
-        "amlauncher",
-    ):
+    for service in ("client", "scheduler.client", "resource-tracker.client", "amlauncher"):
         site[f"yarn.resourcemanager.{service}.thread-count"] = 2
     for rm_id, port in ports.items():
         suffix = f".{rm_id}" if len(ports) > 1 else ""
-        for offset, service in [
-            (0, "webapp."),
-            (0, "webapp.https."),
-            *enumerate(_RPC_SERVICES, 1),
-        ]:
-            site[f"yarn.resourcemanager.{service}address{suffix}"] = (
-                f"localhost:{port + offset}"
-            )
+        for offset, service in [(0, "webapp."), (0, "webapp.https."), *enumerate(_RPC_SERVICES, 1)]:
+            site[f"yarn.resourcemanager.{service}address{suffix}"] = f"localhost:{port + offset}"
     if len(ports) > 1:
         site |= {
             "yarn.resourcemanager.ha.enabled": "true",
@@ -136,16 +117,8 @@ def federation_site(zookeeper_port: int) -> Properties:
 
 
 def router_site(port: int, zookeeper_port: int) -> Properties:
-    site = (
-        federation_site(zookeeper_port)
-        | _QUICK_RETRIES
-        | {"yarn.router.bind-host": "127.0.0.1"}
-    )
-    services = {
-        "webapp": "InterceptorREST",
-        "clientrm": "ClientInterceptor",
-        "rmadmin": "RMAdminInterceptor",
-    }
+    site = federation_site(zookeeper_port) | _QUICK_RETRIES | {"yarn.router.bind-host": "127.0.0.1"}
+    services = {"webapp": "InterceptorREST", "clientrm": "ClientInterceptor", "rmadmin": "RMAdminInterceptor"}
     for offset, (service, interceptor) in enumerate(services.items()):
         site[f"yarn.router.{service}.address"] = f"localhost:{port + offset}"
         pipeline = f"{_SERVER}.router.{service}.Federation{interceptor}"
@@ -177,15 +150,9 @@ def node_manager_site(folder: Path, ports: range, size: Amounts) -> Properties:
         # By default a disk that is 90% full takes the node out of service.
         "disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
     }
-    for service, port in zip(
-        ("webapp.", "", "localizer.", "amrmproxy."), ports, strict=True
-    ):
+    for service, port in zip(("webapp.", "", "localizer.", "amrmproxy."), ports, strict=True):
         own[f"{service}address"] = f"localhost:{port}"
-    own |= {
-        f"resource-type.{name}": f"{size[name]}{UNITS[name]}"
-        for name in UNITS
-        if name in size
-    }
+    own |= {f"resource-type.{name}": f"{size[name]}{UNITS[name]}" for name in UNITS if name in size}
     site: Properties = {"yarn.federation.failover.enabled": "false"}
     return site | {f"yarn.nodemanager.{key}": value for key, value in own.items()}
 
@@ -211,9 +178,7 @@ def store_site(store: str, name: str, folder: Path) -> Properties:
         "fs": {"fs.path": f"file://{folder.parent / f'{name}-queues'}"},
     }
     settings = {"store.class": store} | places.get(store, {})
-    return {
-        f"yarn.scheduler.configuration.{key}": value for key, value in settings.items()
-    }
+    return {f"yarn.scheduler.configuration.{key}": value for key, value in settings.items()}
 
 
 def capacity_scheduler(queues: QueueSettings) -> Properties:
@@ -234,11 +199,7 @@ def capacity_scheduler(queues: QueueSettings) -> Properties:
         parent, _, name = path.rpartition(".")
         children.setdefault(parent, []).append(name)
         settings |= {f"{path}.{key}": value for key, value in own.items()}
-    settings |= {
-        f"{parent}.queues": ",".join(names)
-        for parent, names in children.items()
-        if parent
-    }
+    settings |= {f"{parent}.queues": ",".join(names) for parent, names in children.items() if parent}
     return {f"yarn.scheduler.capacity.{key}": value for key, value in settings.items()}
 
 

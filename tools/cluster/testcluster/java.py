@@ -20,11 +20,7 @@ _OWN_JAVA_8 = _SIMULATION.parent.parent / ".cache" / "jdk8"
 def build(release: Release = DEFAULT) -> None:
     if release.needs_java_8:
         _fetch_java_8(release)
-    choices = [
-        f"-Dhadoop.version={release.version}",
-        f"-Dadapter={release.adapter}",
-        f"-P{release.profiles}",
-    ]
+    choices = [f"-Dhadoop.version={release.version}", f"-Dadapter={release.adapter}", f"-P{release.profiles}"]
     goals = [*choices, "dependency:build-classpath", "compiler:compile"]
     notice = f"Fetching Hadoop {release.version} and compiling the simulation"
     _build(_SIMULATION, _TARGET / release.version, notice, goals)
@@ -36,27 +32,15 @@ def libraries(release: Release = DEFAULT) -> str:
 
 
 def policy_jar() -> Path:
-    _build(
-        _POLICY,
-        _POLICY / "target",
-        "Building the Router's policy",
-        ["package", "-Dmaven.test.skip"],
-    )
+    _build(_POLICY, _POLICY / "target", "Building the Router's policy", ["package", "-Dmaven.test.skip"])
     return _POLICY / "target" / "fedq-router.jar"
 
 
 def hadoop_class_path(release: str) -> str:
     """The libraries that the Router's policy finds on that release of Hadoop."""
     file = _POLICY / "target" / f"classpath-{release}"
-    if (
-        not file.exists()
-        or file.stat().st_mtime < (_POLICY / "pom.xml").stat().st_mtime
-    ):
-        options = [
-            f"-Dhadoop.version={release}",
-            f"-Dmdep.outputFile={file}",
-            "-Dmdep.regenerateFile",
-        ]
+    if not file.exists() or file.stat().st_mtime < (_POLICY / "pom.xml").stat().st_mtime:
+        options = [f"-Dhadoop.version={release}", f"-Dmdep.outputFile={file}", "-Dmdep.regenerateFile"]
         _maven(_POLICY, ["dependency:build-classpath", *options])
     return file.read_text()
 
@@ -67,9 +51,7 @@ def _maven(project: Path, goals: Sequence[str]) -> None:
 
 
 def _java_8() -> Path:
-    return (
-        Path(os.environ.get("FEDQ_JAVA8_HOME", _OWN_JAVA_8)).resolve() / "bin" / "java"
-    )
+    return Path(os.environ.get("FEDQ_JAVA8_HOME", _OWN_JAVA_8)).resolve() / "bin" / "java"
 
 
 def _fetch_java_8(release: Release) -> None:
@@ -83,16 +65,7 @@ def _fetch_java_8(release: Release) -> None:
         )
     print("Fetching Java 8 from conda-forge", file=sys.stderr)
     channel = ["--override-channels", "--channel", "conda-forge"]
-    run(
-        "micromamba",
-        "create",
-        "--yes",
-        "--quiet",
-        "--prefix",
-        _OWN_JAVA_8,
-        *channel,
-        "openjdk=8",
-    )
+    run("micromamba", "create", "--yes", "--quiet", "--prefix", _OWN_JAVA_8, *channel, "openjdk=8")
 
 
 def _build(project: Path, target: Path, notice: str, goals: Sequence[str]) -> None:
@@ -100,10 +73,7 @@ def _build(project: Path, target: Path, notice: str, goals: Sequence[str]) -> No
     stamp = target / "built"
     with (target / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        newest = max(
-            path.stat().st_mtime
-            for path in [project / "pom.xml", *project.glob("**/*.java")]
-        )
+        newest = max(path.stat().st_mtime for path in [project / "pom.xml", *project.glob("**/*.java")])
         if not stamp.exists() or stamp.stat().st_mtime < newest:
             print(notice, file=sys.stderr)
             _maven(project, goals)
@@ -119,19 +89,10 @@ def command(
     release: Release = DEFAULT,
 ) -> list[str]:
     """A JVM that finds its configuration in `folder`. `hadoop` is a class path in place of the release's."""
-    class_path = [
-        folder,
-        _TARGET / release.version / "classes",
-        *jars,
-        hadoop or libraries(release),
-    ]
+    class_path = [folder, _TARGET / release.version / "classes", *jars, hadoop or libraries(release)]
     return [
         str(_java_8()) if release.needs_java_8 else "java",
-        *(
-            []
-            if release.needs_java_8
-            else ["--add-opens=java.base/java.lang=ALL-UNNAMED"]
-        ),
+        *([] if release.needs_java_8 else ["--add-opens=java.base/java.lang=ALL-UNNAMED"]),
         f"-Xmx{heap_mb}m",
         "-Xms128m",
         *options(folder),

@@ -18,15 +18,9 @@ _BY_PRIORITY = {"ordering-policy": "priority-utilization"}
 
 CAPACITY_QUEUES: QueueSettings = {
     "root": {_ON_LABEL: "100"},
-    "root.prod": {"capacity": "50", "accessible-node-labels": LABEL, _ON_LABEL: "100"}
-    | _BY_PRIORITY,
+    "root.prod": {"capacity": "50", "accessible-node-labels": LABEL, _ON_LABEL: "100"} | _BY_PRIORITY,
     "root.prod.etl": {"capacity": "60", "priority": "2", _ON_LABEL: "75"},
-    "root.prod.train": {
-        "capacity": "40",
-        "priority": "1",
-        "user-limit-factor": "1.5",
-        _ON_LABEL: "25",
-    },
+    "root.prod.train": {"capacity": "40", "priority": "1", "user-limit-factor": "1.5", _ON_LABEL: "25"},
     "root.adhoc": {
         "capacity": "30",
         "maximum-capacity": "40",
@@ -48,11 +42,7 @@ FAIR_QUEUES: QueueSettings = {
     "root.prod": {"weight": "5"},
     "root.prod.etl": {"weight": "1", "minResources": "30720 mb, 30 vcores"},
     "root.prod.train": {"weight": "3"},
-    "root.adhoc": {
-        "weight": "2",
-        "maxResources": "30720 mb, 30 vcores",
-        "allowPreemptionFrom": "false",
-    },
+    "root.adhoc": {"weight": "2", "maxResources": "30720 mb, 30 vcores", "allowPreemptionFrom": "false"},
     "root.masters": {"weight": "2"},
     "root.few": {"weight": "1", "maxRunningApps": "1"},
     "root.idle": {"weight": "10"},
@@ -67,22 +57,10 @@ class Job:
     """How many of its containers it gets."""
 
 
-def _job(
-    name: str,
-    queue: str,
-    user: str,
-    granted: int,
-    asked: int,
-    size: Amounts,
-    label: str = "",
-) -> Job:
+def _job(name: str, queue: str, user: str, granted: int, asked: int, size: Amounts, label: str = "") -> Job:
     # Only a master in a container meets an AM limit, or waits at a limit of running applications.
     managed = queue in ("masters", "few")
-    return Job(
-        name,
-        Application(f"root.{queue}", asked, size, label, managed, user=user),
-        granted,
-    )
+    return Job(name, Application(f"root.{queue}", asked, size, label, managed, user=user), granted)
 
 
 # In the order of submission. A user of the Capacity Scheduler gets containers until it is above its limit.
@@ -121,18 +99,10 @@ LENDING_LABEL = "spare"
 def jobs(release: Release) -> list[Job]:
     def on_2_7(job: Job) -> Job:
         # It has no GPUs, and its Fair Scheduler lets a queue pass its max by one container.
-        more = (
-            {"root.adhoc": 1, "root.prod.train": -1}
-            if job.sub_cluster == "south"
-            else {}
-        )
-        size = {
-            name: amount for name, amount in job.application.size.items() if name != GPU
-        }
+        more = {"root.adhoc": 1, "root.prod.train": -1} if job.sub_cluster == "south" else {}
+        size = {name: amount for name, amount in job.application.size.items() if name != GPU}
         granted = job.granted + more.get(job.application.queue, 0)
-        return replace(
-            job, application=replace(job.application, size=size), granted=granted
-        )
+        return replace(job, application=replace(job.application, size=size), granted=granted)
 
     return [*map(on_2_7, _JOBS)] if release.series == "2.7" else _JOBS
 
@@ -165,9 +135,7 @@ def fill(cluster: Cluster) -> None:
 def lend(cluster: Cluster) -> None:
     """After `fill`, adds a node with a non-exclusive label, where the containers that were lacking go."""
     # Preemption would take the lent containers back every few seconds, and the load would never settle.
-    cluster.change_queue(
-        "east", "update", "root.prod.train", {"disable_preemption": "true"}
-    )
+    cluster.change_queue("east", "update", "root.prod.train", {"disable_preemption": "true"})
     size = cluster.options.layout("east").nodes[0].size
     cluster.add_node("east", Node(size, LENDING_LABEL, lends=True))
     served = [replace(job, granted=job.application.containers) for job in FILLING_JOBS]
@@ -203,10 +171,7 @@ def _await_metrics(cluster: Cluster, load: dict[str, Job]) -> None:
 
 def await_grants(cluster: Cluster, load: dict[str, Job], seconds: float = 60) -> None:
     def differences() -> list[str]:
-        held = {
-            one["name"]: max(one["runningContainers"], 0)
-            for one in cluster.reports().values()
-        }
+        held = {one["name"]: max(one["runningContainers"], 0) for one in cluster.reports().values()}
         return [
             f"{name} holds {held.get(name)} containers and not {job.granted}"
             for name, job in load.items()

@@ -18,45 +18,26 @@ UNUSED = "cold"
 
 def _on(label: str, capacity: int, most: int = 100) -> dict[str, str]:
     prefix = f"accessible-node-labels.{label}"
-    return {
-        f"{prefix}.capacity": str(capacity),
-        f"{prefix}.maximum-capacity": str(most),
-    }
+    return {f"{prefix}.capacity": str(capacity), f"{prefix}.maximum-capacity": str(most)}
 
 
 QUEUES: QueueSettings = {
     "root": _on(LABEL, 100) | _on(SHAREABLE, 100),
-    "root.logs": {
-        "capacity": "50",
-        "user-limit-factor": "4",
-        "accessible-node-labels": " ",
-    },
-    "root.etl": {"capacity": "20", "accessible-node-labels": SHAREABLE}
-    | _on(SHAREABLE, 25, most=25),
-    "root.vision": {"capacity": "20", "accessible-node-labels": SHAREABLE}
-    | _on(SHAREABLE, 75),
-    "root.train": {
-        "capacity": "10",
-        "accessible-node-labels": LABEL,
-        "default-node-label-expression": LABEL,
-    }
+    "root.logs": {"capacity": "50", "user-limit-factor": "4", "accessible-node-labels": " "},
+    "root.etl": {"capacity": "20", "accessible-node-labels": SHAREABLE} | _on(SHAREABLE, 25, most=25),
+    "root.vision": {"capacity": "20", "accessible-node-labels": SHAREABLE} | _on(SHAREABLE, 75),
+    "root.train": {"capacity": "10", "accessible-node-labels": LABEL, "default-node-label-expression": LABEL}
     | _on(LABEL, 100),
 }
 
 
 def _job(queue: str, granted: int, asked: int, label: str = "") -> Job:
-    return Job(
-        "east", Application(f"root.{queue}", asked, amounts(4096, 1), label), granted
-    )
+    return Job("east", Application(f"root.{queue}", asked, amounts(4096, 1), label), granted)
 
 
 def options(release: Release) -> Options:
     return Options(
-        hadoop=release.version,
-        resource_managers=["east-1"],
-        idle=True,
-        router=False,
-        queues={"east": QUEUES},
+        hadoop=release.version, resource_managers=["east-1"], idle=True, router=False, queues={"east": QUEUES}
     )
 
 

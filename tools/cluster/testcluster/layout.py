@@ -64,9 +64,7 @@ class SubCluster:
             return {name: amount for name, amount in size.items() if name not in UNITS}
 
         def in_old_words(value: str) -> str:
-            return re.sub(
-                r"memory-mb=(\d+), vcores=(\d+).*", r"\1 mb, \2 vcores", value
-            )
+            return re.sub(r"memory-mb=(\d+), vcores=(\d+).*", r"\1 mb, \2 vcores", value)
 
         return replace(
             self,
@@ -76,19 +74,14 @@ class SubCluster:
                 for path, own in self.queues.items()
             },
             applications={
-                name: replace(one, size=plain(one.size))
-                for name, one in self.applications.items()
+                name: replace(one, size=plain(one.size)) for name, one in self.applications.items()
             },
         )
 
     def fleet(self, idle: bool) -> dict[str, Any]:
         return {
-            "nodes": {
-                str(number): asdict(node) for number, node in enumerate(self.nodes, 1)
-            },
-            "applications": {}
-            if idle
-            else {name: asdict(one) for name, one in self.applications.items()},
+            "nodes": {str(number): asdict(node) for number, node in enumerate(self.nodes, 1)},
+            "applications": {} if idle else {name: asdict(one) for name, one in self.applications.items()},
         }
 
     def with_extra_queues(self, count: int) -> QueueSettings:
@@ -98,24 +91,15 @@ class SubCluster:
         if not paths:
             return self.queues
         absolute = self.queues["root.users"].get("capacity", "").startswith("[")
-        nothing = (
-            {"weight": "0"}
-            if self.fair
-            else {"capacity": "[memory=0,vcores=0]" if absolute else "0"}
-        )
+        nothing = {"weight": "0"} if self.fair else {"capacity": "[memory=0,vcores=0]" if absolute else "0"}
         return self.queues | dict.fromkeys(["root.extra", *parents, *paths], nothing)
 
 
 def _on_label(capacity: str) -> dict[str, str]:
-    return {
-        "accessible-node-labels": LABEL,
-        f"accessible-node-labels.{LABEL}.capacity": capacity,
-    }
+    return {"accessible-node-labels": LABEL, f"accessible-node-labels.{LABEL}.capacity": capacity}
 
 
-def _shared(
-    name: str, queue: str, containers: tuple[int, int], size: Amounts
-) -> dict[str, Application]:
+def _shared(name: str, queue: str, containers: tuple[int, int], size: Amounts) -> dict[str, Application]:
     """One user gets only the queue's guarantee and a container, so it takes two to reach its max."""
     return {
         f"{name}-{user}": Application(queue, count, size, user=user)
@@ -123,14 +107,9 @@ def _shared(
     }
 
 
-def _absolute(
-    guaranteed: tuple[int, int, int], maximum: tuple[int, int, int]
-) -> dict[str, str]:
+def _absolute(guaranteed: tuple[int, int, int], maximum: tuple[int, int, int]) -> dict[str, str]:
     vector = "[memory={},vcores={},scratch={}Mi]"
-    return {
-        "capacity": vector.format(*guaranteed),
-        "maximum-capacity": vector.format(*maximum),
-    }
+    return {"capacity": vector.format(*guaranteed), "maximum-capacity": vector.format(*maximum)}
 
 
 def _fair(memory: int, vcores: int, gpus: int, scratch: int) -> str:
@@ -147,25 +126,17 @@ SUB_CLUSTERS = {
         nodes=[Node(_EAST_NODE)] * 5 + [Node(_EAST_NODE, LABEL)],
         queues={
             "root": {f"accessible-node-labels.{LABEL}.capacity": "100"},
-            "root.analytics": {"capacity": "40", "maximum-capacity": "80"}
-            | _on_label("25"),
+            "root.analytics": {"capacity": "40", "maximum-capacity": "80"} | _on_label("25"),
             "root.analytics.etl": {"capacity": "75"} | _on_label("100"),
-            "root.analytics.adhoc": {"capacity": "25", "maximum-capacity": "25"}
-            | _on_label("0"),
+            "root.analytics.adhoc": {"capacity": "25", "maximum-capacity": "25"} | _on_label("0"),
             "root.ml": {"capacity": "50"} | _on_label("75"),
             "root.ml.train": {"capacity": "3w"} | _on_label("1w"),
-            "root.ml.serve": {"capacity": "1w", "maximum-capacity": "50"}
-            | _on_label("1w"),
-            "root.users": {"capacity": "10", "auto-queue-creation-v2.enabled": "true"}
-            | _on_label("0"),
+            "root.ml.serve": {"capacity": "1w", "maximum-capacity": "50"} | _on_label("1w"),
+            "root.users": {"capacity": "10", "auto-queue-creation-v2.enabled": "true"} | _on_label("0"),
         },
         applications={
-            "etl": Application(
-                "root.analytics.etl", 6, amounts(4096, 2, scratch=50), managed=True
-            ),
-            **_shared(
-                "adhoc", "root.analytics.adhoc", (15, 15), amounts(2048, 1, scratch=10)
-            ),
+            "etl": Application("root.analytics.etl", 6, amounts(4096, 2, scratch=50), managed=True),
+            **_shared("adhoc", "root.analytics.adhoc", (15, 15), amounts(2048, 1, scratch=10)),
             "train": Application("root.ml.train", 8, amounts(4096, 4, 2, 20)),
             "labelled": Application("root.ml.train", 3, amounts(2048, 2, 1, 30), LABEL),
             "notebook": Application("root.users.notebooks", 2, amounts(1024, 1)),
@@ -190,9 +161,7 @@ SUB_CLUSTERS = {
             },
         },
         applications={
-            "etl": Application(
-                "root.analytics.etl", 10, amounts(4096, 2, scratch=40), managed=True
-            ),
+            "etl": Application("root.analytics.etl", 10, amounts(4096, 2, scratch=40), managed=True),
             **_shared("serve", "root.ml.serve", (13, 12), amounts(2048, 2, scratch=10)),
             "notebook": Application("root.users.notebooks", 3, amounts(1024, 1)),
         },
@@ -204,23 +173,15 @@ SUB_CLUSTERS = {
         queues={
             "root": {},
             "root.analytics": {"weight": "4"},
-            "root.analytics.etl": {
-                "weight": "1",
-                "minResources": _fair(30720, 30, 6, 300),
-            },
-            "root.analytics.adhoc": {
-                "weight": "1",
-                "maxResources": _fair(20480, 20, 4, 200),
-            },
+            "root.analytics.etl": {"weight": "1", "minResources": _fair(30720, 30, 6, 300)},
+            "root.analytics.adhoc": {"weight": "1", "maxResources": _fair(20480, 20, 4, 200)},
             "root.ml": {"weight": "5"},
             "root.ml.train": {"weight": "4", "maxResources": _fair(61440, 60, 12, 600)},
             "root.ml.serve": {"weight": "1"},
             "root.users": {"weight": "1", "type": "parent"},
         },
         applications={
-            "etl": Application(
-                "root.analytics.etl", 4, amounts(2048, 1, scratch=25), managed=True
-            ),
+            "etl": Application("root.analytics.etl", 4, amounts(2048, 1, scratch=25), managed=True),
             "train": Application("root.ml.train", 20, amounts(2048, 2, 1, 10)),
             "notebook": Application("root.users.notebooks", 1, amounts(1024, 1)),
         },

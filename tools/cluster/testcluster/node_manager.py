@@ -31,11 +31,7 @@ class NodeManager:
         self._configure(router_port)
         jars = [] if self._options.policy_params is None else [java.policy_jar()]
         command = java.command(
-            self.server.folder,
-            256,
-            _NODE_MANAGER,
-            jars=jars,
-            release=self._options.release,
+            self.server.folder, 256, _NODE_MANAGER, jars=jars, release=self._options.release
         )
         home = Path(shutil.which("java") or "java").resolve().parents[1]
         self.server.start(command, {"JAVA_HOME": str(home)})
@@ -47,22 +43,11 @@ class NodeManager:
         """Submits through the Router, waits, and exits with 0 if the application succeeds."""
         release = self._options.release
         jar = next(
-            path
-            for path in java.libraries(release).split(":")
-            if "distributedshell" in Path(path).name
+            path for path in java.libraries(release).split(":") if "distributedshell" in Path(path).name
         )
         # The client puts the application's files in the user's home folder.
         home = f"-Duser.home={self._client_folder}"
-        return java.command(
-            self._client_folder,
-            256,
-            home,
-            _SHELL,
-            "--jar",
-            jar,
-            *arguments,
-            release=release,
-        )
+        return java.command(self._client_folder, 256, home, _SHELL, "--jar", jar, *arguments, release=release)
 
     def _configure(self, router_port: int) -> None:
         options, name = self._options, self._options.node_manager
@@ -70,23 +55,13 @@ class NodeManager:
         rms = {rm: options.port_of(rm) for rm in options.sub_clusters()[name]}
         size = layout.nodes[0].size
         site = hadoop_files.yarn_site(name, rms, next(iter(rms)), options.port)
-        site |= hadoop_files.federation_site(options.port) | policy_site(
-            options.policy_params
-        )
+        site |= hadoop_files.federation_site(options.port) | policy_site(options.policy_params)
         site |= hadoop_files.node_manager_site(self.server.folder, self.ports, size)
-        site["yarn.nodemanager.admin-env"] = (
-            f"JAVA_TOOL_OPTIONS={' '.join(java.options(self.server.folder))}"
-        )
+        site["yarn.nodemanager.admin-env"] = f"JAVA_TOOL_OPTIONS={' '.join(java.options(self.server.folder))}"
         hadoop_files.write_settings(self.server.folder, site, layout)
 
-        class_path = (
-            f"{self._master_folder},{java.libraries(options.release).replace(':', ',')}"
-        )
-        client = hadoop_files.client_site(router_port) | {
-            "yarn.application.classpath": class_path
-        }
+        class_path = f"{self._master_folder},{java.libraries(options.release).replace(':', ',')}"
+        client = hadoop_files.client_site(router_port) | {"yarn.application.classpath": class_path}
         hadoop_files.write_settings(self._client_folder, client, SUB_CLUSTERS["east"])
-        master = {
-            "yarn.resourcemanager.scheduler.address": f"localhost:{self.ports[-1]}"
-        }
+        master = {"yarn.resourcemanager.scheduler.address": f"localhost:{self.ports[-1]}"}
         hadoop_files.write_settings(self._master_folder, master, layout)

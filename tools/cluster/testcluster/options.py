@@ -9,9 +9,7 @@ from .queue_modes import queues_in, with_label
 from .releases import DEFAULT, Release, release_of
 from .router import USUAL_PARAMS
 
-_ALL_RMS = [
-    rm for sub_cluster in SUB_CLUSTERS.values() for rm in sub_cluster.resource_managers
-]
+_ALL_RMS = [rm for sub_cluster in SUB_CLUSTERS.values() for rm in sub_cluster.resource_managers]
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,7 @@ class Options:
     def check(self) -> None:
         """Refuses what the release cannot do, and options that do not go together."""
         release = self.release
-        release.require(
-            release.has_router or not self.router, "Router; start with --no-router"
-        )
+        release.require(release.has_router or not self.router, "Router; start with --no-router")
         if self.node_manager:
             release.require(release.has_router, "real NodeManager")
             if not self.router or self.node_manager not in self.sub_clusters():
@@ -61,9 +57,7 @@ class Options:
                 )
         for store in self.stores.values():
             choices = ", ".join(release.stores)
-            release.require(
-                store in release.stores, f"{store} store; choose from {choices}"
-            )
+            release.require(store in release.stores, f"{store} store; choose from {choices}")
         for mode in self.queues.values():
             choices = ", ".join(release.modes)
             is_known = not isinstance(mode, str) or mode in release.modes
@@ -75,19 +69,13 @@ class Options:
     def layout(self, name: str) -> SubCluster:
         usual, queues = SUB_CLUSTERS[name], self.queues.get(name)
         # The usual trees have weights, and ways to create queues that came with them.
-        is_simplified = (
-            queues is None and not usual.fair and self.release.is_before(3, 4)
-        )
+        is_simplified = queues is None and not usual.fair and self.release.is_before(3, 4)
         if is_simplified:
             queues = "percentage"
         if not self._has_custom_resources(name):
             usual = usual.without_custom_resources()
         if queues is None:
-            return (
-                replace(usual, queues=self.fair_queues)
-                if usual.fair and self.fair_queues
-                else usual
-            )
+            return replace(usual, queues=self.fair_queues) if usual.fair and self.fair_queues else usual
         tree = queues_in(queues, usual.nodes) if isinstance(queues, str) else queues
         if is_simplified and usual.has_labels():
             tree = with_label(tree)
@@ -103,10 +91,7 @@ class Options:
         layout = self.layout(name)
         if name == self.node_manager:
             layout = replace(layout, nodes=[], applications={})
-        load = {
-            key: self.as_submitted(name, one)
-            for key, one in layout.applications.items()
-        }
+        load = {key: self.as_submitted(name, one) for key, one in layout.applications.items()}
         return replace(layout, applications=load).fleet(self.idle)
 
     def store_of(self, name: str) -> str:
@@ -124,9 +109,7 @@ class Options:
     def sub_clusters(self) -> dict[str, list[str]]:
         """The ResourceManagers of each sub-cluster that has any."""
         members = {
-            name: [
-                rm for rm in layout.resource_managers if rm in self.resource_managers
-            ]
+            name: [rm for rm in layout.resource_managers if rm in self.resource_managers]
             for name, layout in SUB_CLUSTERS.items()
         }
         return {name: rms for name, rms in members.items() if rms}
@@ -134,13 +117,7 @@ class Options:
     def _has_custom_resources(self, name: str) -> bool:
         """A queue gets none of a resource that its max leaves out, and old releases cannot name one there."""
         if name in self.queues:
-            cannot_name = self.queues[name] == "absolute" and self.release.is_before(
-                3, 4
-            )
+            cannot_name = self.queues[name] == "absolute" and self.release.is_before(3, 4)
         else:
-            cannot_name = (
-                SUB_CLUSTERS[name].fair
-                and not self.fair_queues
-                and self.release.is_before(3, 3)
-            )
+            cannot_name = SUB_CLUSTERS[name].fair and not self.fair_queues and self.release.is_before(3, 3)
         return self.release.has_custom_resources and not cannot_name

@@ -23,10 +23,7 @@ def run(*command: object, environment: Mapping[str, str] | None = None) -> str:
     words = [str(word) for word in command]
     try:
         done = subprocess.run(
-            words,
-            capture_output=True,
-            text=True,
-            env={**os.environ, **(environment or {})},
+            words, capture_output=True, text=True, env={**os.environ, **(environment or {})}
         )
     except FileNotFoundError:
         raise ClusterError(
@@ -57,9 +54,7 @@ def require_free(port: int) -> None:
         try:
             probe.bind(("127.0.0.1", port))
         except OSError as error:
-            raise ClusterError(
-                f"cannot use port {port} ({error.strerror}); try another --port"
-            ) from None
+            raise ClusterError(f"cannot use port {port} ({error.strerror}); try another --port") from None
 
 
 class Server:
@@ -70,9 +65,7 @@ class Server:
         self.log = folder / "log"
         self._pid_file = folder / "pid"
 
-    def start(
-        self, command: Sequence[object], environment: Mapping[str, str] | None = None
-    ) -> None:
+    def start(self, command: Sequence[object], environment: Mapping[str, str] | None = None) -> None:
         with self._pid_file.open("w") as pid_file, self.log.open("a") as log:
             fcntl.flock(pid_file, fcntl.LOCK_EX)
             process = subprocess.Popen(
@@ -99,9 +92,7 @@ class Server:
         return False
 
     def wait_until(self, ready: Callable[[], object]) -> None:
-        wait_for(
-            f"{self.folder.name} to start", lambda: ready() or not self.is_running()
-        )
+        wait_for(f"{self.folder.name} to start", lambda: ready() or not self.is_running())
         if not self.is_running():
             raise ClusterError(f"{self.folder.name} has stopped; see {self.log}")
 
@@ -117,9 +108,7 @@ class Server:
         if self.is_running():
             os.kill(int(self._pid_file.read_text()), signal.SIGTERM)
             with suppress(ClusterError):
-                wait_for(
-                    f"{self.folder.name} to end", lambda: not self.is_running(), 30
-                )
+                wait_for(f"{self.folder.name} to end", lambda: not self.is_running(), 30)
             self.kill()
 
     def kill(self) -> None:

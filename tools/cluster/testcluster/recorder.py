@@ -45,24 +45,18 @@ def _tidy(reply: str) -> str:
 
 def _fair_settings(cluster: Cluster, name: str) -> str:
     """Of /conf, the part that names no path and no host."""
-    everything = json.loads(
-        cluster.request(name, "/conf?format=json", "-HAccept: application/json")
-    )
+    everything = json.loads(cluster.request(name, "/conf?format=json", "-HAccept: application/json"))
     kept = [
         {"key": one["key"], "value": one["value"]}
         for one in everything["properties"]
-        if one["key"].startswith("yarn.scheduler.fair.")
-        and not one["key"].endswith(".file")
+        if one["key"].startswith("yarn.scheduler.fair.") and not one["key"].endswith(".file")
     ]
     return json.dumps({"properties": kept})
 
 
 def _save(cluster: Cluster, name: str, folder: Path) -> None:
     is_open = cluster.options.properties != CLOSED_JMX
-    beans = {
-        file: f"/jmx?qry=Hadoop:service=ResourceManager,name={bean}"
-        for file, bean in _BEANS.items()
-    }
+    beans = {file: f"/jmx?qry=Hadoop:service=ResourceManager,name={bean}" for file, bean in _BEANS.items()}
     targets = _REST | beans if is_open else _REST
     replies = {file: cluster.request(name, target) for file, target in targets.items()}
     if is_open and cluster.options.layout(name).fair:
@@ -91,9 +85,7 @@ def _record_labels(cluster: Cluster, folder: Path) -> None:
     labelled_load.borrow(cluster)
     time.sleep(1 + 2 * cluster.options.metrics_period)
     _save(cluster, "east", folder)
-    labels = cluster.request(
-        "east", "/ws/v1/cluster/get-node-labels", "-HAccept: application/json"
-    )
+    labels = cluster.request("east", "/ws/v1/cluster/get-node-labels", "-HAccept: application/json")
     (folder / "node-labels.json").write_text(_tidy(labels))
 
 
@@ -106,17 +98,13 @@ def _record(name: str, port: int) -> None:
     cluster = Cluster(Path(tempfile.mkdtemp(prefix="fedq-cluster-")))
     cluster.start(options)
     try:
-        (_record_labels if is_of_labels else _record_loads)(
-            cluster, cluster.folder / "replies"
-        )
+        (_record_labels if is_of_labels else _record_loads)(cluster, cluster.folder / "replies")
     except ClusterError as error:
         raise ClusterError(f"{error}; see the logs in {cluster.folder}") from None
     finally:
         cluster.stop()
     folder = _RECORDINGS / (
-        _CLOSED
-        if is_closed
-        else f"{_LABELS if is_of_labels else 'hadoop-'}{release.version}"
+        _CLOSED if is_closed else f"{_LABELS if is_of_labels else 'hadoop-'}{release.version}"
     )
     shutil.rmtree(folder, ignore_errors=True)
     shutil.move(cluster.folder / "replies", folder)
@@ -126,17 +114,11 @@ def _record(name: str, port: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/cluster/record", description=__doc__)
-    labelled = [
-        _LABELS + name for name, release in RELEASES.items() if release.can_lend_labels
-    ]
+    labelled = [_LABELS + name for name, release in RELEASES.items() if release.can_lend_labels]
     names = [*RELEASES, *labelled, _CLOSED]
     about = f"{', '.join(names)} (default: all)"
-    parser.add_argument(
-        "names", nargs="*", default=names, metavar="VERSION", help=about
-    )
-    parser.add_argument(
-        "--port", type=int, default=Options.port, help="the first of 100"
-    )
+    parser.add_argument("names", nargs="*", default=names, metavar="VERSION", help=about)
+    parser.add_argument("--port", type=int, default=Options.port, help="the first of 100")
     given = parser.parse_args()
     try:
         for name in given.names:

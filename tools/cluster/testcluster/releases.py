@@ -37,24 +37,15 @@ class Release:
 
     def require(self, holds: bool, what: str) -> None:
         if not holds:
-            raise ClusterError(
-                f"on Hadoop {self.version} the test cluster has no {what}"
-            )
+            raise ClusterError(f"on Hadoop {self.version} the test cluster has no {what}")
 
 
 DEFAULT = Release("3.4.2")
 
 _3_5 = Release("3.5.0", "simulation,timeline", has_router=False)
 _3_3 = replace(_3_5, version="3.3.6", modes=("percentage", "absolute"))
-_3_1 = replace(
-    _3_3, version="3.1.1", needs_java_8=True, stores=("zk", "leveldb", "memory", "file")
-)
-_2_10 = replace(
-    _3_1,
-    version="2.10.2",
-    profiles="simulation,timeline,jackson",
-    modes=("percentage",),
-)
+_3_1 = replace(_3_3, version="3.1.1", needs_java_8=True, stores=("zk", "leveldb", "memory", "file"))
+_2_10 = replace(_3_1, version="2.10.2", profiles="simulation,timeline,jackson", modes=("percentage",))
 _2_7 = replace(
     _2_10,
     version="2.7.7",
@@ -66,18 +57,12 @@ _2_7 = replace(
     stores=("file",),
 )
 
-RELEASES = {
-    release.series: release for release in (_2_7, _2_10, _3_1, _3_3, DEFAULT, _3_5)
-}
+RELEASES = {release.series: release for release in (_2_7, _2_10, _3_1, _3_3, DEFAULT, _3_5)}
 
 
 def release_of(version: str) -> Release:
     """A series such as 3.3 stands for its tested release. Another of that series is taken to be like it."""
     parts = re.fullmatch(r"([0-9]+\.[0-9]+)(\.[0-9]+)?", version)
     if not parts or parts[1] not in RELEASES:
-        raise ClusterError(
-            f'"{version}" is not a release of Hadoop {", ".join(RELEASES)}'
-        )
-    return (
-        replace(RELEASES[parts[1]], version=version) if parts[2] else RELEASES[version]
-    )
+        raise ClusterError(f'"{version}" is not a release of Hadoop {", ".join(RELEASES)}')
+    return replace(RELEASES[parts[1]], version=version) if parts[2] else RELEASES[version]

@@ -125,7 +125,4 @@ class Router:
 def policy_site(params: str | None) -> hadoop_files.Properties:
     if params is None:
         return {}
-    return {
-        "yarn.federation.policy-manager": FEDQ_MANAGER,
-        "yarn.federation.policy-manager-params": params,
-    }
+    return {"yarn.federation.policy-manager": FEDQ_MANAGER, "yarn.federation.policy-manager-params": params}

@@ -14,54 +14,17 @@ _SERVICE = f"HTTP/localhost@{_REALM}"
 def make_certificates(folder: Path) -> Properties:
     """Writes ca.pem and a certificate for the name localhost, and returns ssl-server.xml."""
     folder.mkdir()
-    request = [
-        "openssl",
-        "req",
-        "-x509",
-        "-nodes",
-        "-days",
-        "365",
-        "-newkey",
-        "rsa:2048",
-    ]
+    request = ["openssl", "req", "-x509", "-nodes", "-days", "365", "-newkey", "rsa:2048"]
+    run(*request, "-subj", "/CN=fedq test CA", "-keyout", folder / "ca.key", "-out", folder / "ca.pem")
     run(
         *request,
-        "-subj",
-        "/CN=fedq test CA",
-        "-keyout",
-        folder / "ca.key",
-        "-out",
-        folder / "ca.pem",
-    )
-    run(
-        *request,
-        *(
-            "-subj",
-            "/CN=localhost",
-            "-keyout",
-            folder / "server.key",
-            "-out",
-            folder / "server.pem",
-        ),
+        *("-subj", "/CN=localhost", "-keyout", folder / "server.key", "-out", folder / "server.pem"),
         *("-CA", folder / "ca.pem", "-CAkey", folder / "ca.key"),
-        *(
-            "-addext",
-            "subjectAltName=DNS:localhost",
-            "-addext",
-            "basicConstraints=CA:FALSE",
-        ),
+        *("-addext", "subjectAltName=DNS:localhost", "-addext", "basicConstraints=CA:FALSE"),
     )
     password = secrets.token_hex(16)
     run(
-        *(
-            "openssl",
-            "pkcs12",
-            "-export",
-            "-in",
-            folder / "server.pem",
-            "-inkey",
-            folder / "server.key",
-        ),
+        *("openssl", "pkcs12", "-export", "-in", folder / "server.pem", "-inkey", folder / "server.key"),
         *("-out", folder / "server.p12", "-passout", f"pass:{password}"),
     )
     return {
@@ -102,36 +65,15 @@ class Realm:
   }}
 """)
         environment = self.client_environment | {"KRB5_KDC_PROFILE": str(self.settings)}
-        run(
-            "/usr/sbin/kdb5_util",
-            "create",
-            "-s",
-            "-P",
-            secrets.token_hex(16),
-            environment=environment,
-        )
+        run("/usr/sbin/kdb5_util", "create", "-s", "-P", secrets.token_hex(16), environment=environment)
         for principal, keytab in ((_SERVICE, "http.keytab"), (_USER, "fedq.keytab")):
             admin = ["/usr/sbin/kadmin.local", "-p", "admin"]
             run(*admin, "addprinc", "-randkey", principal, environment=environment)
-            run(
-                *admin,
-                "ktadd",
-                "-k",
-                self.folder / keytab,
-                principal,
-                environment=environment,
-            )
+            run(*admin, "ktadd", "-k", self.folder / keytab, principal, environment=environment)
         kdc = Server(self.folder)
         kdc.start(["/usr/sbin/krb5kdc", "-n"], environment)
         kdc.wait_until(lambda: is_listening(port))
-        run(
-            "kinit",
-            "-k",
-            "-t",
-            self.folder / "fedq.keytab",
-            _USER,
-            environment=environment,
-        )
+        run("kinit", "-k", "-t", self.folder / "fedq.keytab", _USER, environment=environment)
 
     def core_site(self) -> Properties:
         return {

@@ -20,10 +20,7 @@ def write_zookeeper(folder: Path, port: int) -> None:
 
 
 def write_resource_manager(
-    folder: Path,
-    name: str,
-    options: Options,
-    security: Mapping[str, hadoop_files.Properties],
+    folder: Path, name: str, options: Options, security: Mapping[str, hadoop_files.Properties]
 ) -> None:
     """The folder is named for the ResourceManager. `security` has further files, by their stems."""
     layout, rm = options.layout(name), folder.name
@@ -45,10 +42,7 @@ def write_resource_manager(
     if options.node_manager:
         # The distributed shell asks for them, and the Router turns "not enabled" into an error that ends it.
         site["yarn.resourcemanager.resource-profiles.enabled"] = "true"
-        write_json(
-            folder / "resource-profiles.json",
-            {"default": {"memory-mb": 1024, "vcores": 1}},
-        )
+        write_json(folder / "resource-profiles.json", {"default": {"memory-mb": 1024, "vcores": 1}})
     files["yarn-site"] = site
     for key, value in options.properties_of(name).items():
         of_queues = key.startswith("yarn.scheduler.capacity.") and not layout.fair
@@ -56,24 +50,16 @@ def write_resource_manager(
     for stem, properties in files.items():
         hadoop_files.write_properties(folder / f"{stem}.xml", properties)
     (folder / "log4j.properties").write_text(hadoop_files.LOG_SETTINGS)
-    (folder / "hadoop-metrics2.properties").write_text(
-        f"*.period={options.metrics_period}\n"
-    )
+    (folder / "hadoop-metrics2.properties").write_text(f"*.period={options.metrics_period}\n")
 
 
-def change_fair_queue(
-    folder: Path, name: str, action: str, queue: str, settings: Mapping[str, str]
-) -> None:
+def change_fair_queue(folder: Path, name: str, action: str, queue: str, settings: Mapping[str, str]) -> None:
     queues, preempts = json.loads((folder / "queues.json").read_text())
     needed = queue.rpartition(".")[0] if action == "add" else queue
     if needed not in queues:
         raise ClusterError(f'{name} has no queue "{needed}"')
     if action == "remove":
-        queues = {
-            path: own
-            for path, own in queues.items()
-            if not f"{path}.".startswith(f"{queue}.")
-        }
+        queues = {path: own for path, own in queues.items() if not f"{path}.".startswith(f"{queue}.")}
     else:
         queues[queue] = queues.get(queue, {}) | dict(settings)
     _write_fair_queues(folder, queues, preempts)
