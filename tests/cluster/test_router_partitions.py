@@ -163,6 +163,13 @@ class RouterPartitionsTest(unittest.TestCase):
         self.assertEqual(shown, {("east",): MAPPINGS})
         self.assertTrue(self.weights["subClusters"]["west"]["placementRules"])
         self.expect(self.submit("default", user="ada"), "west", TRAIN, LABEL)
+
+        def knows_the_groups() -> bool:
+            """The Router does not wait for a slow first lookup."""
+            submission = self.client.submit(Application("default", 1, amounts(1024, 1)))
+            return bool(self.cluster.reports()[submission.id]["home"] == "west")
+
+        wait_for("the Router's lookup of groups", knows_the_groups)
         self.expect(self.submit("default"), "west", TRAIN, LABEL)
         self.expect(self.submit("default", user="bob"), "east", DEFAULT, "")
         self.expect(self.submit(DEFAULT, user="ada"), "east", DEFAULT, "")
