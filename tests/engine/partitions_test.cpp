@@ -9,6 +9,7 @@
 #include "fedq/engine/solver.h"
 #include "fedq/engine/weights.h"
 #include "fedq/model/federation_builder.h"
+#include "fedq/model/honoured.h"
 #include "fedq/model/matrices.h"
 #include "fedq/model/what_if.h"
 
@@ -179,6 +180,17 @@ TEST(UnlabelledWork, NeitherUsesNorAttractsTheGuaranteeThatItsQueueHasElsewhere)
   EXPECT_EQ(moved.quotas(kOnlyResource).applied(index(big.queue("root.a")), 0), Quota::of(0).word());
   EXPECT_EQ(moved.used(kRoot, SubClusterId{0}, kOnlyResource), 60);
   EXPECT_THAT(weights_of(router_weights(big), "root.a"), ElementsAre(0, 1));
+}
+
+TEST(UnlabelledWork, DoesNotMakeUpForAGuaranteeThatItsQueueLacksElsewhere) {
+  const Federation big =
+      shareable({{200, "{name: a, unlabelled: true, used: 200}"},
+                 {40, "{name: a, guaranteed: 20, pending: 20}, {name: b, guaranteed: 20, used: 40}"}});
+  const QueueId queue = big.queue("root.a");
+  EXPECT_EQ(shortfalls(solve(big))[index(queue)][0], 20);
+  const Federation barred = shareable(
+      {{200, "{name: a, unlabelled: true, used: 200}"}, {40, "{name: a, guaranteed: 20, pending: 5}"}});
+  EXPECT_EQ(honoured(solve(barred), kOnlyResource).due, 5);
 }
 
 TEST(UnlabelledWork, IsExplainedByTheFullSubClusterAndHoldsUpWhatWaits) {

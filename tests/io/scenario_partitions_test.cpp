@@ -93,6 +93,19 @@ TEST(ScenarioPartitions, AnOverlayWithAListNeverRenamesTheDefaultOne) {
               HasSubstr("is not there"));
 }
 
+TEST(ScenarioPartitions, AnOverlayCannotTakeBackInOneWhatTheTopLevelSetsForAll) {
+  const auto draining = [](const std::string& flag) {
+    return R"("subClusters": [{"id": "east", "draining": )" + flag + "}]";
+  };
+  const Federation base =
+      parse_overlay(parse_scenario(with_list(entry("gpu", 8))), "{" + draining("true") + "}");
+  const std::string in_gpu = R"({"partition": "gpu", )" + draining("false") + "}";
+  EXPECT_THAT(refusal([&] { parse_overlay(base, in_gpu); }), HasSubstr("take it back there too"));
+  const Federation lifted =
+      parse_overlay(base, R"({"partitions": [)" + in_gpu + "], " + draining("null") + "}");
+  EXPECT_FALSE(only_partition(lifted, "gpu").details(SubClusterId{0}).draining);
+}
+
 TEST(ScenarioPartitions, AnOverlayChangesTheOneThatItNamesOrElseThePickedOne) {
   const Federation base = parse_scenario(with_list(entry("gpu", 8)));
   const auto laid = [&](const std::string& overlay, const std::optional<std::string>& picked = {}) {

@@ -40,7 +40,8 @@ tests:
       - {series: 'fedq_partition_queue_short{partition="ssd",queue="a",resource="gpu",leaf="true"}', values: 10x20}
       - {series: 'fedq_queue_used{queue="b",resource="gpu",leaf="true"}', values: 0x20}
       - {series: 'fedq_queue_short{queue="b",resource="gpu",leaf="true"}', values: 5x20}
-      - {series: 'fedq_partition_queue_used{partition="big",queue="b",resource="gpu",leaf="true"}', values: 0x20}
+      - {series: 'fedq_partition_queue_used{partition="big",queue="b",resource="gpu",leaf="true"}', values: 200x20}
+      - {series: 'fedq_partition_queue_unlabelled{partition="big",queue="b",resource="gpu",leaf="true"}', values: 200x20}
       - {series: 'fedq_partition_queue_short{partition="big",queue="b",resource="gpu",leaf="true"}', values: 5x20}
     alert_rule_test:
       - {eval_time: 14m, alertname: FedqGuaranteeNotHonoured, exp_alerts: []}

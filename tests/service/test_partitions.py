@@ -115,6 +115,8 @@ class RoutesTest(PartitionCase):
             ):
                 with self.subTest(route=route, query=query):
                     self.assert_refused(service.request(method, f"{route}?{query}"), status, cause)
+        for route in ("/v1/weights", "/v1/subclusters", "/metrics"):
+            self.assert_refused(service.request("GET", f"{route}?partition=gpu"), 400, "takes no partition")
         self.assertEqual(service.get("/v1/overview?_=123"), service.get("/v1/overview"))
 
     def test_an_unknown_label_may_be_in_a_sub_cluster_that_is_not_read(self) -> None:

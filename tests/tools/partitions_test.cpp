@@ -199,6 +199,17 @@ TEST_F(Partitions, AGoldenFileCoversThemAllAndAPickNeverCutsIt) {
   EXPECT_THAT(refused.out, HasSubstr("holds other partitions"));
   EXPECT_EQ(folder.read("g/s.json"), folder.read("whole"));
 
+  EXPECT_EQ(run("echo '<<<<' >>g/s.json; fedq batch s.json --golden g --partition gpu --update").exit_code,
+            2);
+  EXPECT_EQ(folder.read("g/s.json"), folder.read("whole") + "<<<<\n");
+
+  edit("one.json", R"(j = j["partitions"][0])");
+  succeed(
+      "fedq batch one.json --golden g --update; sed -i 's/\"partition\":\"gpu\"/\"partition\":\"ssd\"/' "
+      "g/one.json");
+  EXPECT_THAT(run("fedq batch one.json --golden g").out,
+              HasSubstr(R"(expected the partition "ssd"; found the partition "gpu")"));
+
   succeed("fedq batch s.json --golden top --partition '' --update");
   EXPECT_THAT(run("fedq batch s.json --golden top").out,
               HasSubstr("the partition \"ssd\" is not in the golden file"));

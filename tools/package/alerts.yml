@@ -6,8 +6,9 @@ groups:
       # know, and the 3 minutes keep one failed poll from starting the quarter of an hour again.
       - alert: FedqGuaranteeNotHonoured
         expr: >-
-          9 * last_over_time(fedq_queue_short[3m]) > fedq_queue_used
-          or 9 * last_over_time(fedq_partition_queue_short[3m]) > fedq_partition_queue_used
+          9 * last_over_time(fedq_queue_short[3m]) > (fedq_queue_used - fedq_queue_unlabelled or fedq_queue_used)
+          or 9 * last_over_time(fedq_partition_queue_short[3m])
+          > (fedq_partition_queue_used - fedq_partition_queue_unlabelled or fedq_partition_queue_used)
         for: 15m
         labels: {severity: warning}
         annotations:

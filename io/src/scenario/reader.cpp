@@ -42,6 +42,21 @@ std::vector<std::string> unknown_default_labels(const Federation& whole) {
   return unknown.sentences();
 }
 
+/// The overlay would have no effect on them.
+void refuse_lifting_inherited_marks(const Federation& top, Value part) {
+  for (const Value entry : part.find("subClusters").elements()) {
+    const Value id = entry.find("id");
+    const std::optional<SubClusterId> above = id ? top.find_sub_cluster(id.text()) : std::nullopt;
+    if (!above) continue;
+    for (const auto& [key, is_set] :
+         {std::pair{"frozen", top.details(*above).frozen}, {"draining", top.details(*above).draining}}) {
+      if (const Value mark = entry.find(key); is_set && !mark.is_absent() && !(mark && mark.boolean()))
+        mark.refuse(
+            R"(the top level sets it for every partition, so take it back there too, under "partition": "")");
+    }
+  }
+}
+
 class ScenarioReader {
  public:
   explicit ScenarioReader(json::Text text, ReadProgress progress = {})
@@ -179,8 +194,11 @@ class ScenarioReader {
   }
 
   Federation lay_over(const Federation& base, Value part, const std::string& label) {
-    if (const Federation* const known = find_partition(base, label))
-      return with_partition(base, finish(reader_of(with_partitions(*known, {})), part));
+    if (const Federation* const known = find_partition(base, label)) {
+      const Federation changed = finish(reader_of(with_partitions(*known, {})), part);
+      if (known != &base) refuse_lifting_inherited_marks(base, part);
+      return with_partition(base, changed);
+    }
     // Only a capacity tells a new partition from a slip of the pen.
     const json::Values entries = part.find("subClusters").elements();
     const bool is_new = !label.empty() && !entries.empty() && (*entries.begin()).find("capacity");

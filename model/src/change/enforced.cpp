@@ -1,10 +1,31 @@
 #include "fedq/model/enforced.h"
 
 #include "fedq/model/matrices.h"
+#include "fedq/model/scheduler_rules.h"
 
 #include "federation/parts.h"
 
 namespace fedq {
+namespace {
+
+void leave_out_unlabelled_work(const Solution& solution, QueueId queue, ResourceId resource,
+                               EnforcedFigures& figures) {
+  const Federation& federation = solution.federation();
+  if (!stated_rules(federation).unlabelled) return;
+  const bool is_partly_enforced = !solution.allocation(resource).enforced_guarantee.empty();
+  for (const SubClusterId sub_cluster : federation.sub_clusters()) {
+    // All work there is left out anyway.
+    if (is_partly_enforced && federation.details(sub_cluster).schedules_by == SchedulesBy::kMemory) continue;
+    for (const QueueId leaf : federation.tree().subtree(queue)) {
+      const Amount used = federation.tree().is_leaf(leaf) ? federation.used(leaf, sub_cluster, resource) : 0;
+      if (used == 0 || !federation.is_unlabelled(leaf, sub_cluster)) continue;
+      figures.used -= used;
+      figures.ideal -= solution.ideal(leaf, sub_cluster, resource);
+    }
+  }
+}
+
+}  // namespace
 
 std::vector<SubClusterId> scheduled_by_memory(const Federation& federation) {
   std::vector<SubClusterId> found;
@@ -43,6 +64,7 @@ Federation as_enforced(const Federation& federation) {
 EnforcedFigures enforced_figures(const Solution& solution, QueueId queue, ResourceId resource) {
   EnforcedFigures figures{solution.guaranteed(queue, resource), solution.used(queue, resource),
                           solution.pending(queue, resource), solution.ideal(queue, resource)};
+  if (figures.used > 0) leave_out_unlabelled_work(solution, queue, resource, figures);
   const std::vector<Amount>& guarantees = solution.allocation(resource).enforced_guarantee;
   if (guarantees.empty()) return figures;
   figures.guaranteed = guarantees[index(queue)];

@@ -1,5 +1,6 @@
 #include "change/inherit.h"
 
+#include <algorithm>
 #include <set>
 
 #include "change/editor_of.h"
@@ -46,6 +47,11 @@ void inherit_needs(const Federation& top, const GlobalPolicy& policy, Federation
   editor.needs(needs);
 }
 
+bool has_queues(const Federation& partition, SubClusterId sub_cluster) {
+  return std::ranges::any_of(partition.tree().children(kRoot),
+                             [&](QueueId queue) { return partition.exists(queue, sub_cluster); });
+}
+
 }  // namespace
 
 Federation inherit(const Federation& top, const Federation& partition) {
@@ -58,7 +64,8 @@ Federation inherit(const Federation& top, const Federation& partition) {
     SubClusterSettings settings = own;
     settings.frozen |= top.details(*above).frozen;
     settings.draining |= top.details(*above).draining;
-    settings.placement_rules |= top.details(*above).placement_rules;
+    // A sub-cluster that lacks the label places nothing in it.
+    settings.placement_rules |= top.details(*above).placement_rules && has_queues(partition, sub_cluster);
     if (settings == static_cast<const SubClusterSettings&>(own)) continue;
     builder.sub_cluster(own.id).settings(settings);
     has_changed = true;

@@ -39,6 +39,10 @@ std::string mismatches(const Result& expected, const Solution& solution,
   const Result found = to_result(solution);
   const Comparison comparison = picked ? compare(expected, found, *picked) : compare(expected, found);
   std::ostringstream text;
+  if (!comparison.partition && labels_of(expected) != labels_of(found)) {
+    text << detail_line(fmt::format("expected {}; found {}", describe_partition(labels_of(expected).front()),
+                                    describe_partition(labels_of(found).front())));
+  }
   if (comparison.partition) {
     for (const std::string& label : labels_of(found)) {
       if (const Result* const same = find_partition(expected, label))
@@ -69,6 +73,9 @@ Verdict update_golden(const Solution& solution, const std::filesystem::path& gol
   try {
     old = read_scenario_or_result(golden);
   } catch (const InputError&) {
+    if (picked && std::filesystem::exists(golden))
+      throw InputError(golden.string() +
+                       " is damaged, and may hold other partitions; update it without --partition");
     old.reset();  // Missing or damaged, as after a merge conflict: that is what an update is for.
   }
   if (old && mismatches(as_result(*old, golden), solution, picked).empty()) return {};

@@ -64,7 +64,7 @@ ExitCode run_rebalance(const RebalanceArguments& options) {
   write_output(options.output.path, [&](std::ostream& out) { write_scenario(result, out); });
   print_rebalancing(rebalancing, options.all, std::cerr);
   if (picked && !whole.partitions().empty())
-    print_note("only " + describe_partition(*picked) + " is rebalanced; the others are written as they were");
+    print_note("only " + describe_partition(*picked) + " is rebalanced; the others keep their guarantees");
   return ExitCode::kSuccess;
 }
 

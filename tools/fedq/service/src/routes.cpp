@@ -96,6 +96,12 @@ Reply queue_reply(const Status& status, const std::string& path, const PickedPar
                         if_none_match);
 }
 
+/// The whole reply would pass for that partition's.
+void refuse_picked_partition(const Target& target) {
+  if (picked_partition(target))
+    throw InputError(fmt::format("{} takes no partition: its reply has them all", target.path));
+}
+
 }  // namespace
 
 Routes::Routes(const StatusHolder& status_holder, const RouteOptions& options, std::optional<int> threads)
@@ -119,10 +125,17 @@ std::vector<Routes::Route> Routes::make_table() {
       {"/v1/allocation", [this](const Call& call) { return document(call, Kind::kAllocation); }},
       {"/v1/overview", [this](const Call& call) { return document(call, Kind::kOverview); }},
       {"/v1/weights",
-       [](const Call& call) { return weights_reply(call.status, call.request.if_none_match); }},
+       [](const Call& call) {
+         refuse_picked_partition(call.target);
+         return weights_reply(call.status, call.request.if_none_match);
+       }},
       {"/v1/scenario", [this](const Call& call) { return document(call, Kind::kScenario); }},
       {"/v1/partitions", [this](const Call& call) { return document(call, Kind::kPartitions); }},
-      {"/v1/subclusters", [this](const Call& call) { return defer(scrapers_, call, sub_clusters_reply); }},
+      {"/v1/subclusters",
+       [this](const Call& call) {
+         refuse_picked_partition(call.target);
+         return defer(scrapers_, call, sub_clusters_reply);
+       }},
       {kQueuesPrefix, [this](const Call& call) { return queue(call); }},
       {.path = "/v1/solve", .answer = what_if, .is_posted = true},
       {"/metrics", [this](const Call& call) { return metrics(call); }},
@@ -204,6 +217,7 @@ Routes::Answer Routes::queue(const Call& call) {
 
 Routes::Answer Routes::metrics(const Call& call) {
   using Kind = ResponseCache::Kind;
+  refuse_picked_partition(call.target);
   const Kind kind = cell_metrics_ ? Kind::kMetricsWithCells : Kind::kMetrics;
   return defer(
       scrapers_, call, [kind, counts = call.so_far](const Status& status, std::string_view /*tags*/) {
