@@ -141,6 +141,25 @@ TEST_F(ApplyingPartitions, SharedLimitsFollowTheNewValuesOfAll) {
   EXPECT_THAT(plan.partitions[1].sub_clusters[1].notes, IsEmpty());
 }
 
+TEST_F(ApplyingPartitions, APartitionThatStaysIsNamedWhenAnothersReturnTightensIt) {
+  options.rebalance.max_step = 0.2;
+  options.max_preemptable = 1;
+  for (const std::string label : {"", "fast", "spare"}) contend(label);
+  run();
+  std::erase_if(east->loads, [](const auto& load) { return load.first.first.empty(); });
+  options.partition = "";
+  options.rebalance.max_step = 0.5;
+  const ApplyPlan plan = run();
+  EXPECT_EQ(setting(west->store->properties, "root.a", "user-limit-factor"), "");
+  EXPECT_THAT(plan.sub_clusters[1].notes,
+              Contains(HasSubstr(R"(in the partition "fast", one user can hold less of root.a)")));
+}
+
+TEST_F(ApplyingPartitions, AnIdleLabelHidesNoRefusal) {
+  west->sizes[""] = 0;
+  EXPECT_THAT(plan_rebalancing(targets, options).refusals, ElementsAre("west: it has no nodes"));
+}
+
 TEST_F(ApplyingPartitions, ARefusalRollsAllOfThemBack) {
   const Properties original = east->store->properties;
   contend("");

@@ -50,6 +50,12 @@ bool has_two_unfrozen(std::span<const SubClusterState> states) {
   return std::ranges::count_if(states, [](const SubClusterState& state) { return !state.frozen; }) >= 2;
 }
 
+bool has_load(const SubClusterState& state) {
+  return std::ranges::any_of(state.scheduler.queues, [](const SchedulerQueue& queue) {
+    return queue.used[kMemory] > 0 || queue.pending[kMemory] > 0;
+  });
+}
+
 }  // namespace
 
 HealthCheck::HealthCheck(ApplyPlan& plan, std::span<const ApplyTarget> targets, const ApplyOptions& options)
@@ -109,6 +115,8 @@ void HealthCheck::freeze_unfit(std::span<SubClusterState> states) {
     findings_[position].is_frozen = states[position].frozen.has_value();
   }
   has_two_to_move_ = has_two_unfrozen(states);
+  has_own_nodes_ = std::ranges::any_of(
+      states, [](const SubClusterState& state) { return state.scheduler.capacity[kMemory] > 0; });
 }
 
 std::optional<std::string> HealthCheck::freeze_unfit_on_label(std::span<SubClusterState> states) {
@@ -128,7 +136,9 @@ std::optional<std::string> HealthCheck::freeze_unfit_on_label(std::span<SubClust
       reason = printable(plan_.sub_clusters[position].id) + found.label_faults.at(label);
     }
   }
-  has_two_to_move_ |= !reason && has_two_unfrozen(states);
+  // An idle label must not hide that the plan's own partition cannot move.
+  has_two_to_move_ |=
+      !reason && has_two_unfrozen(states) && (!has_own_nodes_ || std::ranges::any_of(states, has_load));
   return reason;
 }
 

@@ -54,6 +54,8 @@ class HealthCheck {
   std::map<std::string, std::string> label_faults_;
   /// Whether any partition has the two sub-clusters that it takes to move a guarantee.
   bool has_two_to_move_ = false;
+  /// Whether any sub-cluster has nodes in the plan's own partition.
+  bool has_own_nodes_ = false;
 };
 
 }  // namespace fedq::yarn

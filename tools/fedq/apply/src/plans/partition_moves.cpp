@@ -19,7 +19,7 @@ std::optional<std::string> why_no_plan(const SubClusterMapping& mapping) {
   if (state.frozen) return std::nullopt;
   if (!mapping.agrees()) return "it changed while it was being read; try again";
   if (const std::optional<std::string> rule = broken_rule(state))
-    return *rule + "; --promise puts that right";
+    return *rule + "; --promise puts that right, with --partition if it is on a label";
   return std::nullopt;
 }
 

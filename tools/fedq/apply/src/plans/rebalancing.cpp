@@ -140,6 +140,9 @@ class RebalancingPlanner {
     // The plan has only noted these edits, and said that it leaves them alone.
     if (!state.frozen && first.frozen && !edits_since(first.properties, first.records).empty())
       state.frozen = "someone has changed what fedq wrote";
+    // The limits that all partitions share would be worked out from a wrong baseline.
+    if (!state.frozen && first.frozen && first.scheduler.capacity[kMemory] > 0 && !first.is_understood())
+      state.frozen = fmt::format("in {}, {}", describe_partition(first.label), *first.frozen);
     return state;
   }
 
@@ -207,17 +210,28 @@ class RebalancingPlanner {
       if (const Encoding* const encoding = partition.encoding(target))
         encodings[partition.label()] = *encoding;
     }
-    if (encodings.empty()) return;
+    // Where the plan's own partition is frozen, only a label's move is a reason to write.
+    const auto moves_here = [&](const PartitionMoves& label) {
+      const Encoding* const encoding = label.encoding(target);
+      return encoding != nullptr && encoding->values != label.states()[target].values;
+    };
+    if (own().encoding(target) == nullptr && std::ranges::none_of(partitions_, moves_here)) return;
     ApplyPlan::SubCluster& part = plan.sub_clusters[target];
     SubClusterChanges found = changes_for(own().states()[target], encodings, part.properties);
     part.changes = std::move(found.changes);
     append_sentences(part.notes, std::move(found.notes[own().label()]));
+    found.notes.erase(own().label());
     add_missing_promises(part);
     for (ApplyPlan::Partition& label : plan.partitions) {
       ApplyPlan::SubCluster& share = label.sub_clusters[target];
       append_sentences(share.notes, std::move(found.notes[label.label]));
+      found.notes.erase(label.label);
       std::ranges::copy_if(part.changes, std::back_inserter(share.changes),
                            [&](const SettingChange& change) { return is_setting_of(label.label, change); });
+    }
+    for (const auto& [label, notes] : found.notes) {
+      for (const std::string& note : notes)
+        part.notes.push_back(fmt::format("in {}, {}", describe_partition(label), note));
     }
   }
 

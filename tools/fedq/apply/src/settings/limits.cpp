@@ -167,9 +167,11 @@ class LimitKeeper {
       const LeafSettings leaf(state_, queue);
       keep_applications(queue, leaf);
       const double raise = keep_users(queue, leaf);
+      const bool factor_falls = leaf.factor() * raise * kLeastRaise < leaf.recorded("user-limit-factor");
       for (const PartitionOutcome& outcome : outcomes_) {
         keep_masters(queue, leaf, outcome, raise);
-        if (values_.contains(outcome.partition.label) && is_tightened(queue, leaf, outcome, raise))
+        if ((factor_falls || values_.contains(outcome.partition.label)) &&
+            is_tightened(queue, leaf, outcome, raise))
           limits_.tightened[outcome.partition.label].push_back(state_.path(queue));
       }
     }

@@ -27,8 +27,8 @@ using Settings = std::map<std::pair<std::string, std::string>, std::string>;
 struct Limits {
   /// The limits that fedq raises. All other limits keep the operator's values.
   Settings raised;
-  /// By the label of each partition with new values: the leaves in which one user can hold markedly less than
-  /// under the baseline.
+  /// By the label of each partition whose values or factor change: the leaves in which one user can hold
+  /// markedly less than under the baseline.
   std::map<std::string, std::vector<std::string>> tightened;
 };
 
