@@ -278,6 +278,49 @@ TEST_F(Identity, AFailoverBetweenTwoNamesNeverDoublesTheCapacity) {
   EXPECT_EQ(most_vcores, 8);
 }
 
+TEST_F(Identity, ClonedHaPairsOutliveAnElectionAndEachOthersOutage) {
+  east.answer_with(kFirst.named("yarn").paired("rm"));
+  west.answer_with(kSecond.named("yarn").paired("rm"));
+  const auto coordinator = both().start_coordinator();
+  await(*coordinator, State::kFresh, State::kFresh);
+  west.answer_with(FakeRm{.state = "STANDBY"}.named("yarn").paired("rm"));
+  await_polls(*coordinator, 3);
+  await(*coordinator, State::kFresh, State::kStale);
+  const Cluster whole_pairs =
+      open({.live = {{"east", {east.url(), east.url() + "/2"}}, {"west", {west.url(), west.url() + "/2"}}}});
+  EXPECT_EQ(vcores_in(whole_pairs.snapshot({.allow_partial = true})), 8);
+
+  east.answer_with(test::fail);
+  west.answer_with(kRestarted.named("yarn").paired("rm"));
+  await(*coordinator, State::kStale, State::kFresh);
+  EXPECT_EQ(vcores, 16);
+}
+
+TEST_F(Identity, AClusterIdThatBothBearIsNoSwap) {
+  east.answer_with(kFirst.named("east"));
+  west.answer_with(kSecond.named("east"));
+  EXPECT_THAT(findings_of(both()), IsEmpty());
+  await(*both().start_coordinator(), State::kFresh, State::kFresh);
+}
+
+TEST_F(Identity, SaysThatAnIdWasNotCheckedIfConfFailsAndTheRouterDoesNotVouch) {
+  west.answer_with([](const test::Exchange& exchange) {
+    exchange.asks_for("cluster-id") ? test::fail(exchange) : kSecond(exchange);
+  });
+  EXPECT_THAT(findings_of(both()), ElementsAre("warning west not-checked"));
+  EXPECT_THAT(findings_of(routed()), IsEmpty());
+}
+
+TEST_F(Identity, ASwapDoesNotBarARestore) {
+  east.answer_with(kSecond.named("west"));
+  west.answer_with(kFirst.named("east"));
+  const ApplyListener listener{
+      .on_warning = [&](std::string_view sentence) { warnings.emplace_back(sentence); }};
+  EXPECT_EQ(Applier(both()).run({.goal = ApplyRequest::Goal::kRestore}, listener),
+            ApplyOutcome::kNothingToChange);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("calls itself")));
+}
+
 TEST_F(Identity, AStandbysRedirectTiesTheHalvesWhereConfIsClosed) {
   west.answer_with([active = east.url()](const test::Exchange& exchange) {
     if (exchange.asks_for("/conf")) return exchange.answer(403, "");

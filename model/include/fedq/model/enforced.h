@@ -14,7 +14,7 @@ std::vector<SubClusterId> scheduled_by_memory(const Federation& federation);
 /// is a view for solving, and must not be changed or written.
 Federation as_enforced(const Federation& federation);
 
-/// A queue's figures without what only follows memory, which counts towards no guarantee.
+/// A queue's figures without what counts towards no guarantee: unlabelled work, and what only follows memory.
 struct EnforcedFigures {
   Amount guaranteed = 0;
   Amount used = 0;

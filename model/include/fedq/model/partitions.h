@@ -21,8 +21,8 @@ const Federation* find_partition(const Federation& federation, std::string_view 
 const Solution* find_partition(const Solution& solution, std::string_view label);
 
 /// One partition with no other, and with its ids. It takes from the top level what holds for a sub-cluster or
-/// a queue as a whole: `frozen`, `draining`, and `allowed`, `needs` and the time unless it states its own.
-/// These throw an `InputError` that lists the partitions if there is no such one.
+/// a queue as a whole: `frozen`, `draining`, `placement_rules`, and `allowed`, `needs` and the time unless it
+/// states its own. These throw an `InputError` that lists the partitions if there is no such one.
 Federation only_partition(const Federation& federation, std::string_view label);
 Solution only_partition(const Solution& solution, std::string_view label);
 

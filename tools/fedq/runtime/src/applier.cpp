@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fedq/io/yarn/live.h"
+#include "fedq/io/yarn/state_folder.h"
 #include "fedq/model/partitions.h"
 
 #include "lay_over.h"
@@ -76,7 +77,13 @@ yarn::ApplyPlan Applier::plan(const ApplyRequest& request, const ApplyListener& 
     if (request.goal == Goal::kPromise) return yarn::plan_promising(targets_, request.promises, options_);
     return yarn::plan_rebalancing(targets_, options_, on_reading);
   };
-  cluster_.check_identities(listener.on_warning);
+  try {
+    cluster_.check_identities(listener.on_warning);
+  } catch (const InputError& error) {
+    // Both give each ResourceManager its own settings back, whatever it is called, so nothing may bar them.
+    if (request.goal != Goal::kRestore && !yarn::read_journal(options_.state_folder)) throw;
+    listener.on_warning(error.what());
+  }
   yarn::ApplyPlan made = make();
   listener.on_plan(made);
   return made;

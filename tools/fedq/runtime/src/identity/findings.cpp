@@ -90,6 +90,14 @@ std::optional<Finding> find_unknown(const Seen& one, const yarn::RouterRoster& r
                     "the Router has another ResourceManager under this name, and does not know this one");
 }
 
+std::optional<Finding> find_unchecked(const Seen& one, const yarn::RouterRoster* roster) {
+  if (one.sighting.names_failure.empty() ||
+      (roster != nullptr && name_in(*roster, one.sighting) == one.member->id()))
+    return std::nullopt;
+  return finding_of(FindingKind::kNotChecked, one.member->id(),
+                    "its id was not checked against its cluster-id: " + escaped(one.sighting.names_failure));
+}
+
 void find_missing(const Fleet& fleet, const yarn::RouterRoster& roster, std::vector<Finding>& findings) {
   for (const auto& [id, rm_id] : roster) {
     if (fleet.has(id)) continue;
@@ -111,6 +119,7 @@ std::vector<Finding> find_all(const Fleet& fleet, const std::stop_token& stop) {
     const std::optional<std::string> swap = fleet.describe_swap(one.member->id(), one.sighting, roster.get());
     if (!finding && swap) finding = finding_of(FindingKind::kSwappedId, one.member->id(), *swap);
     if (!finding && router != nullptr && roster) finding = find_unknown(one, *roster, *router, stop);
+    if (!finding && seen.size() > 1) finding = find_unchecked(one, roster.get());
     if (finding) findings.push_back(*std::move(finding));
   }
   if (roster) find_missing(fleet, *roster, findings);

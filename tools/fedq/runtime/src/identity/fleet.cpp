@@ -42,6 +42,12 @@ std::optional<std::string> Fleet::describe_swap(const std::string& id, const Sig
     }
   }
   if (own_name == id || !has(own_name)) return std::nullopt;
+  // A cloned config gives one name to several ResourceManagers, and then the name shows nothing.
+  const auto bears_it_too = [&](const std::shared_ptr<Member>& other) {
+    const std::optional<Sighting> theirs = other->id() == own_name ? other->sighting() : std::nullopt;
+    return theirs && theirs->names.cluster_id == own_name && seen.rm_id && theirs->rm_id != seen.rm_id;
+  };
+  if (std::ranges::any_of(members_, bears_it_too)) return std::nullopt;
   return fmt::format(
       "its ResourceManager calls itself {} (yarn.resourcemanager.cluster-id), which is another sub-cluster's "
       "id; correct its id or its URLs",

@@ -1,9 +1,11 @@
 #include "identity/gate.h"
 
+#include <algorithm>
 #include <chrono>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "fedq/model/mistaken_identity.h"
@@ -43,7 +45,7 @@ class Gate {
     const std::optional<Sighting> seen = fleet_.members()[member]->sighting();
     for (std::size_t other = 0; seen && other < admitted_.size(); ++other) {
       const std::optional<Sighting> theirs = fleet_.members()[other]->sighting();
-      if (other != member && theirs && may_be_twins(*seen, *theirs))
+      if (other != member && theirs && may_be_twins(*seen, *theirs) && !are_separate_pairs(member, other))
         turn_away(member, describe_twin(Kinship::kSameHaGroup, id_of(other)));
     }
   }
@@ -110,10 +112,20 @@ class Gate {
     Comparison& known = memories_[member]
                             .comparisons.try_emplace(other, Comparison{.kinship = Kinship::kDistinct})
                             .first->second;
-    const Kinship found =
-        compare_members(*fleet_.members()[member], seen, *fleet_.members()[other], theirs, stop);
+    Kinship found = compare_members(*fleet_.members()[member], seen, *fleet_.members()[other], theirs, stop);
+    if (found == Kinship::kSameHaGroup && are_separate_pairs(member, other)) found = Kinship::kDistinct;
+    if (found == Kinship::kDistinct && seen.names.ha_group == theirs.names.ha_group &&
+        !seen.names.ha_group.empty()) {
+      const std::lock_guard lock(mutex_);
+      separate_pairs_.insert(std::minmax(member, other));
+    }
     known = {{seen.rm_id, theirs.rm_id}, found == Kinship::kUnknown ? known.kinship : found};
     return known.kinship;
+  }
+
+  bool are_separate_pairs(std::size_t member, std::size_t other) {
+    const std::lock_guard lock(mutex_);
+    return separate_pairs_.contains(std::minmax(member, other));
   }
 
   [[noreturn]] void turn_away(std::size_t member, const std::string& why) {
@@ -126,6 +138,8 @@ class Gate {
   std::mutex mutex_;
   /// By member, whose data it has in the solve.
   std::vector<std::optional<Sighting>> admitted_;
+  /// They were active at once although they name the same HA addresses, as cloned configs do.
+  std::set<std::pair<std::size_t, std::size_t>> separate_pairs_;
   std::vector<Memory> memories_;
 };
 

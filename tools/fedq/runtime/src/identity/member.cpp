@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::chrono::milliseconds kLongestCheck = std::chrono::seconds(15);
 constexpr std::chrono::minutes kAskNamesAgainAfter(1);
+constexpr std::chrono::seconds kPromptAnswer(2);
 
 }  // namespace
 
@@ -26,7 +27,9 @@ Member::Member(std::string id, std::shared_ptr<yarn::Source> source, std::option
 
 yarn::Reply Member::begin_poll(const std::stop_token& stop) try {
   const bool is_late = std::exchange(has_begun_, true);
+  if (is_answering()) answering_until_ = Clock::now() + kPromptAnswer;
   yarn::Reply info = source_->begin_poll(stop);
+  answering_until_ = Clock::time_point::max();
   note_active(info, is_late, stop);
   return info;
 } catch (const yarn::OnlyStandby&) {
@@ -73,14 +76,17 @@ void Member::ask_redirect(const Config::SubCluster& live, const std::stop_token&
 /// The load can be read without them, so a failure costs no poll.
 yarn::RmNames Member::ask_names(yarn::Source& source, const std::stop_token& stop) try {
   names_due_ = Clock::time_point::max();
+  names_failure_.clear();
   return yarn::read_names(source, stop);
-} catch (const ClusterError&) {
+} catch (const ClusterError& error) {
   if (stop.stop_requested()) throw;
+  if (dynamic_cast<const yarn::TurnedAway*>(&error) == nullptr) names_failure_ = error.what();
   names_due_ = Clock::now() + kAskNamesAgainAfter;
   return {};
 }
 
 void Member::publish(Sighting sighting) {
+  sighting.names_failure = names_failure_;
   sighting.urls = urls_;
   sighting.redirect = redirect_;
   const std::lock_guard lock(mutex_);

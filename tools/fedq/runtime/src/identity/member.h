@@ -1,6 +1,7 @@
 // One sub-cluster as the identity checks see it.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -19,6 +20,8 @@ namespace fedq::runtime {
 struct Sighting {
   std::optional<std::int64_t> rm_id;
   yarn::RmNames names;
+  /// Why the names are missing, if /conf has failed and may answer another time.
+  std::string names_failure;
   bool is_active = true;
   /// It was not the first attempt to read the sub-cluster. What the others have said may then be from before
   /// this ResourceManager started.
@@ -49,6 +52,8 @@ class Member final : public yarn::Source {
   bool is_live() const { return live_.has_value(); }
   /// The latest. Empty while no ResourceManager has answered.
   std::optional<Sighting> sighting() const;
+  /// False while its last poll has failed to begin, or has been beginning for long.
+  bool is_answering() const { return Clock::now() < answering_until_.load(); }
   /// A source that can be read beside this one.
   std::shared_ptr<yarn::Source> open_another() const;
 
@@ -69,6 +74,8 @@ class Member final : public yarn::Source {
   bool has_begun_ = false;
   /// When to ask again, if /conf has failed.
   Clock::time_point names_due_ = Clock::time_point::max();
+  std::string names_failure_;
+  std::atomic<Clock::time_point> answering_until_ = Clock::time_point::max();
 
   mutable std::mutex mutex_;
   std::optional<Sighting> sighting_;

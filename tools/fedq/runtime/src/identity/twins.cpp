@@ -19,7 +19,9 @@ bool have_same_rm_id(const Sighting& ours, const Sighting& theirs) {
 }
 
 bool have_same_ha_group(const Sighting& ours, const Sighting& theirs) {
-  return (!ours.names.ha_group.empty() && ours.names.ha_group == theirs.names.ha_group) ||
+  // Cloned configs give separate pairs the same addresses. One that lists both its own is no half of a pair.
+  const bool may_be_half = ours.urls.size() < 2 || theirs.urls.size() < 2;
+  return (may_be_half && !ours.names.ha_group.empty() && ours.names.ha_group == theirs.names.ha_group) ||
          ours.urls.contains(theirs.redirect) || theirs.urls.contains(ours.redirect);
 }
 
@@ -58,6 +60,8 @@ Kinship compare_members(const Member& one, const Sighting& ours, const Member& o
                             : have_same_ha_group(ours, theirs) ? Kinship::kSameHaGroup
                                                                : Kinship::kUnknown;
   if (!ours.is_active || !theirs.is_active) return suspected;
+  // A mere chance is not worth waiting for one that hangs. It is compared when it answers again.
+  if (suspected == Kinship::kUnknown && !other.is_answering()) return suspected;
   try {
     const auto left = one.open_another();
     const auto right = other.open_another();
