@@ -11,7 +11,6 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,7 +28,6 @@ final class CapacityMappings implements Placement {
   private static final String ENGINES = "yarn.scheduler.queue-placement-rules";
   private static final String USER_GROUP = "user-group";
   private static final String APP_NAME = "app-name";
-  private static final String BY_TAG = "yarn.resourcemanager.application-tag-based-placement.";
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** The policies that put a queue below the rule's parentQueue. */
@@ -46,14 +44,12 @@ final class CapacityMappings implements Placement {
 
   private final List<Mapping> mappings;
   private final boolean overrides;
+  private final TagPlacement byTag;
 
-  /** The users who may have a submission placed as the user that its tag names. */
-  private final Collection<String> proxies;
-
-  private CapacityMappings(List<Mapping> mappings, boolean overrides, Collection<String> proxies) {
+  private CapacityMappings(List<Mapping> mappings, boolean overrides, TagPlacement byTag) {
     this.mappings = mappings;
     this.overrides = overrides;
-    this.proxies = proxies;
+    this.byTag = byTag;
   }
 
   /** Rules that cannot be evaluated give a placement that says so. It opens no file. */
@@ -63,12 +59,9 @@ final class CapacityMappings implements Placement {
       return OVERRIDING;
     }
     boolean overrides = isOn(settings, PREFIX + "queue-mappings-override.enable");
-    Collection<String> proxies =
-        isOn(settings, BY_TAG + "enable")
-            ? listed(settings, BY_TAG + "username.whitelist")
-            : Collections.emptyList();
     try {
-      return new CapacityMappings(mappingsOf(settings, engines), overrides, proxies);
+      TagPlacement byTag = new TagPlacement(settings);
+      return new CapacityMappings(mappingsOf(settings, engines), overrides, byTag);
     } catch (IOException | IllegalArgumentException unknown) {
       // The cause is not logged, since it may quote the names of users.
       return overrides ? OVERRIDING : HIDDEN;
@@ -80,18 +73,7 @@ final class CapacityMappings implements Placement {
     if (request.namesQueue() && !overrides) {
       return NONE.queuesOf(request, queues);
     }
-    Set<String> found = new LinkedHashSet<>();
-    Optional<String> user = request.submitter.user();
-    if (request.taggedUser.isPresent() && user.map(proxies::contains).orElse(!proxies.isEmpty())) {
-      Submitter tagged = new Submitter(request.taggedUser, request.submitter.lookup);
-      found.addAll(new Evaluation(request, tagged, queues).through(mappings));
-      // Where no rule places the tag's user, the scheduler goes by the caller.
-      if (!found.remove(request.queue) && user.isPresent()) {
-        return Optional.of(found);
-      }
-    }
-    found.addAll(new Evaluation(request, request.submitter, queues).through(mappings));
-    return Optional.of(found);
+    return Optional.of(byTag.through(mappings, request, queues));
   }
 
   private static List<Mapping> mappingsOf(Map<String, String> settings, Collection<String> engines)

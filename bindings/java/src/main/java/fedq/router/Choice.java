@@ -33,11 +33,13 @@ final class Choice {
     this.weights = weights;
     this.request = request;
     this.random = random;
-    routes = new Routes(weights, stated, request, open, request.label);
+    Routes ofAll = new Routes(weights, stated, request, open, request.label);
     masterRoutes =
         request.masterLabel.equals(request.label)
-            ? routes
+            ? ofAll
             : new Routes(weights, stated, request, open, request.masterLabel);
+    // A master may label each ask, as Spark's does. Its own label is then the only sign of that.
+    routes = open.stream().allMatch(id -> ofAll.labelIn(id).isEmpty()) ? masterRoutes : ofAll;
     candidates = open;
   }
 
@@ -83,8 +85,11 @@ final class Choice {
       }
     }
 
+    prefer(id -> !rule(id).doubtful.contains(id));
+    prefer(id -> !masterRoutes.in(id).rule.doubtful.contains(id));
     prefer(id -> !rule(id).missing.contains(id));
     if (isCurrent) {
+      prefer(id -> !rule(id).avoided.contains(id));
       // The queue may have gone out of sight with the only sub-cluster that has it.
       prefer(id -> !routes.in(id).isUnknown || offer(id) == Offer.UNKNOWN);
       prefer(id -> !routes.knowsMaxima() || !rule(id).maxOfZero.contains(id));
@@ -101,7 +106,6 @@ final class Choice {
     if (!prefer(id -> own.in(id).rule.allows(id))) {
       throw refusal(own.in(candidates.get(0)).rule.describeAllowed());
     }
-    prefer(id -> !own.in(id).rule.doubtful.contains(id));
   }
 
   private void requireNeeds(Function<String, List<String>> needs, boolean isCurrent)

@@ -14,6 +14,9 @@ import org.apache.commons.lang3.StringUtils;
  * such as the user, it follows both branches, and so finds every queue that is possible.
  */
 final class Evaluation {
+  /** The first of all the user's groups that has a queue. No rule of Hadoop's can name it. */
+  static final String ANY_GROUP = "%any_group";
+
   private static final String SPECIFIED = "%specified";
   private static final String SECONDARY_GROUP = "%secondary_group";
   private static final String DEFAULT = "%default";
@@ -82,7 +85,8 @@ final class Evaluation {
     for (String part : parts) {
       Optional<String> value = valueOf(part, known);
       if (!value.isPresent()) {
-        boolean isSure = known.size() == parts.length - 1 && !part.equals(SECONDARY_GROUP);
+        boolean mayFindNone = part.equals(SECONDARY_GROUP) || part.equals(ANY_GROUP);
+        boolean isSure = known.size() == parts.length - 1 && !mayFindNone;
         return placeBelow(String.join(".", known), action) && isSure;
       }
       known.add(value.get());
@@ -130,16 +134,18 @@ final class Evaluation {
       case "%primary_group":
         return submitter.groups().map(groups -> withoutDots(groups.get(0)));
       case SECONDARY_GROUP:
-        return submitter.groups().flatMap(groups -> secondaryGroup(groups, parents));
+        return submitter.groups().flatMap(all -> withQueue(all.subList(1, all.size()), parents));
+      case ANY_GROUP:
+        return submitter.groups().flatMap(all -> withQueue(all, parents));
       default:
         return part.contains("%") ? Optional.empty() : Optional.of(part);
     }
   }
 
-  /** The first group after the primary one that has a queue there. */
-  private Optional<String> secondaryGroup(List<String> groups, List<String> parents) {
+  /** The first group that has a queue there. */
+  private Optional<String> withQueue(List<String> groups, List<String> parents) {
     String prefix = parents.isEmpty() ? "" : String.join(".", parents) + '.';
-    for (String group : groups.subList(1, groups.size())) {
+    for (String group : groups) {
       String path = queues.pathOf(prefix + withoutDots(group));
       Answer exists = path == null ? Answer.NO : queues.has(path);
       if (exists != Answer.NO) {

@@ -19,9 +19,11 @@ final class FairPlacement implements Placement, Queues {
   private final Set<String> leaves = new HashSet<>();
   private final Set<String> parents = new HashSet<>();
   private final List<Mapping> mappings = new ArrayList<>();
+  private final TagPlacement byTag;
 
   /** Without a queuePlacementPolicy, two settings of the site make the rules. */
-  FairPlacement(Element allocations, Configuration site) {
+  FairPlacement(Element allocations, Configuration site, TagPlacement byTag) {
+    this.byTag = byTag;
     parents.add(ROOT);
     for (Element queue : children(allocations, "queue", "pool")) {
       declare(queue, pathOf(queue.getAttribute("name").trim()));
@@ -41,7 +43,7 @@ final class FairPlacement implements Placement, Queues {
 
   @Override
   public Optional<Set<String>> queuesOf(Request request, Queues seen) {
-    return Optional.of(new Evaluation(request, request.submitter, this).through(mappings));
+    return Optional.of(byTag.through(mappings, request, this));
   }
 
   @Override
@@ -97,7 +99,8 @@ final class FairPlacement implements Placement, Queues {
       case "primaryGroup":
         return "root.%primary_group";
       case "secondaryGroupExistingQueue":
-        return "root.%secondary_group";
+        // Since Hadoop 3.4 this rule tries the primary group too.
+        return "root." + Evaluation.ANY_GROUP;
       case "default":
         return pathOf(StringUtils.defaultIfBlank(rule.getAttribute("queue"), "default").trim());
       default:

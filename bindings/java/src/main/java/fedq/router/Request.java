@@ -64,13 +64,10 @@ final class Request {
     master =
         customResources(
             request.map(ResourceRequest::getCapability).orElse(submission.getResource()));
-    Optional<String> ofAll =
-        Optional.ofNullable(submission.getNodeLabelExpression()).map(String::trim);
+    label = Optional.ofNullable(submission.getNodeLabelExpression()).map(String::trim);
     Optional<String> own =
         request.map(ResourceRequest::getNodeLabelExpression).map(StringUtils::trimToNull);
-    masterLabel = own.isPresent() ? own : ofAll;
-    // A master may label each ask, as Spark's does. Its own label is then the only sign of that.
-    label = ofAll.orElse("").isEmpty() ? masterLabel : ofAll;
+    masterLabel = own.isPresent() ? own : label;
   }
 
   static Request of(ApplicationSubmissionContext submission) {

@@ -79,7 +79,12 @@ final class Routes {
 
   /** It may stay in the queue that it names, or be moved as it would be in another sub-cluster. */
   private Route underUnknownRules() {
-    Rule rule = table.routeOf(request.queue, open).rule.ofAllowed(request.namesQueue());
+    Rule named = table.routeOf(request.queue, open).rule;
+    Rule rule = named.ofAllowed(request.namesQueue());
+    // If it does stay, these would lose it after the Router's call has returned.
+    rule.avoided = new HashSet<>(named.missing);
+    rule.avoided.addAll(named.closed);
+    rule.avoided.addAll(named.maxOfZero);
     for (String id : weights.subClusters()) {
       Set<String> queues = queuesIn(id).orElse(Collections.emptySet());
       if (queues.size() == 1) {

@@ -44,6 +44,9 @@ final class Rule {
   /** Where only some of the queues are allowed in which a submission may end up. */
   Set<String> doubtful = Collections.emptySet();
 
+  /** Where a submission is lost unless a rule that is not known moves it. */
+  Set<String> avoided = Collections.emptySet();
+
   /** For a name that several queues have. A sub-cluster takes it for the one that it has. */
   static Rule ofNamesakes(Collection<Rule> rules, Collection<String> subClusters) {
     Rule merged = new Rule();

@@ -48,7 +48,10 @@ final class StatedPlacement {
     Placement seen =
         shown.orElse(weights.mayHavePlacementRules(id) ? Placement.HIDDEN : Placement.NONE);
     boolean isKnown = shown.isPresent() && seen != Placement.HIDDEN && seen != Placement.OVERRIDING;
-    return isKnown || files.containsKey(id) ? seen : placements.getOrDefault(OTHERS, seen);
+    Placement stated = placements.getOrDefault(OTHERS, seen);
+    // Rules that cannot be evaluated are still known to be there.
+    boolean isRefuted = shown.isPresent() && stated == Placement.NONE;
+    return isKnown || isRefuted || files.containsKey(id) ? seen : stated;
   }
 
   /** Returns what is wrong. A file that cannot be read keeps the rules that it last gave. */
@@ -72,15 +75,16 @@ final class StatedPlacement {
       throw new IOException("there is no such file");
     }
     Element root = rootOf(file);
+    Configuration site = new YarnConfiguration();
+    Map<String, String> settings = new HashMap<>(site.getValByRegex(TagPlacement.KEYS));
     if (root.getTagName().equals("allocations")) {
-      return new FairPlacement(root, new YarnConfiguration());
+      return new FairPlacement(root, site, new TagPlacement(settings));
     }
     Configuration configuration = new Configuration(false);
     configuration.addResource(file.toUri().toURL());
     if (configuration.getPropsWithPrefix(CapacityMappings.PREFIX).isEmpty()) {
       throw new IOException("it is neither a capacity-scheduler.xml nor an allocation file");
     }
-    Map<String, String> settings = new HashMap<>();
     configuration.forEach(entry -> settings.put(entry.getKey(), configuration.get(entry.getKey())));
     String rules = configuration.getTrimmed(CapacityMappings.JSON_FILE, "");
     if (configuration.get(CapacityMappings.FORMAT, "").equals("json")

@@ -84,6 +84,10 @@ class PartitionsTest {
   void theMastersLabelCountsIfThereIsNoOther() throws Exception {
     among(ALL).withMaster("gpu").expect("etl", "east west", 0.25, 0.75);
     among(ALL).labelled("").withMaster("gpu").expect("etl", "east west", 0.25, 0.75);
+    // Its queue's default label is another, and only its master runs on gpu.
+    String onSsd = REPLY.replace("['root.train'],  'labels'", "['root.etl'], 'labels'");
+    onSsd = onSsd.replace("'gpu', 'south': 'gpu', 'west': 'gpu'", "'ssd', 'west': 'ssd'");
+    new Draws(onSsd, ALL).withMaster("gpu").expect("etl", "east west", 8. / 9, 1. / 9);
   }
 
   @Test

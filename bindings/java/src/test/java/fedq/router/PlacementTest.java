@@ -201,6 +201,24 @@ class PlacementTest {
   }
 
   @Test
+  void hiddenRulesAvoidWhereTheDefaultQueueWouldLoseIt() throws Exception {
+    for (String hindrance : new String[] {"closed", "maxOfZero", "missing"}) {
+      String rules = ", {'queues': ['root.default'], '" + hindrance + "': ['any']}";
+      draws(reply("", rules), "any ml").expect("default", "ml");
+      draws(reply("", rules), "any").expect("default", "any");
+    }
+  }
+
+  @Test
+  void guessesCauseNoRefusal() throws Exception {
+    String rules = ", {'queues': ['root.etl'], 'allowed': ['etl']}";
+    String reply =
+        reply(group(ALL, MAPPINGS + "'u:ada:etl'"), rules)
+            .replace("'ml': {'resources': ['memory-mb'", "'ml': {'resources': ['fpga'");
+    draws(reply, ALL).tagged("fpga").expect("default", "ml");
+  }
+
+  @Test
   void hiddenRulesAreNoWayAroundAllowed() throws Exception {
     String rules = ", {'queues': ['root.etl'], 'allowed': ['etl']}";
     String partly = reply(group("etl", MAPPINGS + "'u:ada:etl'"), rules);
@@ -225,6 +243,8 @@ class PlacementTest {
     StatedPlacement none = new StatedPlacement(Settings.parse("http://a placement=none").placement);
     none.read();
     hidden().under(none).expect("default", "default");
+    String ownClass = "'yarn.scheduler.queue-placement-rules': 'com.example.Rule'";
+    with(ownClass).under(none).expect("default", "any");
 
     String rule = "{'type': 'user', 'matches': '*', 'policy': 'user', 'parentQueue': 'users'}";
     Files.write(folder.resolve("rules.json"), Replies.bytes("{'rules': [" + rule + "]}"));
@@ -255,13 +275,13 @@ class PlacementTest {
 
     String policy =
         "<queuePlacementPolicy><rule name='specified' create='false'/>"
-            + "<rule name='secondaryGroupExistingQueue'/>"
             + "<rule name='nestedUserQueue'><rule name='primaryGroup' create='false'/></rule>"
+            + "<rule name='secondaryGroupExistingQueue'/>"
             + "<rule name='default' queue='teams.ml'/></queuePlacementPolicy></allocations>";
     StatedPlacement own = stated("placement", queues + policy);
-    hidden().under(own).by("ada", "users", "staff", "etl").expect("default", "etl");
+    hidden().under(own).by("ada", "staff", "etl").expect("default", "etl");
     hidden().under(own).by("ada", "users").expect("stranger", "users");
     hidden().under(own).by("ada", "staff").expect("default", "ml");
-    hidden().under(own).by("ada", "etl").expect("default", "ml");
+    hidden().under(own).by("ada", "etl").expect("default", "etl");
   }
 }
