@@ -20,16 +20,16 @@ bool shares_quotas(const Federation& before, const Federation& after) {
                              [&](ResourceId r) { return &before.quotas(r) == &after.quotas(r); });
 }
 
-/// What the last solve of one partition has left.
-struct Solved {
-  Federation federation;
-  Solution solution;
-  detail::WarmStart warm_start;
-};
-
 }  // namespace
 
 struct Solver::State {
+  /// What the last solve of one partition has left.
+  struct Solved {
+    Federation federation;
+    Solution solution;
+    detail::WarmStart warm_start;
+  };
+
   Federation federation;
   SolveOptions options;
   std::map<std::string, Solved> solved;  ///< By label.
@@ -50,7 +50,7 @@ void Solver::replace(Federation federation) { state_->federation = std::move(fed
 
 Solution Solver::solve() {
   // A solve that fails may leave the warm start half written, so it is put back only after a success.
-  std::map<std::string, Solved> before = std::exchange(state_->solved, {});
+  std::map<std::string, State::Solved> before = std::exchange(state_->solved, {});
   Solution solution = detail::solve_partitions(state_->federation, [&](const Federation& partition) {
     auto last = before.extract(partition.partition());
     const bool is_other = &partition != &state_->federation;
@@ -61,7 +61,7 @@ Solution Solver::solve() {
       warm_start = std::move(last.mapped().warm_start);
     last = {};
     Solution own = detail::dispatch_solve(partition, state_->options, {.warm_start = &warm_start});
-    state_->solved.emplace(partition.partition(), Solved{partition, own, std::move(warm_start)});
+    state_->solved.emplace(partition.partition(), State::Solved{partition, own, std::move(warm_start)});
     return own;
   });
   std::optional<Solution> published = solution;

@@ -287,6 +287,17 @@ TEST(PartitionWeights, KeepAQueueWithinWhatTheTopLevelAllowsAndSayWhyItHasNowher
   FAIL() << "the queue has no rule";
 }
 
+TEST(PartitionWeights, ALabelsOwnAllowedListHoldsWhereItIsTheDefault) {
+  const Federation mixed = opposite_partitions(kToGpu, "");
+  FederationBuilder gpu(mixed.partitions()[0]);
+  gpu.global_queue("a").allowed(std::vector<std::string>{"s1"});
+  const RoutingRules rules = routing_rules(with_partition(mixed, gpu.build()));
+  const auto own = std::ranges::find(rules, std::vector{mixed.queue("root.a")},
+                                     [](const auto& entry) { return entry.second.leaves; });
+  ASSERT_NE(own, rules.end());
+  EXPECT_THAT(own->first.allowed, ::testing::Optional(ElementsAre("s1")));
+}
+
 TEST(PartitionWeights, GiveNewChildrenTheirParentsDefaultLabel) {
   const auto pair = [](const std::string& first, const std::string& second) {
     return small_scenario({{100, first}, {100, second}});

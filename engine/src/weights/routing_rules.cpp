@@ -51,6 +51,7 @@ class LabelRules {
   explicit LabelRules(const Federation& federation) : federation_(federation), labels_(federation) {}
 
   RoutingRule follow(RoutingRule rule, QueueId queue, Admission::Subject subject) const {
+    if (!labels_.any()) return rule;
     std::map<std::size_t, RoutingRule> by_partition;
     bool runs_at_top_level = false;
     bool is_new_there = false;
@@ -77,7 +78,7 @@ class LabelRules {
     }
     std::erase_if(rule.denied, [](const auto& entry) { return entry.second.empty(); });
     for (auto& [resource, denied] : rule.denied) std::ranges::sort(denied);
-    if (runs_at_top_level || by_partition.size() != 1) return rule;
+    if (runs_at_top_level || by_partition.size() != 1) return with_allowed_by_cell(std::move(rule));
     const RoutingRule& there = by_partition.begin()->second;
     return {there.allowed && !is_new_there ? there.allowed : rule.allowed, there.needs, there.inferred_needs,
             rule.hindrances, rule.denied};
@@ -86,6 +87,22 @@ class LabelRules {
  private:
   static constexpr Hindrances kOfTheQueue =
       hindrance::kDraining | hindrance::kClosed | hindrance::kNoSuchQueue | hindrance::kNotAllowed;
+
+  /// No one partition's list holds for all, so it is made of what each sub-cluster's partition says.
+  RoutingRule with_allowed_by_cell(RoutingRule rule) const {
+    std::vector<std::string> all;
+    for (const SubClusterId sub_cluster : federation_.sub_clusters())
+      all.push_back(federation_.name(sub_cluster));
+    std::vector<std::string> allowed = rule.allowed.value_or(all);
+    for (const SubClusterId sub_cluster : federation_.sub_clusters()) {
+      std::erase(allowed, federation_.name(sub_cluster));
+      if ((rule.hindrances[index(sub_cluster)] & hindrance::kNotAllowed) == 0)
+        allowed.push_back(federation_.name(sub_cluster));
+    }
+    std::ranges::sort(allowed);
+    if (rule.allowed || allowed.size() < all.size()) rule.allowed = std::move(allowed);
+    return rule;
+  }
 
   void take_cell(const RoutingRule& there, const Federation& partition, SubClusterId same,
                  SubClusterId sub_cluster, RoutingRule& rule) const {
