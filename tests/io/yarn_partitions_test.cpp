@@ -212,6 +212,28 @@ TEST(YarnPartitions, ASizeThatIsAnEstimateSaysSo) {
               ElementsAre(AllOf(HasSubstr("estimate"), HasSubstr("/ws/v1/cluster/nodes"))));
 }
 
+TEST(YarnPartitions, ACustomResourceThatLabelsMustShareCostsNoneOfThem) {
+  const auto source = percentages_only(500);
+  const std::string gpus =
+      R"(,"resourceInformations":{"resourceInformation":[{"name":"gpu","units":"","value":)";
+  source->edit(Topic::kScheduler, "resourceUsages", R"("vCores":1)", R"("vCores":1)" + gpus + "0}]}");
+  source->edit(Topic::kClusterMetrics, "Across", R"("vCores":70)", R"("vCores":70)" + gpus + "8}]}");
+  const Schedulers all = read_schedulers(*source, {});
+  EXPECT_EQ(all.at("").capacity[kFirstCustom], 8 * 1000 / 4000);
+  EXPECT_EQ(all.at("a").capacity[kFirstCustom], 8 * 2000 / 4000);
+  EXPECT_THAT(all.at("a").warnings, Contains(HasSubstr("estimate")));
+}
+
+TEST(YarnPartitions, ALabelWhoseRootsBeanIsAllZeroHasNoNodes) {
+  const auto source = percentages_only(0);
+  source->bodies[Topic::kQueueBeans] =
+      R"({"beans":[{"name":"Hadoop:service=ResourceManager,name=PartitionQueueMetrics,partition=a,q0=root",)"
+      R"("tag.Partition":"a","tag.Queue":"root","AvailableMB":0,"AllocatedMB":0,"ReservedMB":0}]})";
+  const Schedulers all = read_schedulers(*source, {});
+  EXPECT_THAT(all.at("a").capacity, ElementsAre(0, 0));
+  EXPECT_THAT(all.at("b").capacity, ElementsAre(3000, 60));
+}
+
 TEST(YarnPartitions, ALabelWhoseSizeCannotBeKnownIsLeftOutUnlessItIsPicked) {
   const Poll poll = feed_on(percentages_only(0))->poll({});
   EXPECT_THAT(poll.partitions, IsEmpty());

@@ -32,6 +32,9 @@ std::optional<Amount> gauge_in(json::Value bean, std::string_view kind, const Sc
 void add_size_in_bean(json::Value bean, const SchedulerReply& tree, KnownAmounts& known) {
   const auto available = [&](std::size_t resource) { return gauge_in(bean, "Available", tree, resource); };
   const bool has_room = available(kMemory) > 0 || available(kVcores) > 0;
+  const auto is_zero = [&](std::string_view kind) { return gauge_in(bean, kind, tree, kMemory) == 0; };
+  if (!known[kMemory] && is_zero("Available") && is_zero("Allocated") && is_zero("Reserved"))
+    known[kMemory] = 0;
   for (std::size_t resource = 0; resource < known.size(); ++resource) {
     const std::optional<Amount> free = available(resource);
     const std::optional<Amount> allocated = gauge_in(bean, "Allocated", tree, resource);
@@ -61,8 +64,9 @@ class SizeInference {
       Amount amount = own[resource].value_or(memory == 0 ? 0 : rest(resource));
       // Several partitions share the rest, and are taken to have nodes that are alike.
       if (const Amount shared = memory_without(resource); !own[resource] && amount > 0 && shared > memory) {
-        if (resource >= kFirstCustom) return std::nullopt;
-        amount = static_cast<Amount>(static_cast<long double>(amount) * memory / shared);
+        const auto used =
+            static_cast<Amount>(std::min(used_in(label, resource), static_cast<double>(amount)));
+        amount = std::max(static_cast<Amount>(static_cast<long double>(amount) * memory / shared), used);
         size.is_estimate = true;
       }
       size.amounts.push_back(amount);

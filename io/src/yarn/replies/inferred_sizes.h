@@ -27,7 +27,7 @@ using KnownSizes = std::map<std::string, KnownAmounts>;
 /// Fills the gaps that the root's beans can.
 void add_sizes_in_beans(const Reply& beans, const SchedulerReply& tree, KnownSizes& known);
 
-/// Only memory and vcores are ever estimated. Empty if the size cannot be known.
+/// Empty if the size cannot be known.
 std::optional<PartitionSize> infer_size(const SchedulerReply& tree, KnownSizes known,
                                         const std::optional<Amounts>& cluster, const std::string& label);
 
