@@ -218,9 +218,13 @@ TEST(YarnPartitions, ACustomResourceThatLabelsMustShareCostsNoneOfThem) {
       R"(,"resourceInformations":{"resourceInformation":[{"name":"gpu","units":"","value":)";
   source->edit(Topic::kScheduler, "resourceUsages", R"("vCores":1)", R"("vCores":1)" + gpus + "0}]}");
   source->edit(Topic::kClusterMetrics, "Across", R"("vCores":70)", R"("vCores":70)" + gpus + "8}]}");
+  EXPECT_THAT(refusal([&] { read_schedulers(*source, {}); }), HasSubstr("/ws/v1/cluster/nodes"));
+
+  source->bodies[Topic::kQueueBeans] =
+      R"({"beans":[{"name":"Hadoop:service=ResourceManager,name=PartitionQueueMetrics,partition=,q0=root",)"
+      R"("tag.Partition":"","AvailableMB":1000,"AllocatedMB":0,"AvailableResource.gpu":2,"AllocatedResource.gpu":0}]})";
   const Schedulers all = read_schedulers(*source, {});
-  EXPECT_EQ(all.at("").capacity[kFirstCustom], 8 * 1000 / 4000);
-  EXPECT_EQ(all.at("a").capacity[kFirstCustom], 8 * 2000 / 4000);
+  EXPECT_EQ(all.at("a").capacity[kFirstCustom], (8 - 2) * 2000 / 3000);
   EXPECT_THAT(all.at("a").warnings, Contains(HasSubstr("estimate")));
 }
 

@@ -312,8 +312,14 @@ TEST_F(Identity, SaysThatAnIdWasNotCheckedIfConfFailsAndTheRouterDoesNotVouch) {
 }
 
 TEST_F(Identity, ASwapDoesNotBarARestore) {
-  east.answer_with(kSecond.named("west"));
-  west.answer_with(kFirst.named("east"));
+  const auto with_file_store = [](const FakeRm& rm) {
+    return [rm](const test::Exchange& exchange) {
+      if (!exchange.asks_for("/scheduler-conf")) return rm(exchange);
+      exchange.answer(400, "This API only supports a MutableConfScheduler");
+    };
+  };
+  east.answer_with(with_file_store(kSecond.named("west")));
+  west.answer_with(with_file_store(kFirst.named("east")));
   const ApplyListener listener{
       .on_warning = [&](std::string_view sentence) { warnings.emplace_back(sentence); }};
   EXPECT_EQ(Applier(both()).run({.goal = ApplyRequest::Goal::kRestore}, listener),

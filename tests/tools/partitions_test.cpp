@@ -245,7 +245,7 @@ TEST_F(Partitions, RebalancingOneKeepsTheOthersAndWritesNothingInheritedIntoIt) 
   EXPECT_THAT(all.err,
               AllOf(StartsWith("== The default partition =="), HasSubstr("== The partition \"ssd\" ==")));
   const Reply one = succeed("cp t one.json; fedq rebalance one.json --floor 0 --partition gpu -o one.json");
-  EXPECT_THAT(one.err, AllOf(HasSubstr("root.infer"), EndsWith("the others are written as they were\n")));
+  EXPECT_THAT(one.err, AllOf(HasSubstr("root.infer"), EndsWith("the others keep their guarantees\n")));
   EXPECT_EQ(
       value("cat one.json",
             R"([("applied" in str(p), "placementRules" in str(p)) for p in j.pop("partitions") + [j]])"),

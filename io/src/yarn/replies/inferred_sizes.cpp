@@ -64,6 +64,8 @@ class SizeInference {
       Amount amount = own[resource].value_or(memory == 0 ? 0 : rest(resource));
       // Several partitions share the rest, and are taken to have nodes that are alike.
       if (const Amount shared = memory_without(resource); !own[resource] && amount > 0 && shared > memory) {
+        // Labels are there because their nodes are unlike the default partition's.
+        if (resource >= kFirstCustom && !known_.at("")[resource]) return std::nullopt;
         const auto used =
             static_cast<Amount>(std::min(used_in(label, resource), static_cast<double>(amount)));
         amount = std::max(static_cast<Amount>(static_cast<long double>(amount) * memory / shared), used);
