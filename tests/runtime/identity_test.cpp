@@ -301,6 +301,12 @@ TEST_F(Identity, AClusterIdThatBothBearIsNoSwap) {
   west.answer_with(kSecond.named("east"));
   EXPECT_THAT(findings_of(both()), IsEmpty());
   await(*both().start_coordinator(), State::kFresh, State::kFresh);
+
+  east.answer_with(FakeRm{.state = "STANDBY"}.named("east").paired("rm"));
+  west.answer_with(kSecond.named("east").paired("rm"));
+  const auto coordinator = both().start_coordinator();
+  await_polls(*coordinator, 3);
+  await(*coordinator, State::kDown, State::kDown);
 }
 
 TEST_F(Identity, SaysThatAnIdWasNotCheckedIfConfFailsAndTheRouterDoesNotVouch) {
@@ -324,7 +330,12 @@ TEST_F(Identity, ASwapDoesNotBarARestore) {
       .on_warning = [&](std::string_view sentence) { warnings.emplace_back(sentence); }};
   EXPECT_EQ(Applier(both()).run({.goal = ApplyRequest::Goal::kRestore}, listener),
             ApplyOutcome::kNothingToChange);
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("calls itself")));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("calls itself"), HasSubstr("calls itself")));
+
+  east.answer_with(with_file_store(kFirst));
+  west.answer_with(with_file_store(kFirst));
+  EXPECT_THAT([&] { Applier(both()).plan({.goal = ApplyRequest::Goal::kRestore}); },
+              ThrowsMessage<InputError>(HasSubstr("name it once")));
 }
 
 TEST_F(Identity, AStandbysRedirectTiesTheHalvesWhereConfIsClosed) {

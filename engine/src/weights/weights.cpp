@@ -91,6 +91,7 @@ bool follow_default_labels(const Federation& federation, const DefaultLabels& la
 Weights router_weights(const Federation& federation) {
   const DefaultLabels labels(federation);
   std::vector<Scores> others;
+  others.reserve(federation.partitions().size());
   for (std::size_t other = 0; other < federation.partitions().size(); ++other)
     others.push_back(detail::score_cells(labels.federation(other)));
   Scores top = detail::score_cells(federation);

@@ -30,12 +30,19 @@ Amounts used_below(const Scheduler& scheduler, const LeafLoad& load, bool with_u
 /// By queue: whether labelled work waits below it, and no max from there up is filled by labelled work.
 std::vector<bool> could_start_work(const Scheduler& scheduler, const LeafLoad& load,
                                    const Amounts& labelled) {
-  std::vector<bool> could(scheduler.queues.size());
-  for (std::size_t queue = could.size(); queue-- > 1;) {
-    const bool has_room =
+  const std::size_t size = scheduler.queues.size();
+  std::vector<bool> has_room(size, true);
+  for (std::size_t queue = 1; queue < size; ++queue) {
+    has_room[queue] =
+        has_room[scheduler.queues[queue].parent] &&
         labelled[queue * scheduler.resources.size() + kMemory] < scheduler.queues[queue].max[kMemory];
-    could[queue] = has_room && (could[queue] || load.pending(queue)[kMemory] > 0);
-    if (could[queue]) could[scheduler.queues[queue].parent] = true;
+  }
+  std::vector<bool> could(size);
+  for (std::size_t queue = size; queue-- > 1;) {
+    if (could[queue] || (has_room[queue] && load.pending(queue)[kMemory] > 0)) {
+      could[queue] = true;
+      could[scheduler.queues[queue].parent] = true;
+    }
   }
   return could;
 }

@@ -77,13 +77,9 @@ yarn::ApplyPlan Applier::plan(const ApplyRequest& request, const ApplyListener& 
     if (request.goal == Goal::kPromise) return yarn::plan_promising(targets_, request.promises, options_);
     return yarn::plan_rebalancing(targets_, options_, on_reading);
   };
-  try {
-    cluster_.check_identities(listener.on_warning);
-  } catch (const InputError& error) {
-    // Both give each ResourceManager its own settings back, whatever it is called, so nothing may bar them.
-    if (request.goal != Goal::kRestore && !yarn::read_journal(options_.state_folder)) throw;
-    listener.on_warning(error.what());
-  }
+  // Both give each ResourceManager its own settings back, whatever it is called.
+  const bool is_undoing = request.goal == Goal::kRestore || yarn::read_journal(options_.state_folder);
+  cluster_.check_identities(listener.on_warning, /*allow_swaps=*/is_undoing);
   yarn::ApplyPlan made = make();
   listener.on_plan(made);
   return made;

@@ -208,14 +208,14 @@ std::unique_ptr<Coordinator> Cluster::start_coordinator() const {
                                        coordinator_options());
 }
 
-void Cluster::check_identities(const Warn& warn) const {
+void Cluster::check_identities(const Warn& warn, bool allow_swaps) const {
   const Fleet fleet(with_own_connections().sources_, config_);
   std::vector<std::future<yarn::Reply>> answers;
   answers.reserve(sources_.size());
   for (const std::shared_ptr<Member>& member : fleet.members())
     answers.push_back(std::async(std::launch::async, [member] { return member->begin_poll({}); }));
   for (const auto& answer : answers) answer.wait();
-  refuse_mistaken_identities(fleet, warn);
+  refuse_mistaken_identities(fleet, warn, allow_swaps);
 }
 
 bool Cluster::is_live(const std::string& sub_cluster) const {

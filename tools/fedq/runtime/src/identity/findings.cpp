@@ -142,11 +142,12 @@ std::vector<Finding> identity_findings(const Fleet& fleet, const std::stop_token
   return findings;
 }
 
-void refuse_mistaken_identities(const Fleet& fleet, const Warn& warn) {
+void refuse_mistaken_identities(const Fleet& fleet, const Warn& warn, bool allow_swaps) {
   std::vector<std::string> errors;
   for (const Finding& finding : find_all(fleet, {})) {
     const std::string name = printable(finding.sub_cluster);
-    if (finding.severity == yarn::Severity::kError) {
+    if (finding.severity == yarn::Severity::kError &&
+        !(allow_swaps && finding.kind == FindingKind::kSwappedId)) {
       errors.push_back(fmt::format("sub-cluster {}: {}", name, finding.message));
     } else {
       warn(name.empty() ? finding.message : fmt::format("{}: {}", name, finding.message));

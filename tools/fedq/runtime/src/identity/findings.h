@@ -15,6 +15,6 @@ namespace fedq::runtime {
 std::vector<yarn::Finding> identity_findings(const Fleet& fleet, const std::stop_token& stop = {});
 
 /// Throws an `InputError` with all errors among these findings, and warns of the rest.
-void refuse_mistaken_identities(const Fleet& fleet, const Warn& warn);
+void refuse_mistaken_identities(const Fleet& fleet, const Warn& warn, bool allow_swaps = false);
 
 }  // namespace fedq::runtime

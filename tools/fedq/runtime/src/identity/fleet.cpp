@@ -45,7 +45,8 @@ std::optional<std::string> Fleet::describe_swap(const std::string& id, const Sig
   // A cloned config gives one name to several ResourceManagers, and then the name shows nothing.
   const auto bears_it_too = [&](const std::shared_ptr<Member>& other) {
     const std::optional<Sighting> theirs = other->id() == own_name ? other->sighting() : std::nullopt;
-    return theirs && theirs->names.cluster_id == own_name && seen.rm_id && theirs->rm_id != seen.rm_id;
+    if (!theirs || theirs->names.cluster_id != own_name || !seen.rm_id) return false;
+    return theirs->is_active ? theirs->rm_id != seen.rm_id : theirs->names.ha_group != seen.names.ha_group;
   };
   if (std::ranges::any_of(members_, bears_it_too)) return std::nullopt;
   return fmt::format(

@@ -93,7 +93,7 @@ class Cluster {
   std::unique_ptr<Coordinator> start_coordinator() const;
   /// Throws an `InputError` if two sub-clusters are one ResourceManager, or one has another's id. It uses
   /// connections of its own, and passes over what cannot be reached.
-  void check_identities(const Warn& warn) const;
+  void check_identities(const Warn& warn, bool allow_swaps = false) const;
 
   /// With the overrides laid over it. Its `sub_clusters` are the live ones.
   const Config& config() const { return config_; }

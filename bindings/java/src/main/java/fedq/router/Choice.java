@@ -74,10 +74,12 @@ final class Choice {
         request.tagged.stream().map(weights::resourceTagged).collect(Collectors.toList());
     // The submitter knows this application better than the queue's needs do.
     requireNeeds(id -> tagged.isEmpty() ? rule(id).needs : tagged, isCurrent);
-    requireLabel(routes, isCurrent);
-    if (masterRoutes != routes) {
-      requireLabel(masterRoutes, isCurrent);
+    // A master with a label of its own may give its asks one too, in place of the queue's.
+    if (request.label.isPresent()) {
+      requireLabel(routes, isCurrent);
     }
+    requireLabel(masterRoutes, isCurrent);
+    prefer(routes::mayUseLabel);
     for (String resource : request.master) {
       Predicate<String> mayHave = id -> offer(id).mayHave(resource, masterRoutes.labelIn(id));
       if (!prefer(mayHave) && isCurrent && isOffered(mayHave)) {

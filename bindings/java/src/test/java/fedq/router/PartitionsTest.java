@@ -88,6 +88,7 @@ class PartitionsTest {
     String onSsd = REPLY.replace("['root.train'],  'labels'", "['root.etl'], 'labels'");
     onSsd = onSsd.replace("'gpu', 'south': 'gpu', 'west': 'gpu'", "'ssd', 'west': 'ssd'");
     new Draws(onSsd, ALL).withMaster("gpu").expect("etl", "east west", 8. / 9, 1. / 9);
+    among("south").withMaster("ssd").expect("train", "south");
   }
 
   @Test
