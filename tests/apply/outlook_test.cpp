@@ -30,5 +30,13 @@ TEST(Outlook, AShortfallIsOnlyOfWhatASchedulerEnforces) {
   EXPECT_THAT(shortfalls(/*is_frozen=*/true), ElementsAre(FieldsAre("root.a", "vcores", 80, 50)));
 }
 
+TEST(Outlook, NeedsNoGuaranteeToHaveMoved) {
+  const Federation label = parse_scenario(R"({"subClusters": [{"id": "east", "capacity": {"vcores": 8},
+      "queues": [{"name": "a", "guaranteed": {"vcores": 4}, "pending": {"vcores": 9}}]}]})");
+  const PlanOutlook outlook = outlook_of(label, label);
+  EXPECT_EQ(outlook.resources.at(0).then.delivered, 4);
+  EXPECT_THAT(outlook.shortfalls, IsEmpty());
+}
+
 }  // namespace
 }  // namespace fedq::yarn

@@ -53,6 +53,8 @@ std::vector<GuaranteeMove> moves_in(const Federation& before, const Federation& 
   const int sub_cluster = index(after.sub_cluster(id));
   for (const QueueId queue : after.queues()) {
     for (const ResourceId resource : after.resources()) {
+      // A label may have no queue, or be in a plan that was refused before it had an outcome.
+      if (after.quotas(resource).applied.size() == 0) continue;
       const Quotas& old = before.quotas(resource);
       const Amount baseline = std::max<Amount>(old.guaranteed(index(queue), sub_cluster), 0);
       const Amount applied = old.applied.size() > 0 ? old.applied(index(queue), sub_cluster) : -1;

@@ -26,6 +26,7 @@ PlanOutlook outlook_of(const Federation& before, const Federation& after) {
     const ResourceId same = after.resource(name);
     outlook.resources.push_back(
         {name, honoured(now, resource), honoured(then, same), honoured(ideal, resource)});
+    if (after.quotas(same).applied.size() == 0) continue;  // The baseline stays in force.
     Amount rounding = before.capacity(resource) / kRounding;
     for (const SubClusterId sub_cluster : before.sub_clusters())
       rounding += before.details(sub_cluster).tied && before.capacity(sub_cluster, resource) > 0 ? 1 : 0;
