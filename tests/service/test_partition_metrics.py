@@ -123,5 +123,11 @@ class PartitionMetricsTest(ServiceCase):
         self.assertEqual(picked.series("fedq_audit_findings", severity="error"), {(): severities["error",]})
 
         # A rule on a misspelt metric would never fire.
-        served = set(re.findall(r"^fedq_\w+", service.request("GET", "/metrics").body.decode(), re.MULTILINE))
+        shareable = f"--scenario={PROJECT / 'scenarios' / 'gpu-and-ssd-labels.json'}"
+        served: set[str] = set()
+        for one in (service, self.start(shareable), self.start(shareable, "--partition=ssd")):
+            one.await_ready()
+            served |= set(
+                re.findall(r"^fedq_\w+", one.request("GET", "/metrics").body.decode(), re.MULTILINE)
+            )
         self.assertEqual(set(re.findall(r"\bfedq_\w+", RULES.read_text())) - served, set())
