@@ -9,7 +9,7 @@ from functools import partial
 from checked_service import CheckedService
 from labelled_fleet import labelled_fleet, queue, site
 from replayed_rm import ReplayedRm
-from running_service import replace_file, wait_for
+from running_service import PROJECT, replace_file, wait_for
 from service_case import RECORDINGS, ServiceCase, run
 from test_metrics import ODD, RULES
 
