@@ -103,7 +103,7 @@ Comparison compare_top_levels(const Result& before, const Result& after) {
 std::vector<std::string> joined_labels(const Result& before, const Result& after) {
   std::vector<std::string> labels = labels_of(before);
   join<std::size_t>(labels, labels_of(after));
-  std::ranges::stable_partition(labels, [](const std::string& label) { return label.empty(); });
+  std::stable_partition(labels.begin(), labels.end(), [](const std::string& label) { return label.empty(); });
   return labels;
 }
 
