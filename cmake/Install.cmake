@@ -62,5 +62,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # Only for building against the C++ libraries.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "coinor-libclp-dev, libcurl4-openssl-dev, libeigen3-dev, libfmt-dev, libpugixml-dev")
+    "coinor-libclp-dev, libcurl4-openssl-dev, libeigen3-dev, libexpat1-dev, libfmt-dev, libpugixml-dev, libutf8proc-dev")
 include(CPack)

@@ -20,6 +20,7 @@ void set_unusual(std::int32_t& setting) { setting = -3; }
 void set_unusual(std::optional<std::int32_t>& setting) { setting = 0; }
 void set_unusual(std::optional<std::string>& setting) { setting = "ssd"; }
 void set_unusual(SchedulesBy& setting) { setting = SchedulesBy::kMemory; }
+void set_unusual(std::optional<SchedulesBy>& setting) { setting = SchedulesBy::kMemory; }
 
 /// Also sets the member of the same name in each of `changes`.
 template <typename Settings>
@@ -37,7 +38,9 @@ SubClusterChange every_local_field() {
   CellChange cell{.queue = "root.a.b",
                   .guaranteed = QuotaMap{{"cpu", Quota::of(Percentage{125, 1})}},
                   .max = QuotaMap{{"cpu", Quota::of(7)}},
+                  .min = AmountMap{{"cpu", 1}},
                   .applied = AmountMap{{"cpu", 2}},
+                  .applied_max = AmountMap{{"cpu", 6}},
                   .used = AmountMap{{"cpu", 3}},
                   .pending = AmountMap{{"cpu", 4}},
                   .containers = Containers{1, 2}};

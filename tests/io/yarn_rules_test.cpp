@@ -402,10 +402,10 @@ TEST_F(YarnRules, TheFairPolicyRanksByMemoryAfterTheMinShares) {
       fair_queue("root.a", "'steadyFairResources':" + percent(40, 0) + ",'minResources':" + percent(10, 70));
   poll(fair_tree(child, "'schedulingPolicy':'fair'"));
   EXPECT_EQ(last.change.ranks_by, SchedulesBy::kMemory);
-  EXPECT_EQ(of("a").min_share, 0.25);
+  EXPECT_EQ(of("a").steady_share, SchedulesBy::kMemory);
   poll(fair_tree(child, "'schedulingPolicy':'DRF'"));
   EXPECT_EQ(last.change.ranks_by, SchedulesBy::kAll);
-  EXPECT_EQ(of("a").min_share, std::nullopt);
+  EXPECT_EQ(of("a").steady_share, SchedulesBy::kAll);
   // A whole change may follow an outage, over which the policy has changed.
   start_again();
   poll(fair_tree(child, "'schedulingPolicy':'DRF'"));

@@ -29,6 +29,7 @@ void assign(double number, SchedulesBy& setting) {
     throw InputError("expected FEDQ_SCHEDULES_BY_ALL or FEDQ_SCHEDULES_BY_MEMORY");
   setting = by_memory ? SchedulesBy::kMemory : SchedulesBy::kAll;
 }
+void assign(double number, std::optional<SchedulesBy>& setting) { assign(number, setting.emplace()); }
 
 void state_on(const auto& editor, const fedq_setting& given) {
   auto settings = editor.settings();

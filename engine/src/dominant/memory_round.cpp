@@ -9,10 +9,17 @@ namespace fedq::detail {
 namespace {
 
 /// Of memory, as a share. The scheduler does not scale a min share down to fit the parent's guarantee.
-double unscaled_guarantee(const DominantProblem& problem, int queue) {
+double min_share(const DominantProblem& problem, int queue) {
   const ResourceId memory = problem.ranked_by.value();
-  const Quota stated = Quota::from_word(
-      problem.federation.quotas(memory).guaranteed(queue, index(problem.sub_clusters.front())));
+  const SubClusterId sub_cluster = problem.sub_clusters.front();
+  const Quotas& quotas = problem.federation.quotas(memory);
+  const auto stated_in = [&](const QuotaMatrix& matrix) {
+    return matrix.size() == 0 ? Quota() : Quota::from_word(matrix(queue, index(sub_cluster)));
+  };
+  Quota stated = stated_in(quotas.applied);
+  if (!stated.is_stated()) stated = stated_in(quotas.min);
+  if (!stated.is_stated() && problem.federation.settings(QueueId{queue}, sub_cluster).steady_share) return 0;
+  if (!stated.is_stated()) stated = stated_in(quotas.guaranteed);
   const double amount = stated.is_amount() ? static_cast<double>(stated.amount())
                                            : problem.resources[index(memory)].guarantee[queue];
   return amount / problem.unit(index(memory));
@@ -26,13 +33,12 @@ std::vector<Narrow::Fixed> run_memory_round(const DominantProblem& problem, cons
   for (int node = 0; node < bundles.tree.size(); ++node) {
     const int queue = bundles.tree.queue(node);
     const CellSettings& settings = problem.federation.settings(QueueId{queue}, problem.sub_clusters.front());
-    parameters.push_back(
-        {.guarantee = as_total(unscaled_guarantee(problem, queue) * settings.min_share.value_or(1)),
-         .max = out_of_reach(bundles),
-         .weight = settings.weight.value_or(1),
-         .from_zero = true,
-         .serves_guarantees_first = true,
-         .priority = settings.priority});
+    parameters.push_back({.guarantee = as_total(min_share(problem, queue)),
+                          .max = out_of_reach(bundles),
+                          .weight = settings.weight.value_or(1),
+                          .from_zero = true,
+                          .serves_guarantees_first = true,
+                          .priority = settings.priority});
   }
   for (const Bundles::Kind& kind : bundles.kinds) {
     parameters[kind.node].guarantee = 0;

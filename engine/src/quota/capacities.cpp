@@ -34,7 +34,12 @@ class LocalResolver {
         sub_clusters_(federation.sub_clusters().size()),
         out_(out),
         sum_(sub_clusters_),
-        error_(sub_clusters_) {}
+        error_(sub_clusters_),
+        divided_(sub_clusters_) {
+    for (const SubClusterId sub_cluster : federation.sub_clusters()) {
+      if (federation.details(sub_cluster).amounts_first) amounts_first_.push_back(index(sub_cluster));
+    }
+  }
 
   void resolve() {
     out_.local_max.resize(tree_.size(), sub_clusters_);
@@ -48,6 +53,7 @@ class LocalResolver {
       out_.local_guarantee(0, sub_cluster) = static_cast<Real>(quotas_.capacity[sub_cluster]);
     }
     top_down([this](int child, int parent) {
+      if (QueueId{child} == tree_.children(QueueId{parent}).front()) find_what_is_divided(parent);
       if (ask_same_part_everywhere(child, parent)) return;
       ask_as_stated(child, parent);
       cut_to_max(child);
@@ -81,6 +87,20 @@ class LocalResolver {
     }
   }
 
+  void find_what_is_divided(int parent) {
+    std::copy_n(&out_.local_guarantee(parent, 0), sub_clusters_, divided_.begin());
+    for (const int sub_cluster : amounts_first_) {
+      Real& left = divided_[sub_cluster];
+      for (const QueueId child : tree_.children(QueueId{parent})) {
+        const Quota stated = Quota::from_word(quotas_.guaranteed(index(child), sub_cluster));
+        if (!stated.is_amount()) continue;
+        const Amount max = resolve_max(Quota::from_word(quotas_.max(index(child), sub_cluster)),
+                                       out_.local_max(parent, sub_cluster));
+        left -= std::min(left, static_cast<Real>(std::min(stated.amount(), max)));
+      }
+    }
+  }
+
   /// The fast path. The usual queue states no max and one percentage, which then cannot exceed the max that
   /// it inherits. Returns false for any other queue.
   bool ask_same_part_everywhere(int child, int parent) {
@@ -93,9 +113,8 @@ class LocalResolver {
     const Real fraction = fraction_of<Real>(stated.percentage());
     if (fraction > 1) return false;
     std::copy_n(&out_.local_max(parent, 0), sub_clusters_, &out_.local_max(child, 0));
-    const Real* const whole = &out_.local_guarantee(parent, 0);
-    std::transform(whole, whole + sub_clusters_, &out_.local_guarantee(child, 0),
-                   [&](Real amount) { return fraction * amount; });
+    std::ranges::transform(divided_, &out_.local_guarantee(child, 0),
+                           [&](Real amount) { return fraction * amount; });
     return true;
   }
 
@@ -112,7 +131,7 @@ class LocalResolver {
       if (stated.is_percentage()) {
         if (stated != last) fraction = fraction_of<Real>(stated.percentage());
         last = stated;
-        asked = fraction * out_.local_guarantee(parent, sub_cluster);
+        asked = fraction * divided_[sub_cluster];
       } else if (stated.is_amount()) {
         asked = static_cast<Real>(stated.amount());
       } else if (leaf) {
@@ -172,6 +191,9 @@ class LocalResolver {
   Capacities<N>& out_;
   std::vector<Real> sum_;
   std::vector<Real> error_;
+  /// By sub-cluster: what the percentages of the present parent's children are of.
+  std::vector<Real> divided_;
+  std::vector<int> amounts_first_;
 };
 
 template <typename N>

@@ -160,16 +160,19 @@ CellEditor PartitionReader::start_queue(CellEditor parent, Value name, Seen& sib
 void PartitionReader::read_queues(Value list, CellEditor parent) {
   Seen siblings;
   for (const Value queue : list.elements()) {
-    const auto members = members_of<CellSettings>(
-        object(queue), {"name", "guaranteed", "used", "pending", "max", "children", "applied", "containers"});
-    const auto& [name, guaranteed, used, pending, max, children, applied, containers] = members.others;
+    const auto members =
+        members_of<CellSettings>(object(queue), {"name", "guaranteed", "used", "pending", "max", "children",
+                                                 "min", "applied", "appliedMax", "containers"});
+    const auto& [name, guaranteed, used, pending, max, children, min, applied, applied_max, containers] =
+        members.others;
     const CellEditor cell = start_queue(parent, queue.require(name, "name"), siblings);
     tell_progress();
     maps_.read_quotas(guaranteed, max, cell);
     read_load(used, pending, cell);
     if (!containers.is_absent()) read_containers(containers, cell);
-    if (applied.is_null()) cell.clear_applied();
-    maps_.read_amounts(applied, [&](ResourceKey resource, Amount amount) { cell.applied(resource, amount); });
+    read_amounts(min, cell, &CellEditor::clear_min, &CellEditor::min);
+    read_amounts(applied, cell, &CellEditor::clear_applied, &CellEditor::applied);
+    read_amounts(applied_max, cell, &CellEditor::clear_applied_max, &CellEditor::applied_max);
     if (is_overlay() && (!applied.is_absent() || !guaranteed.is_absent() || members.mentions("userLimit")))
       drop_applied_user_limit(cell);
     members.state_settings(cell);
@@ -193,10 +196,14 @@ void PartitionReader::read_hadoop_queue(Value queue, CellEditor cell) {
 }
 
 void PartitionReader::read_load(Value used, Value pending, CellEditor cell) {
-  if (used.is_null()) cell.clear_used();
-  if (pending.is_null()) cell.clear_pending();
-  maps_.read_amounts(used, [&](ResourceKey resource, Amount amount) { cell.used(resource, amount); });
-  maps_.read_amounts(pending, [&](ResourceKey resource, Amount amount) { cell.pending(resource, amount); });
+  read_amounts(used, cell, &CellEditor::clear_used, &CellEditor::used);
+  read_amounts(pending, cell, &CellEditor::clear_pending, &CellEditor::pending);
+}
+
+void PartitionReader::read_amounts(Value map, CellEditor cell, CellEditor (CellEditor::*clear)() const,
+                                   CellEditor (CellEditor::*state)(ResourceKey, Amount) const) {
+  if (map.is_null()) (cell.*clear)();
+  maps_.read_amounts(map, [&](ResourceKey resource, Amount amount) { (cell.*state)(resource, amount); });
 }
 
 }  // namespace fedq::scenario

@@ -41,6 +41,8 @@ class PartitionReader {
   /// Reads the load and children of `queue`, and all of those children.
   void read_hadoop_queue(Value queue, CellEditor cell);
   void read_load(Value used, Value pending, CellEditor cell);
+  void read_amounts(Value map, CellEditor cell, CellEditor (CellEditor::*clear)() const,
+                    CellEditor (CellEditor::*state)(ResourceKey, Amount) const);
 
   std::optional<Federation> base_;
   ReadProgress progress_;

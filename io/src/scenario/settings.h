@@ -32,6 +32,9 @@ inline void read_setting(json::Value value, SchedulesBy& setting) {
   if (!by_memory && !equal_ignoring_case(value.text(), "all")) value.refuse(R"(expected "all" or "memory")");
   setting = by_memory ? SchedulesBy::kMemory : SchedulesBy::kAll;
 }
+inline void read_setting(json::Value value, std::optional<SchedulesBy>& setting) {
+  read_setting(value, setting.emplace());
+}
 
 inline void write_setting(bool setting, JsonOutput& json) { json.boolean(setting); }
 inline void write_setting(std::optional<double> setting, JsonOutput& json) {
@@ -46,6 +49,9 @@ inline void write_setting(const std::optional<std::string>& setting, JsonOutput&
 }
 inline void write_setting(SchedulesBy setting, JsonOutput& json) {
   json.text(setting == SchedulesBy::kMemory ? "memory" : "all");
+}
+inline void write_setting(std::optional<SchedulesBy> setting, JsonOutput& json) {
+  write_setting(*setting, json);
 }
 
 template <typename Settings>

@@ -103,7 +103,9 @@ class ScenarioWriter {
     };
     write_quota("guaranteed", &Quotas::guaranteed);
     if (!federation_.settings(queue, sub_cluster).unlabelled) write_quota("max", &Quotas::max);
+    write_quota("min", &Quotas::min);
     write_quota("applied", &Quotas::applied);
+    write_quota("appliedMax", &Quotas::applied_max);
     if (is_leaf) {
       write_load("used", &Load::used);
       write_load("pending", &Load::pending);

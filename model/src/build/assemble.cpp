@@ -62,7 +62,9 @@ class Assembly {
     Federation::Parts parts{std::move(statements_), share(skeleton_)};
     parts.self_settings = self_settings(*parts.skeleton, parts.statements);
     for (Quotas& quotas : quotas_) {
-      if ((quotas.applied == kUnstatedWord).all()) quotas.applied.resize(0, 0);
+      for (QuotaMatrix* const matrix : {&quotas.min, &quotas.applied, &quotas.applied_max}) {
+        if ((*matrix == kUnstatedWord).all()) matrix->resize(0, 0);
+      }
       parts.quotas.push_back(share(quotas));
     }
     for (Load& load : loads_) parts.loads.push_back(share(load));
@@ -147,7 +149,9 @@ class Assembly {
     };
     replay(Number::kGuaranteed, &Quotas::guaranteed);
     replay(Number::kMax, &Quotas::max);
+    replay(Number::kMin, &Quotas::min);
     replay(Number::kApplied, &Quotas::applied);
+    replay(Number::kAppliedMax, &Quotas::applied_max);
   }
 
   void bar_labelled_work(int slot) {

@@ -122,8 +122,14 @@ CellEditor CellEditor::guaranteed(ResourceKey resource, Quota quota) const {
 CellEditor CellEditor::max(ResourceKey resource, Quota quota) const {
   return state(Number::kMax, quota, resource);
 }
+CellEditor CellEditor::min(ResourceKey resource, Amount amount) const {
+  return state(Number::kMin, checked(amount), resource);
+}
 CellEditor CellEditor::applied(ResourceKey resource, Amount amount) const {
   return state(Number::kApplied, checked(amount), resource);
+}
+CellEditor CellEditor::applied_max(ResourceKey resource, Amount amount) const {
+  return state(Number::kAppliedMax, checked(amount), resource);
 }
 CellEditor CellEditor::used(ResourceKey resource, Amount amount) const {
   return state(Number::kUsed, checked_load(amount), resource);
@@ -140,7 +146,9 @@ CellEditor CellEditor::pending_containers(Amount count) const {
 
 CellEditor CellEditor::clear_guaranteed() const { return state(Number::kGuaranteed, Quota()); }
 CellEditor CellEditor::clear_max() const { return state(Number::kMax, Quota()); }
+CellEditor CellEditor::clear_min() const { return state(Number::kMin, Quota()); }
 CellEditor CellEditor::clear_applied() const { return state(Number::kApplied, Quota()); }
+CellEditor CellEditor::clear_applied_max() const { return state(Number::kAppliedMax, Quota()); }
 CellEditor CellEditor::clear_used() const { return state(Number::kUsed, Quota()); }
 CellEditor CellEditor::clear_pending() const { return state(Number::kPending, Quota()); }
 
@@ -159,8 +167,8 @@ CellEditor CellEditor::settings(const CellSettings& settings) const {
   check_user_limit(settings.user_limit);
   check_user_limit(settings.applied_user_limit);
   check_weight(settings.weight);
-  if (settings.min_share && !(*settings.min_share >= 0 && std::isfinite(*settings.min_share)))
-    throw InputError("a min share is a part of the guarantee: a finite number, 0 or more");
+  if (settings.users && !(*settings.users >= 0 && std::isfinite(*settings.users)))
+    throw InputError("a count of users is a finite number, 0 or more");
   if (settings.default_label) model::check_text("default label", *settings.default_label);
   const CellSettings before = this->settings();
   // An edit of the structure asks for a whole assembly, which alone works out warnings and maxima.

@@ -43,6 +43,11 @@ FederationBuilder& FederationBuilder::time(std::optional<Time> time) {
   return *this;
 }
 
+FederationBuilder& FederationBuilder::unroutable_work(std::vector<UnroutableWork> work) {
+  statements_->edit().unroutable_work = std::move(work);
+  return *this;
+}
+
 FederationBuilder& FederationBuilder::absent_queue(AbsentQueue queue) {
   if (!queue.path.starts_with("root.") || !is_utf8(queue.path))
     throw InputError(fmt::format("{} is no path of a queue", in_quotes(queue.path)));

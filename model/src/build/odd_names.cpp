@@ -1,36 +1,57 @@
 #include "build/odd_names.h"
 
+#include <cstdlib>
+#include <memory>
+#include <new>
 #include <unordered_map>
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include "fedq/model/messages.h"
 
 namespace fedq::model {
 namespace {
 
-/// Calls `report` with the index of each name that differs only by case from an earlier one, and of that one.
-void find_case_twins(std::size_t count, const auto& name_at, const auto& report) {
+/// Unicode's compatibility form (NFKC) without invisible characters, with `options` on top. Precondition: the
+/// name is UTF-8.
+std::string composed(std::string_view name, int options = 0) {
+  utf8proc_uint8_t* mapped = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name), &mapped,
+                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
+                                                  UTF8PROC_IGNORE | options));
+  if (size < 0) throw std::bad_alloc();
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, &std::free);
+  return {mapped, mapped + size};
+}
+
+/// It is the same for names that a reader would take for the same.
+std::string folded(std::string_view name) { return composed(name, UTF8PROC_CASEFOLD); }
+
+/// Calls `report` with the index of each name that folds to the same as an earlier one, and of that one.
+void find_twins(std::size_t count, const auto& name_at, const auto& report) {
   if (count < 2) return;
   std::unordered_map<std::string, std::size_t> seen;
   for (std::size_t at = 0; at < count; ++at) {
-    std::string folded(name_at(at));
-    for (char& letter : folded) {
-      if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
-    if (const auto [first, is_new] = seen.emplace(std::move(folded), at); !is_new) report(first->second, at);
+    if (const auto [first, is_new] = seen.emplace(folded(name_at(at)), at); !is_new)
+      report(first->second, at);
   }
 }
 
-CappedWarnings case_twins(const Structure& structure, const QueueTree& tree) {
-  CappedWarnings twins("names that differ only by case");
+std::string_view difference_between(std::string_view first, std::string_view second) {
+  return composed(first) == composed(second) ? "in their Unicode form" : "by case";
+}
+
+CappedWarnings twin_names(const Structure& structure, const QueueTree& tree) {
+  CappedWarnings twins("names that differ only by case or Unicode form");
   const auto describe = [](std::string_view first, std::string_view second, std::string_view kind) {
-    return fmt::format("{} and {} differ only by case, and count as two {}", printable(first),
-                       printable(second), kind);
+    return fmt::format("{} and {} differ only {}, and count as two {}", printable(first), printable(second),
+                       difference_between(first, second), kind);
   };
   for (const QueueId parent : tree.queues()) {
     const auto children = tree.children(parent);
-    find_case_twins(
+    find_twins(
         children.size(), [&](std::size_t at) { return tree.name(children[at]); },
         [&](std::size_t first, std::size_t second) {
           twins.add(
@@ -40,7 +61,7 @@ CappedWarnings case_twins(const Structure& structure, const QueueTree& tree) {
   const auto id_at = [&](std::size_t at) -> std::string_view {
     return structure.sub_clusters()[at].details.id;
   };
-  find_case_twins(structure.sub_clusters().size(), id_at, [&](std::size_t first, std::size_t second) {
+  find_twins(structure.sub_clusters().size(), id_at, [&](std::size_t first, std::size_t second) {
     twins.add([&] { return describe(id_at(first), id_at(second), "sub-clusters"); });
   });
   return twins;
@@ -74,7 +95,7 @@ CappedWarnings unknown_resources(const Structure& structure, const UnknownResour
 
 void warn_of_odd_names(const Structure& structure, const UnknownResources& unknown, Skeleton& skeleton) {
   const QueueTree& tree = skeleton.layout.tree;
-  case_twins(structure, tree).append_to(skeleton.warnings);
+  twin_names(structure, tree).append_to(skeleton.warnings);
   if (tree.find("root.root"))
     skeleton.warnings.emplace_back("the root is implicit, so the top-level queue named root is root.root");
   unknown_resources(structure, unknown, skeleton).append_to(skeleton.warnings);

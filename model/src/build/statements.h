@@ -19,13 +19,16 @@ namespace fedq::model {
 enum class Number : std::uint8_t {
   kGuaranteed,
   kMax,
+  kMin,
   kApplied,
+  kAppliedMax,
   kUsed,
   kPending,
   kUsedContainers,
   kPendingContainers,
 };
-inline constexpr std::array kQuotaNumbers{Number::kGuaranteed, Number::kMax, Number::kApplied};
+inline constexpr std::array kQuotaNumbers{Number::kGuaranteed, Number::kMax, Number::kMin, Number::kApplied,
+                                          Number::kAppliedMax};
 inline constexpr std::array kLoadNumbers{Number::kUsed, Number::kPending, Number::kUsedContainers,
                                          Number::kPendingContainers};
 

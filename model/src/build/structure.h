@@ -13,6 +13,8 @@
 #include <string_view>
 #include <vector>
 
+#include "fedq/model/unroutable_work.h"
+
 #include "build/names.h"
 #include "build/statement_log.h"
 
@@ -61,6 +63,7 @@ class Structure {
   std::map<int, StatedPolicy> policies;  ///< By node.
   /// The `allowed` lists of global queues that no sub-cluster has, by path.
   std::map<std::string, std::vector<std::string>> absent_queues;
+  std::vector<UnroutableWork> unroutable_work;
 
   Dimensions dimensions() const;
 

@@ -53,6 +53,17 @@ void remove_queue(SubClusterEditor sub_cluster, std::string_view path) {
   if (cell) cell->remove();
 }
 
+/// The name for every resource sorts first, so the others replace it.
+void state_quotas(FederationBuilder& builder, const QuotaMap& quotas, const auto& state) {
+  for (const auto& [name, quota] : quotas) {
+    if (name == kEveryResource && quota.is_percentage()) {
+      state(quota.percentage());
+    } else {
+      state(builder.resource(name), quota);
+    }
+  }
+}
+
 void change_cell(FederationBuilder& builder, SubClusterEditor sub_cluster, const CellChange& change) {
   CellEditor cell = sub_cluster.root();
   for (const std::string_view name : names_in(change.queue)) cell = cell.queue(name);
@@ -61,10 +72,17 @@ void change_cell(FederationBuilder& builder, SubClusterEditor sub_cluster, const
     (cell.*clear)();
     for (const auto& [name, value] : *values) (cell.*state)(builder.resource(name), value);
   };
-  using StateQuota = CellEditor (CellEditor::*)(ResourceKey, Quota) const;
-  restate(change.guaranteed, &CellEditor::clear_guaranteed, StateQuota{&CellEditor::guaranteed});
-  restate(change.max, &CellEditor::clear_max, StateQuota{&CellEditor::max});
+  if (change.guaranteed) {
+    cell.clear_guaranteed();
+    state_quotas(builder, *change.guaranteed, [&](auto... stated) { cell.guaranteed(stated...); });
+  }
+  if (change.max) {
+    cell.clear_max();
+    state_quotas(builder, *change.max, [&](auto... stated) { cell.max(stated...); });
+  }
+  restate(change.min, &CellEditor::clear_min, &CellEditor::min);
   restate(change.applied, &CellEditor::clear_applied, &CellEditor::applied);
+  restate(change.applied_max, &CellEditor::clear_applied_max, &CellEditor::applied_max);
   restate(change.used, &CellEditor::clear_used, &CellEditor::used);
   restate(change.pending, &CellEditor::clear_pending, &CellEditor::pending);
   if (change.containers)
@@ -120,8 +138,8 @@ bool changes_only_load_and_rules(const SubClusterChange& change) {
     return false;
   return !lay_settings_over(own_settings, change) &&
          std::ranges::none_of(change.cells, [](const CellChange& cell) {
-           return cell.guaranteed || cell.max || cell.applied || cell.frozen || cell.auto_create ||
-                  cell.closed || cell.unlabelled || cell.default_label;
+           return cell.guaranteed || cell.max || cell.min || cell.applied || cell.applied_max ||
+                  cell.frozen || cell.auto_create || cell.closed || cell.unlabelled || cell.default_label;
          });
 }
 

@@ -164,6 +164,10 @@ const std::vector<std::string>& Federation::absent_needs(QueueId queue) const {
 
 const std::vector<AbsentQueue>& Federation::absent_queues() const { return parts_->skeleton->absent_queues; }
 
+const std::vector<UnroutableWork>& Federation::unroutable_work() const {
+  return structure_of(*this).unroutable_work;
+}
+
 Amount Federation::capacity(ResourceId resource) const {
   const std::vector<Amount>& capacities = quotas(resource).capacity;
   return std::accumulate(capacities.begin(), capacities.end(), Amount{0});

@@ -1,6 +1,8 @@
 #include "fedq/model/quota.h"
 
 #include <array>
+#include <cassert>
+#include <cmath>
 
 namespace fedq {
 
@@ -11,6 +13,15 @@ __int128 divisor_of(Percentage percentage) {
     return divisors;
   }();
   return kDivisors[percentage.decimals];
+}
+
+Percentage to_percentage(double percent) {
+  constexpr int kSignificantDigits = 15;
+  assert(percent >= 0 && percent <= 1e15);
+  if (percent <= 0) return {};
+  const int whole_digits = static_cast<int>(std::floor(std::log10(percent))) + 1;
+  const int decimals = std::clamp(kSignificantDigits - whole_digits, 0, Percentage::kMostDecimals);
+  return Quota::of(Percentage{std::llround(percent * std::pow(10.0L, decimals)), decimals}).percentage();
 }
 
 Amount percentage_of(Percentage percentage, Amount whole) {

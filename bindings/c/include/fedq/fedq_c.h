@@ -57,7 +57,7 @@ typedef struct {
 
 /* One of a scenario's settings, under its key there.
  *
- *   sub_cluster and queue  userLimit, appliedUserLimit, priority, weight, minShare, preemptable, atAmLimit,
+ *   sub_cluster and queue  userLimit, appliedUserLimit, priority, weight, users, preemptable, atAmLimit,
  *                          atApplicationLimit, closed, frozen, autoCreate, unlabelled
  *   sub_cluster alone      schedulesBy, ranksBy, frozen, draining, tied, shareable, placementRules
  *   queue alone            the global priority, weight and pooled

@@ -16,13 +16,6 @@ double present_user_limit(const UserLimit& limit, const std::optional<Activity>&
                           : std::max(limit.of_all, static_cast<double>(newcomers) * limit.of_one);
 }
 
-/// Its guarantee is the greater of its min share and its steady fair share.
-std::optional<double> min_share(const SchedulerQueue& queue) {
-  if (queue.guaranteed.empty() || queue.configured.min[kMemory] >= queue.guaranteed[kMemory])
-    return std::nullopt;
-  return static_cast<double>(queue.configured.min[kMemory]) / static_cast<double>(queue.guaranteed[kMemory]);
-}
-
 /// The Fair Scheduler does not count an unmanaged master towards the masters' share.
 bool waits_only_unmanaged(const std::optional<Activity>& leaf, const Applications& applications) {
   return leaf && leaf->waiting_unmanaged >= applications.waiting;
@@ -44,7 +37,10 @@ std::vector<CellSettings> cell_rules(const Scheduler& scheduler, std::span<const
     cell.auto_create = queue.auto_create;
     cell.priority = queue.sharing.priority;
     cell.weight = queue.sharing.weight;
-    if (scheduler.ranks_by_memory && position > 0) cell.min_share = min_share(queue);
+    if (is_fair && position > 0) {
+      const bool divides_all = scheduler.queues[queue.parent].sharing.divides_all_resources;
+      cell.steady_share = divides_all ? SchedulesBy::kAll : SchedulesBy::kMemory;
+    }
     runs_too_many[position] = runs_too_many[queue.parent] || count.held_back > 0;
     if (queue.has_children) continue;
 

@@ -14,6 +14,8 @@ namespace fedq {
 /// By resource name. An amount that is left out is 0, and a quota that is left out is not stated.
 using AmountMap = std::map<std::string, Amount, std::less<>>;
 using QuotaMap = std::map<std::string, Quota, std::less<>>;
+/// In a `QuotaMap`: the name for a percentage of each resource that the map does not name.
+inline constexpr const char* kEveryResource = "";
 
 /// Each field that is set replaces the old value whole. The queue and its ancestors are added if need be.
 struct CellChange {
@@ -21,8 +23,11 @@ struct CellChange {
   std::string queue;
   std::optional<QuotaMap> guaranteed;
   std::optional<QuotaMap> max;
-  /// Here a resource that is left out has its baseline in force.
+  /// The Fair Scheduler's min share.
+  std::optional<AmountMap> min;
+  /// In these two, a resource that is left out has its baseline in force.
   std::optional<AmountMap> applied;
+  std::optional<AmountMap> applied_max;
   /// These three count where the queue is a leaf.
   std::optional<AmountMap> used;
   std::optional<AmountMap> pending;
@@ -40,7 +45,8 @@ struct CellChange {
   std::optional<std::optional<double>> user_limit;
   std::optional<std::optional<double>> applied_user_limit;
   std::optional<std::optional<double>> weight;
-  std::optional<std::optional<double>> min_share;
+  std::optional<std::optional<double>> users;
+  std::optional<std::optional<SchedulesBy>> steady_share;
   std::optional<std::optional<std::string>> default_label;
 
   bool operator==(const CellChange&) const = default;
@@ -60,6 +66,7 @@ struct SubClusterChange {
   std::optional<SchedulesBy> ranks_by;
   std::optional<bool> shareable;
   std::optional<bool> placement_rules;
+  std::optional<bool> amounts_first;
   /// These two are of its root queue.
   std::optional<bool> auto_create;
   std::optional<bool> closed;

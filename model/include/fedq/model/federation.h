@@ -17,6 +17,7 @@ namespace fedq {
 
 struct Load;
 struct Quotas;
+struct UnroutableWork;
 
 struct SubCluster : SubClusterSettings {
   std::string id;
@@ -121,6 +122,8 @@ class Federation {
   const std::vector<std::string>& absent_allowed(QueueId queue) const;
   const std::vector<std::string>& absent_needs(QueueId queue) const;
   const std::vector<AbsentQueue>& absent_queues() const;
+  /// It is in no cell. Include "fedq/model/unroutable_work.h" to read it.
+  const std::vector<UnroutableWork>& unroutable_work() const;
 
   Amount capacity(ResourceId resource) const;
   Amount capacity(SubClusterId sub_cluster, ResourceId resource) const;

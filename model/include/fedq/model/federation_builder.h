@@ -20,6 +20,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "fedq/model/federation.h"
 
@@ -59,7 +60,9 @@ class CellEditor {
   /// `Quota()` takes the statement back.
   CellEditor guaranteed(ResourceKey resource, Quota quota) const;
   CellEditor max(ResourceKey resource, Quota quota) const;
+  CellEditor min(ResourceKey resource, Amount amount) const;
   CellEditor applied(ResourceKey resource, Amount amount) const;
+  CellEditor applied_max(ResourceKey resource, Amount amount) const;
   /// These count on leaves. On a parent they are only compared with the sum of its children's.
   CellEditor used(ResourceKey resource, Amount amount) const;
   CellEditor pending(ResourceKey resource, Amount amount) const;
@@ -80,21 +83,20 @@ class CellEditor {
   CellEditor priority(std::int32_t priority) const {
     return state_setting(*this, &CellSettings::priority, priority);
   }
-  /// In these three, `std::nullopt` takes the statement back.
+  /// In these two, `std::nullopt` takes the statement back.
   CellEditor user_limit(std::optional<double> factor) const {
     return state_setting(*this, &CellSettings::user_limit, factor);
   }
   CellEditor weight(std::optional<double> weight) const {
     return state_setting(*this, &CellSettings::weight, weight);
   }
-  CellEditor min_share(std::optional<double> part) const {
-    return state_setting(*this, &CellSettings::min_share, part);
-  }
 
   /// These take back what was stated, for every resource.
   CellEditor clear_guaranteed() const;
   CellEditor clear_max() const;
+  CellEditor clear_min() const;
   CellEditor clear_applied() const;
+  CellEditor clear_applied_max() const;
   CellEditor clear_used() const;
   CellEditor clear_pending() const;
 
@@ -208,6 +210,8 @@ class FederationBuilder {
   FederationBuilder& warn(std::string warning);
   /// It is dropped once a sub-cluster has that queue.
   FederationBuilder& absent_queue(AbsentQueue queue);
+  /// Replaces the list.
+  FederationBuilder& unroutable_work(std::vector<UnroutableWork> work);
 
   /// `memory` and `vCores` stand for `memory-mb` and `vcores`.
   ResourceKey resource(std::string_view name);

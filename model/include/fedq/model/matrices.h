@@ -26,7 +26,10 @@ struct Quotas {
   std::vector<Amount> capacity;  ///< By sub-cluster.
   QuotaMatrix guaranteed;
   QuotaMatrix max;
-  QuotaMatrix applied;                   ///< Amounts only. Empty if no cell states one.
+  /// These three hold only amounts. Each is empty if no cell states one.
+  QuotaMatrix min;
+  QuotaMatrix applied;
+  QuotaMatrix applied_max;
   std::vector<Quota> global_guaranteed;  ///< By queue.
   std::vector<Quota> global_max;         ///< By queue.
 };

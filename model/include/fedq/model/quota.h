@@ -61,6 +61,8 @@ class Quota {
 
 /// What the digits are divided by to give a fraction: 100 × 10^decimals.
 __extension__ __int128 divisor_of(Percentage percentage);
+/// To 15 significant digits, which leaves out the noise of arithmetic. Precondition: it is from 0 to 1e15.
+Percentage to_percentage(double percent);
 /// That part of `whole`, rounded down, and at most all of it.
 Amount percentage_of(Percentage percentage, Amount whole);
 

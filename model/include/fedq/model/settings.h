@@ -30,6 +30,8 @@ struct SubClusterSettings {
   bool shareable = false;
   /// A placement rule may choose the queue of a submission that names none.
   bool placement_rules = false;
+  /// A percentage of a guarantee is of what the siblings' amounts leave, as in mixed queue modes.
+  bool amounts_first = false;
 
   bool operator==(const SubClusterSettings&) const = default;
 };
@@ -38,7 +40,8 @@ struct SubClusterSettings {
 /// structured binding fails to compile until it names every member.
 constexpr void for_each_setting(ConstOrNot<SubClusterSettings> auto& settings, const auto& visit,
                                 auto&... others) {
-  auto& [frozen, draining, tied, schedules_by, ranks_by, shareable, placement_rules] = settings;
+  auto& [frozen, draining, tied, schedules_by, ranks_by, shareable, placement_rules, amounts_first] =
+      settings;
   visit("frozen", frozen, others.frozen...);
   visit("draining", draining, others.draining...);
   visit("tied", tied, others.tied...);
@@ -46,6 +49,7 @@ constexpr void for_each_setting(ConstOrNot<SubClusterSettings> auto& settings, c
   visit("ranksBy", ranks_by, others.ranks_by...);
   visit("shareable", shareable, others.shareable...);
   visit("placementRules", placement_rules, others.placement_rules...);
+  visit("amountsFirst", amounts_first, others.amounts_first...);
 }
 
 /// Of one queue in one sub-cluster.
@@ -60,6 +64,9 @@ struct CellSettings {
   /// The queue may not use this partition's label. What it and those below it hold is unlabelled work on idle
   /// nodes, which gives way to all other work. For labelled work its max is 0, whatever it states.
   bool unlabelled = false;
+  /// Its guarantee is the Fair Scheduler's steady share, which follows from its weight, min and max. Its
+  /// parent's policy divides these resources, and the others follow memory.
+  std::optional<SchedulesBy> steady_share;
   std::int32_t priority = 0;  ///< Among siblings that have their guarantees, the highest borrows first.
   /// Of a leaf: the multiple of its guarantee that its present users may hold together.
   std::optional<double> user_limit;
@@ -67,8 +74,8 @@ struct CellSettings {
   std::optional<double> applied_user_limit;
   /// Its part among its siblings, as in the Fair Scheduler: the guarantee is a floor, and no head start.
   std::optional<double> weight;
-  /// Where queues are ranked by memory: the part of its guarantee that is served before weights count.
-  std::optional<double> min_share;
+  /// Of a leaf: its user limit divided by the `user-limit-factor`, which is about how many users it has.
+  std::optional<double> users;
   /// The partition in which its applications run unless they name one. Those below it inherit it.
   std::optional<std::string> default_label;
 
@@ -79,8 +86,8 @@ struct CellSettings {
 };
 
 constexpr void for_each_setting(ConstOrNot<CellSettings> auto& settings, const auto& visit, auto&... others) {
-  auto& [closed, frozen, auto_create, preemptable, at_am_limit, at_application_limit, unlabelled, priority,
-         user_limit, applied_user_limit, weight, min_share, default_label] = settings;
+  auto& [closed, frozen, auto_create, preemptable, at_am_limit, at_application_limit, unlabelled,
+         steady_share, priority, user_limit, applied_user_limit, weight, users, default_label] = settings;
   visit("closed", closed, others.closed...);
   visit("frozen", frozen, others.frozen...);
   visit("autoCreate", auto_create, others.auto_create...);
@@ -88,11 +95,12 @@ constexpr void for_each_setting(ConstOrNot<CellSettings> auto& settings, const a
   visit("atAmLimit", at_am_limit, others.at_am_limit...);
   visit("atApplicationLimit", at_application_limit, others.at_application_limit...);
   visit("unlabelled", unlabelled, others.unlabelled...);
+  visit("steadyShare", steady_share, others.steady_share...);
   visit("priority", priority, others.priority...);
   visit("userLimit", user_limit, others.user_limit...);
   visit("appliedUserLimit", applied_user_limit, others.applied_user_limit...);
   visit("weight", weight, others.weight...);
-  visit("minShare", min_share, others.min_share...);
+  visit("users", users, others.users...);
   visit("defaultLabel", default_label, others.default_label...);
 }
 

@@ -1,0 +1,62 @@
+// An XML file as a tree, with what Hadoop's own parsers do for it: encodings, entities and XInclude.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fedq::queues {
+
+/// Offsets into a file's own bytes, in whatever encoding it has.
+struct ByteRange {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+struct XmlElement {
+  /// Without a namespace or its prefix.
+  std::string name;
+  std::map<std::string, std::string, std::less<>> attributes;
+  /// In UTF-8 and not trimmed: all the text and CDATA directly in it.
+  std::string text;
+  /// Only the text before its first comment, CDATA section or child.
+  std::string first_text;
+  /// An `xi:include` is replaced by the root of the file that it names, or by its fallback.
+  std::vector<XmlElement> children;
+
+  /// The file that it stands in, for messages.
+  std::shared_ptr<const std::string> source_name;
+  std::size_t line = 0;
+  /// With its tags, and between them. Both are empty if it came from an entity or another file. `content` is
+  /// also empty for an element that is one tag.
+  std::optional<ByteRange> whole;
+  std::optional<ByteRange> content;
+
+  /// Such as `capacity-scheduler.xml:12`. It is safe for a terminal.
+  std::string place() const;
+};
+
+struct XmlComment {
+  std::string text;
+  ByteRange whole;
+};
+
+struct XmlDocument {
+  XmlElement root;
+  /// Those of the main file, in order.
+  std::vector<XmlComment> comments;
+  /// That of the main file, by a name that iconv knows.
+  std::string encoding;
+};
+
+/// Entities and includes may name files in `folder` or below it, and none if there is no folder. Throws an
+/// `InputError` that names the file, the line and the cause.
+XmlDocument parse_xml(std::string_view bytes, std::string_view source_name,
+                      const std::optional<std::filesystem::path>& folder);
+
+}  // namespace fedq::queues
