@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "fedq/engine/weights.h"
+#include "fedq/engine/what_if.h"
 #include "fedq/model/delta.h"
-#include "fedq/model/what_if.h"
 
 #include "support/small_scenario.h"
 

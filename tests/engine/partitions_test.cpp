@@ -8,10 +8,10 @@
 #include "fedq/engine/shortfalls.h"
 #include "fedq/engine/solver.h"
 #include "fedq/engine/weights.h"
+#include "fedq/engine/what_if.h"
 #include "fedq/model/federation_builder.h"
 #include "fedq/model/honoured.h"
 #include "fedq/model/matrices.h"
-#include "fedq/model/what_if.h"
 
 #include "refusal.h"
 #include "support/small_scenario.h"

@@ -3,8 +3,8 @@
 
 #include "fedq/engine/solve.h"
 #include "fedq/engine/solver.h"
+#include "fedq/engine/what_if.h"
 #include "fedq/model/baseline.h"
-#include "fedq/model/what_if.h"
 
 #include "support/small_scenario.h"
 

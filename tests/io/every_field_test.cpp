@@ -5,10 +5,10 @@
 #include <gmock/gmock.h>
 
 #include "fedq/engine/snapshot.h"
+#include "fedq/engine/what_if.h"
 #include "fedq/io/scenario.h"
 #include "fedq/json/document.h"
 #include "fedq/model/baseline.h"
-#include "fedq/model/what_if.h"
 
 namespace fedq {
 namespace {

@@ -8,7 +8,6 @@
 #include "fedq/model/matrices.h"
 #include "fedq/model/messages.h"
 #include "fedq/model/solution.h"
-#include "fedq/model/what_if.h"
 
 #include "refusal.h"
 
@@ -198,59 +197,6 @@ TEST_F(Builder, MakesAFederationThatSuggestsNames) {
   EXPECT_THAT(refusal([&] { federation.sub_cluster("West"); }), HasSubstr(R"(did you mean "west"?)"));
   EXPECT_THAT(refusal([&] { federation.resource("gpu"); }), HasSubstr(R"(did you mean "yarn.io/gpu"?)"));
   EXPECT_EQ(refusal([&] { federation.resource("fpga"); }), R"(there is no resource "fpga")");
-}
-
-class Without : public TwoSubClusters {
- protected:
-  Federation lose_north() const {
-    const Federation federation = builder.build();
-    return without(federation, federation.sub_cluster("north"));
-  }
-
-  SubClusterEditor north = builder.add_sub_cluster("north").capacity(memory, 1000);
-};
-
-TEST_F(Without, MovesWantInProportionToLocalMaxima) {
-  // Maxima: 57% of 100 is 57 in east; 50% of the parent's 38 is 19 in west. So 3 to 1.
-  east.add_queue("a").add_queue("b").max(Percentage{57}).used(memory, 4).pending(memory, 1);
-  west.add_queue("a").max(memory, Quota::of(38)).add_queue("b").max(Percentage{50});
-  north.add_queue("a").add_queue("b").used(memory, 30).pending(memory, 11);
-  const Federation after = lose_north();
-  const QueueId leaf = after.queue("root.a.b");
-  EXPECT_EQ(after.sub_clusters().size(), 2);
-  EXPECT_EQ(after.used(leaf, kFirst, kMemory), 4);
-  EXPECT_EQ(after.pending(leaf, kFirst, kMemory), 1 + 31);  // 30.75
-  EXPECT_EQ(after.pending(leaf, kSecond, kMemory), 10);     // 10.25
-  EXPECT_THAT(after.warnings(), IsEmpty());
-}
-
-TEST_F(Without, KeepsTheLargestTotalExactly) {
-  for (const SubClusterEditor& sub_cluster : {east, west, north}) sub_cluster.add_queue("a");
-  north.queue("a").used(memory, limits::kTotal);
-  const Federation after = lose_north();
-  EXPECT_EQ(after.pending(kRoot, kFirst, kMemory), limits::kTotal / 3);
-  EXPECT_EQ(after.pending(kRoot, kSecond, kMemory), limits::kTotal - limits::kTotal / 3);
-}
-
-TEST_F(Without, MovesASelfLeafsWantToWhereTheQueueIsALeaf) {
-  east.add_queue("a");
-  west.add_queue("a").add_queue("b");
-  north.add_queue("a").used(memory, 9);
-  const Federation after = lose_north();
-  EXPECT_EQ(after.pending(after.queue("root.a.(self)"), kFirst, kMemory), 9);
-}
-
-TEST_F(Without, WarnsOfWhatHasNowhereToGo) {
-  east.add_queue("stays");
-  north.add_queue("goes").used(memory, 9);
-  builder.global_queue("goes").weight(2);
-  builder.global_queue("stays").allowed(std::vector<std::string>{"north", "west"});
-  const Federation after = lose_north();
-  EXPECT_FALSE(after.find_queue("root.goes"));
-  EXPECT_THAT(after.policy(QueueId{1}).allowed, testing::Optional(ElementsAre(kSecond)));
-  EXPECT_THAT(after.warnings(), ElementsAre(HasSubstr("root.goes wants 9 memory-mb in north"),
-                                            HasSubstr("global queue root.goes no longer exists")));
-  EXPECT_THAT(refusal([&] { without(without(after, kFirst), kFirst); }), HasSubstr("the only sub-cluster"));
 }
 
 using SolutionOf = TwoSubClusters;

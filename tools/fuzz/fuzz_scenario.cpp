@@ -12,12 +12,12 @@
 #include "fedq/engine/capacity.h"
 #include "fedq/engine/explain.h"
 #include "fedq/engine/solve.h"
+#include "fedq/engine/what_if.h"
 #include "fedq/io/explanation.h"
 #include "fedq/io/scenario.h"
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 #include "fedq/model/stranded.h"
-#include "fedq/model/what_if.h"
 
 namespace fedq {
 namespace {

@@ -33,6 +33,7 @@ Result to_result(const Solution& solution) {
   for (const SubClusterId id : federation.sub_clusters()) result.sub_clusters.push_back(federation.name(id));
   for (const QueueId id : federation.queues())
     result.queues.push_back({federation.path(id), figures_of(solution, id), solution.share(id).value_or(0)});
+  result.unroutable_work = federation.unroutable_work();
   for (const Solution& other : solution.partitions()) result.partitions.push_back(to_result(other));
   return result;
 }

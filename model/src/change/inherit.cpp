@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "change/editor_of.h"
+#include "fedq/model/editor_of.h"
 
 namespace fedq::model {
 namespace {

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
+#include "fedq/model/editor_of.h"
 #include "fedq/model/scheduler_rules.h"
-
-#include "change/editor_of.h"
 
 namespace fedq {
 

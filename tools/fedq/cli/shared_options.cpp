@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "fedq/engine/what_if.h"
 #include "fedq/io/scenario.h"
 #include "fedq/model/error.h"
 #include "fedq/model/partitions.h"
-#include "fedq/model/what_if.h"
 
 namespace fedq::cli {
 

@@ -7,6 +7,7 @@
 #include "fedq/engine/solve.h"
 #include "fedq/engine/solver.h"
 #include "fedq/engine/weights.h"
+#include "fedq/engine/what_if.h"
 #include "fedq/io/scenario.h"
 #include "fedq/io/solution.h"
 #include "fedq/io/weights.h"

@@ -10,6 +10,7 @@
 
 #include "fedq/io/quantity.h"
 #include "fedq/model/solution.h"
+#include "fedq/model/unroutable_work.h"
 
 namespace fedq {
 
@@ -37,6 +38,7 @@ struct Result {
   std::string partition;
   /// The others, none of which carries any.
   std::vector<Result> partitions;
+  std::vector<UnroutableWork> unroutable_work;
 
   bool has_shares() const { return fairness == Fairness::kDominant && !omits_shares; }
 };

@@ -7,11 +7,11 @@
 #include <fmt/format.h>
 
 #include "fedq/documents/json.h"
+#include "fedq/engine/what_if.h"
 #include "fedq/io/scenario.h"
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 #include "fedq/model/partitions.h"
-#include "fedq/model/what_if.h"
 
 #include "what_if/budget.h"
 

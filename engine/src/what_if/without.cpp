@@ -1,10 +1,10 @@
-#include "fedq/model/what_if.h"
-
 #include <algorithm>
 
 #include <fmt/core.h>
 
+#include "fedq/engine/what_if.h"
 #include "fedq/model/apportion.h"
+#include "fedq/model/editor_of.h"
 #include "fedq/model/error.h"
 #include "fedq/model/federation_builder.h"
 #include "fedq/model/limits.h"
@@ -12,8 +12,6 @@
 #include "fedq/model/messages.h"
 #include "fedq/model/partitions.h"
 #include "fedq/model/unlabelled.h"
-
-#include "change/editor_of.h"
 
 namespace fedq {
 namespace {
@@ -144,6 +142,12 @@ Federation remove_from_partition(Federation partition, std::string_view lost, co
 }
 
 }  // namespace
+
+Federation without(const Federation& federation, std::span<const std::string> lost) {
+  Federation rest = federation;
+  for (const std::string& id : lost) rest = without(rest, std::string_view(id));
+  return rest;
+}
 
 Federation without(const Federation& federation, SubClusterId lost) {
   return without(federation, federation.name(lost));
