@@ -12,6 +12,9 @@
 
 namespace fedq::queues {
 
+/// Of a file together with all that it includes.
+inline constexpr std::size_t kMostXmlBytes = std::size_t{64} << 20;
+
 /// Offsets into a file's own bytes, in whatever encoding it has.
 struct ByteRange {
   std::size_t begin = 0;
@@ -21,13 +24,18 @@ struct ByteRange {
 struct XmlElement {
   /// Without a namespace or its prefix.
   std::string name;
+  std::string prefix;
   std::map<std::string, std::string, std::less<>> attributes;
   /// In UTF-8 and not trimmed: all the text and CDATA directly in it.
   std::string text;
-  /// Only the text before its first comment, CDATA section or child.
+  /// Its first node, in a DOM without comments: a CDATA section, or the text before the first one or the
+  /// first child. The Fair Scheduler reads no more than this.
   std::string first_text;
-  /// An `xi:include` is replaced by the root of the file that it names, or by its fallback.
+  /// An `xi:include` is replaced by the root of the file that it names and by what is in its fallback. Hadoop
+  /// reads a fallback even where the file is there.
   std::vector<XmlElement> children;
+  /// Whether it stands for an `xi:include`.
+  bool is_included = false;
 
   /// The file that it stands in, for messages.
   std::shared_ptr<const std::string> source_name;
