@@ -211,8 +211,8 @@ class ConfigReader {
 
   void read_sub_cluster(Value entry) {
     if (entry.find("capacity")) entry.refuse("this is a scenario's sub-cluster; a config's has \"urls\"");
-    const auto [id, urls, connection, frozen, draining, auto_create] =
-        entry.fields({"id", "urls", "connection", "frozen", "draining", "autoCreate"});
+    const auto [id, urls, connection, frozen, draining, auto_create, queue_file] =
+        entry.fields({"id", "urls", "connection", "frozen", "draining", "autoCreate", "queueFile"});
     const std::string name(entry.require(id, "id").text());
     entry.find("id").blame([&] { trial_.add_sub_cluster(name); });
     if (const Value keytab = connection.find("keytab")) {
@@ -223,6 +223,7 @@ class ConfigReader {
     const SubCluster marks{{.frozen = frozen && frozen.boolean(), .draining = draining && draining.boolean()},
                            name};
     config_.sub_clusters.back().frozen = marks.frozen;
+    config_.sub_clusters.back().queue_file = read_path(queue_file);
     if (marks.frozen || marks.draining) marked_.push_back(marks);
     if (auto_create) config_.auto_create[name] = read_queue_paths(auto_create);
   }

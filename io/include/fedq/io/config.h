@@ -26,6 +26,8 @@ struct Config {
     /// The shared settings, with its own laid over them.
     yarn::Connection connection;
     bool frozen = false;
+    /// The file that is deployed to its scheduler, for `apply` to rewrite. Empty if there is none.
+    std::filesystem::path queue_file;
   };
 
   /// What is not stated is left to the defaults of the coordinator and the feeds.

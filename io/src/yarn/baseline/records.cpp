@@ -192,7 +192,8 @@ std::optional<RunRecord> read_run(const Properties& properties) {
   const json::Value run = document.root();
   const std::int64_t time = json::to_integer(text_of(run, "time")).value_or(-1);
   if (time < 0) refuse_damaged(name);
-  return RunRecord{time, texts_of(run, "members"), texts_of(run, "changed")};
+  return RunRecord{time, texts_of(run, "members"), texts_of(run, "changed"), texts_of(run, "files"),
+                   text_of(run, "owner")};
 }
 
 std::string to_text(const RunRecord& run) {
@@ -201,6 +202,8 @@ std::string to_text(const RunRecord& run) {
     json.key("time").integer(run.time_ms);
     json.key("members").array(run.members, write_id);
     json.key("changed").array(run.changed, write_id);
+    if (!run.files.empty()) json.key("files").array(run.files, write_id);
+    if (!run.owner.empty()) json.key("owner").text(run.owner);
   });
 }
 

@@ -44,7 +44,9 @@ void pass_warnings(const Federation& read, const Warn& warn) {
 
 }  // namespace
 
-Applier::Applier(const Cluster& cluster) : cluster_(cluster), options_(apply_options_of(cluster)) {
+Applier::Applier(const Cluster& cluster, Files files)
+    : cluster_(cluster), options_(apply_options_of(cluster)) {
+  options_.rewrites_files = files == Files::kRewrite;
   if (!cluster.is_all_live())
     throw InputError("apply needs live ResourceManagers; for saved replies, use snapshot and rebalance");
   if (options_.state_folder.empty())

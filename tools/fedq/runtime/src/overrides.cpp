@@ -52,6 +52,9 @@ RebalanceOptions RebalanceOverrides::laid_over(RebalanceOptions options) const {
 Config Overrides::laid_over(Config config) const {
   if (!live.empty() || !saved.empty()) config.sub_clusters = live_entries(live, config);
   for (Config::SubCluster& entry : config.sub_clusters) lay_over_connection(entry.connection, connection);
+  for (Config::SubCluster& entry : config.sub_clusters) {
+    if (queue_files.contains(entry.id)) entry.queue_file = queue_files.at(entry.id);
+  }
   lay_over_connection(config.connection, connection);
   // Saved replies are read where the cluster cannot be reached.
   if (router || config.sub_clusters.empty()) config.router = router;

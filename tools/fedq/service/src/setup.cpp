@@ -75,7 +75,7 @@ void SetupReader::open_cluster(Setup& setup) {
   setup.hosts.allowed.insert(setup.hosts.allowed.end(), config.allowed_hosts.begin(),
                              config.allowed_hosts.end());
   if (options_.audit_period.count() > 0) setup.audited = cluster.with_own_connections();
-  if (options_.apply_period) setup.applier.emplace(cluster);
+  if (options_.apply_period) setup.applier.emplace(cluster, runtime::Applier::Files::kOnlyRead);
   setup.subscription.emplace(cluster.start_coordinator(), cluster.coordinator_options().stale_after);
 }
 

@@ -76,6 +76,10 @@ struct RunRecord {
   std::vector<std::string> members;
   /// The members that it set out to change.
   std::vector<std::string> changed;
+  /// The members whose queues it read from files.
+  std::vector<std::string> files;
+  /// In a file: the member whose file it is.
+  std::string owner;
 };
 
 /// Empty if there is none. Throws a `ClusterError` if it is damaged.

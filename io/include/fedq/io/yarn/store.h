@@ -73,6 +73,8 @@ class ConfigurationStore {
   virtual std::optional<std::string> write(std::span<const SettingChange> changes) = 0;
 };
 
+class FileStore;
+
 /// A sub-cluster whose queues fedq can read and change.
 struct ApplyTarget {
   std::string id;
@@ -82,6 +84,8 @@ struct ApplyTarget {
   std::shared_ptr<ConfigurationStore> store;
   /// A rebalancing leaves it alone, and goes ahead even if its store turns the caller away.
   bool frozen = false;
+  /// Its `store` again, if that is a file. `with_queue_file` sets it.
+  std::shared_ptr<FileStore> file;
 };
 
 }  // namespace fedq::yarn

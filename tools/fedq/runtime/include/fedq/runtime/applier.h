@@ -43,8 +43,11 @@ struct ApplyListener {
 /// It has connections of its own, which serve one call at a time.
 class Applier {
  public:
+  /// What is done with the sub-clusters' queue files. A rewritten one is in force only once it is deployed.
+  enum class Files : std::uint8_t { kRewrite, kOnlyRead };
+
   /// Sends nothing. Throws an `InputError` unless every sub-cluster is live and there is a state folder.
-  explicit Applier(const Cluster& cluster);
+  explicit Applier(const Cluster& cluster, Files files = Files::kRewrite);
 
   /// Plans and, unless it is a dry run, carries out. An unfinished earlier run is settled first. Throws a
   /// `ClusterError` if a sub-cluster cannot be read or changed, and what `Cluster::check_identities` does.

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -77,6 +78,9 @@ struct Overrides {
   std::optional<std::chrono::milliseconds> min_uptime;
   /// An apply goes ahead though someone has edited a setting that fedq wrote.
   bool overwrite_edits = false;
+  /// By sub-cluster, the file that an apply rewrites. One that has no ResourceManager can only be restored or
+  /// adopted.
+  std::map<std::string, std::filesystem::path> queue_files;
 
   /// Replaces those of the config's fields that are overridden. Settings that no config has are left out.
   Config laid_over(Config config) const;

@@ -1,5 +1,5 @@
-// Writes rebalanced guarantees to Capacity Schedulers, and takes them back. docs/applying.md is the manual.
-// This header belongs to the library fedq::apply, which is part of fedq::fedq.
+// Writes rebalanced guarantees to schedulers or to their files, and takes them back. docs/applying.md is the
+// manual. This header belongs to the library fedq::apply, which is part of fedq::fedq.
 //
 //   const ApplyPlan plan = plan_rebalancing(targets, options);  // only reads
 //   if (plan.refusals.empty()) carry_out(plan, targets, options);
@@ -51,6 +51,9 @@ struct ApplyOptions {
   /// How the targets are read for a rebalancing.
   FederationSettings federation;
   FeedOptions feeds;
+  /// Turn it off where nobody would deploy a rewritten file. Files are then only read, and their sub-clusters
+  /// are frozen.
+  bool rewrites_files = true;
 };
 
 struct ApplyPlan {
@@ -78,6 +81,8 @@ struct ApplyPlan {
     std::vector<std::string> notes;
     /// Of `kPromise`: the settings of the baseline that change.
     std::vector<SettingChange> promises;
+    /// The file that gets the changes. Empty if the ResourceManager does.
+    std::filesystem::path file;
   };
   /// What a rebalancing of all partitions does on one label. The plan's own `preemptable`, `before` and
   /// `after` are then the default partition's.
