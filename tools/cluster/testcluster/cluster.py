@@ -174,6 +174,26 @@ class Cluster:
             put = ["--request", "PUT", "--header", "Content-Type: application/xml", "--data-raw", body]
             self.request(name, "/ws/v1/cluster/scheduler-conf?user.name=fedq", *put)
 
+    def queue_file(self, name: str) -> Path:
+        """Where the sub-cluster's active ResourceManager reads its queues, unless it has a store."""
+        file = "allocations.xml" if self.options.layout(name).fair else "capacity-scheduler.xml"
+        return self.folder / self.active(name) / file
+
+    def load_queues(self, name: str, contents: bytes) -> str:
+        """Replaces that file and refreshes the queues. Returns the reason if the scheduler refuses it."""
+        file = self.queue_file(name)
+        server = Server(file.parent)
+        draft, request = file.with_suffix(".new"), server.folder / "refresh-queues"
+        logged = server.log.stat().st_size
+        draft.write_bytes(contents)
+        draft.replace(file)
+        request.touch()
+        server.wait_until(lambda: not request.exists())
+        # The Fair Scheduler only logs its refusal, and the cause is on the next line.
+        news = server.log.read_bytes()[logged:].decode(errors="replace")
+        cause = news.partition("FairScheduler: Failed to reload allocations file\n")[2].partition("\n")[0]
+        return (server.folder / "refusal").read_text() or cause
+
     def request(self, name: str, target: str, *curl_options: str) -> str:
         """The reply of the sub-cluster's active ResourceManager."""
         curl = ["curl", "--silent", "--show-error", "--fail-with-body", "--noproxy", "*", "--max-time", "120"]

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "fedq/io/queues.h"
 #include "fedq/io/yarn/store.h"
@@ -29,8 +30,10 @@ struct XmlProperties {
 /// is final, and an empty one is passed over. A name that is final and has no value is in `elements` alone.
 XmlProperties xml_properties(const XmlDocument& document);
 /// The same properties, with each `${variable}` replaced by the property that it names. One that they do not
-/// define stays as it is.
+/// define stays as it is. Throws an `InputError` if that makes too much text.
 yarn::Properties with_variables_replaced(const yarn::Properties& properties);
+/// The name in the first `${variable}`, as a part of `text`. Empty if there is none.
+std::string_view first_variable(std::string_view text);
 
 /// Both throw an `InputError` for what Hadoop would refuse at any capacity.
 QueueFile capacity_scheduler_file(const XmlDocument& document);

@@ -1,6 +1,7 @@
 package fedq.cluster;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -12,6 +13,7 @@ import org.apache.hadoop.ha.HAServiceProtocol.RequestSource;
 import org.apache.hadoop.ha.HAServiceProtocol.StateChangeRequestInfo;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshQueuesRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.ApplicationMasterLauncher;
@@ -20,8 +22,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Runs one ResourceManager and, while it is active, the fleet that a file describes.
  *
- * <p>It reports in status.json in its working folder, and steps down when a file named step-down
- * appears there.
+ * <p>It reports in status.json in its working folder. A file named step-down there makes it step
+ * down. One named refresh-queues makes it do that, and is removed once the file refusal has the
+ * reason why it failed, or is empty.
  */
 public final class Main {
   private static final long TICK_MILLIS = 100;
@@ -71,6 +74,11 @@ public final class Main {
       if (Files.deleteIfExists(Paths.get("step-down"))) {
         stepDown();
       }
+      Path request = Paths.get("refresh-queues");
+      if (Files.exists(request)) {
+        Files.write(Paths.get("refusal"), refreshQueues().getBytes(StandardCharsets.UTF_8));
+        Files.delete(request);
+      }
       Fleet wanted = Json.MAPPER.readValue(fleetFile.toFile(), Fleet.class);
       Status status;
       // Changes between active and standby hold this lock.
@@ -109,6 +117,19 @@ public final class Main {
         .getRMAdminService()
         .transitionToStandby(new StateChangeRequestInfo(RequestSource.REQUEST_BY_USER_FORCED));
     Adapter.rejoinElection(context);
+  }
+
+  /** Does what {@code yarn rmadmin -refreshQueues} does, and returns the reason if that fails. */
+  private String refreshQueues() {
+    try {
+      resourceManager
+          .getRMContext()
+          .getRMAdminService()
+          .refreshQueues(RefreshQueuesRequest.newInstance());
+      return "";
+    } catch (IOException | YarnException | RuntimeException refusal) {
+      return refusal.toString();
+    }
   }
 
   private void report(Status status) throws IOException {
