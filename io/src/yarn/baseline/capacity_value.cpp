@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -29,6 +30,18 @@ bool read_entry(std::string_view entry, std::span<const ResourceType> resources,
   return true;
 }
 
+/// The percentage with the fewest decimals that makes `part` of `whole`, when it is rounded down.
+double simplest_percent(Amount part, Amount whole) {
+  const double unit = 100 / static_cast<double>(whole);
+  const double least = static_cast<double>(part) * unit;
+  double scale = 1;
+  for (int decimals = 0; decimals < 12; ++decimals, scale *= 10) {
+    const double percent = std::ceil((least - unit * 1e-3) * scale) / scale;
+    if (percent < least + unit * (1 - 1e-3)) return std::max(percent, 0.0);
+  }
+  return least;
+}
+
 }  // namespace
 
 CapacityValue parse_capacity(std::string_view text, std::span<const ResourceType> resources) {
@@ -49,6 +62,40 @@ CapacityValue parse_capacity(std::string_view text, std::span<const ResourceType
   // The scheduler discards a vector without memory.
   if (value.amounts[kMemory] == 0) std::ranges::fill(value.amounts, 0);
   return value;
+}
+
+CapacityValue parse_max_capacity(std::string_view text, std::span<const ResourceType> resources) {
+  text = json::trimmed(text);
+  CapacityValue value = parse_capacity(text, resources);
+  if (text.empty() || json::to_number(text) == -1 || (value.mode == QueueMode::kAbsolute && value.is_zero()))
+    return {QueueMode::kPercentage, 100};
+  return value.mode == QueueMode::kWeight ? CapacityValue{QueueMode::kMixed} : value;
+}
+
+CapacityValue max_in_tree(const Scheduler& scheduler, std::size_t position) {
+  if (position == 0) return {QueueMode::kPercentage, 100};
+  const SchedulerQueue& queue = scheduler.queues[position];
+  const SchedulerQueue& parent = scheduler.queues[queue.parent];
+  const Configured& configured = queue.configured;
+  const Amount max = queue.max[kMemory];
+  const Amount above = parent.max[kMemory];
+  const bool is_absolute = configured.mode == QueueMode::kAbsolute;
+  // A queue that states no amounts shows its parent's. In legacy queue mode, only an absolute one heeds them.
+  const Amount stated = configured.max.empty() ? 0 : configured.max[kMemory];
+  if (stated > 0 && (queue.parent == 0 || configured.max != parent.configured.max) &&
+      (is_absolute || max <= stated + stated / 1'000'000))
+    return {QueueMode::kAbsolute, 0, configured.max};
+  if (above == 0) return {QueueMode::kPercentage, is_absolute ? 100 : configured.max_percent};
+  if (max >= above) return {QueueMode::kPercentage, 100};
+
+  // Outside legacy queue mode, the tree's percentage is worked back from amounts that were rounded down.
+  const double error =
+      std::abs(configured.max_percent / 100 * static_cast<double>(above) - static_cast<double>(max));
+  const double noise = static_cast<double>(max) * 1e-6;
+  const bool is_short = std::round(configured.max_percent * 1e3) / 1e3 == configured.max_percent;
+  const bool is_typed = error <= 2 + noise && (is_short || error > noise);
+  return {QueueMode::kPercentage,
+          is_typed || !scheduler.is_3_4_or_later ? configured.max_percent : simplest_percent(max, above)};
 }
 
 std::string absolute_text(const Amounts& amounts, std::span<const ResourceType> resources) {

@@ -49,6 +49,10 @@ std::vector<CellSettings> cell_rules(const Scheduler& scheduler, std::span<const
       cell.user_limit = present_user_limit(*limit, at_tree[position], now[position]);
       if (limit->raise != 1) cell.applied_user_limit = *cell.user_limit * limit->raise;
     }
+    if (!is_fair) {
+      const double users = present_user_limit(queue.sharing.users, at_tree[position], now[position]);
+      if (users != 1) cell.users = users;
+    }
     // The counts are of all partitions, and a waiting master is pending in its own.
     const bool waits_elsewhere = !scheduler.partitions.empty() && queue.pending[kMemory] <= 0;
     if (count.waiting <= 0 || waits_elsewhere) continue;

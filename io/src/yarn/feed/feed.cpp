@@ -387,7 +387,9 @@ class ResourceManagerFeed final : public Feed {
     // A store that gave a baseline earlier and is hidden now has failed. The tree's promises may be
     // incomplete.
     if (is_hidden && has_seen_baseline_) throw ClusterError(stored.refusal);
-    if (is_hidden || !source_->has(Topic::kConfiguration)) return take_promises(trees, stored);
+    // Where the queues are kept in a file, only the tree shows what `apply` has written there.
+    if (stored.access != StoreAccess::kOpen || !source_->has(Topic::kConfiguration))
+      return take_promises(trees, stored);
     const Properties& properties = stored.properties;
     const Records records = read_records(properties);
     has_seen_baseline_ = !records.empty();

@@ -11,6 +11,7 @@
 #include "fedq/model/messages.h"
 
 #include "yarn/replies/admission.h"
+#include "yarn/replies/configured.h"
 #include "yarn/replies/node_labels.h"
 #include "yarn/replies/reply_parser.h"
 #include "yarn/replies/user_limit.h"
@@ -31,22 +32,6 @@ Amounts minus(Amounts amounts, const Amounts& part) {
     }
   }
   return amounts;
-}
-
-QueueMode mode_of(const QueueFields& fields) {
-  if (fields.mode == "weight") return QueueMode::kWeight;
-  if (fields.mode == "absolute" || fields.absolute) return QueueMode::kAbsolute;
-  return fields.mode.empty() || fields.mode == "percentage" ? QueueMode::kPercentage : QueueMode::kMixed;
-}
-
-bool has_amounts_apart(const QueueFields& fields, std::string_view partition) {
-  const QueueMode mode = mode_of(fields);
-  const PartitionFields* const entry = entry_for(fields.capacities, partition);
-  // The mode is the default partition's, and another partition may differ.
-  return mode == QueueMode::kAbsolute || mode == QueueMode::kMixed ||
-         (entry != nullptr &&
-          (entry->has_shares_apart ||
-           std::ranges::any_of(entry->configured_min, [](Amount amount) { return amount > 0; })));
 }
 
 /// A leaf counts its containers in the default partition and in all, reserved ones too. The difference is a
@@ -217,25 +202,34 @@ class SchedulerInterpreter {
     // Hadoop 3.1 goes on counting a container as pending once it runs on a lent node.
     if (!sent_.labels.empty() && queue.containers.pending > queue.pending[kVcores])
       queue.containers.pending = 0;
-    queue.configured.mode = mode_of(fields);
     const PartitionFields* const shares = entry_in(fields.capacities);
-    if (shares == nullptr) return;
-    queue.configured.percent = shares->capacity.value_or(0);
-    queue.configured.max_percent = shares->max_capacity.value_or(100);
-    if (shares->weight >= 0) queue.configured.weight = shares->weight;
-    queue.configured.min = filled(shares->configured_min);
-    queue.configured.max = filled(shares->configured_max);
+    queue.configured = read_configured(fields, shares, sent_.resources);
     if (&queue == scheduler_.queues.data()) {
-      queue.guaranteed = queue.max = scheduler_.capacity;
-    } else if (may_use_partition(fields)) {
+      if (shares != nullptr) queue.guaranteed = queue.max = scheduler_.capacity;
+      return;
+    }
+    queue.configured.may_use_partition = shares != nullptr && may_use_partition(fields);
+    if (shares != nullptr && queue.configured.may_use_partition) {
       queue.guaranteed = effective(shares->effective_min, shares->absolute_capacity, queue);
       queue.max = effective(shares->effective_max, shares->absolute_max_capacity, queue);
-      queue.sharing.user_limit = read_user_limit(fields, queue, scheduler_);
-      // The reply gives a `maxCapacity` of 0 as 100.
-      if (shares->absolute_max_capacity == 0 && scheduler_.queues[queue.parent].max[kMemory] > 0 &&
-          queue.configured.max_percent == 100 && queue.max[kMemory] == 0) {
-        queue.configured.max_percent = 0;
-      }
+      correct_max_percent(*shares, entry_in(sent_.queues[fields.parent].capacities), queue);
+    }
+    queue.sharing.user_limit = read_user_limit(fields, queue, scheduler_);
+    queue.sharing.users = count_users(fields, queue, scheduler_);
+  }
+
+  /// The reply gives a `maxCapacity` of 0 as 100. Outside legacy queue mode, each is 0 while there are no
+  /// nodes, but the absolute ones stay.
+  void correct_max_percent(const PartitionFields& own, const PartitionFields* parent,
+                           SchedulerQueue& queue) const {
+    Configured& configured = queue.configured;
+    if (configured.max_percent != 100 || queue.max[kMemory] > 0 || !own.absolute_max_capacity) return;
+    if (scheduler_.queues[queue.parent].max[kMemory] > 0) {
+      if (own.absolute_max_capacity == 0) configured.max_percent = 0;
+    } else if (configured.mode != QueueMode::kAbsolute && parent != nullptr &&
+               parent->absolute_max_capacity > 0) {
+      const double part = *own.absolute_max_capacity / parent->absolute_max_capacity.value_or(100);
+      configured.max_percent = std::round(std::clamp(part, 0.0, 1.0) * 1e6) / 1e4;
     }
   }
 

@@ -145,9 +145,8 @@ class SchedulerVisitor final : public ReplyVisitor {
         if (key == "vCores") (*amounts_)[kVcores] = integer(key, text);
         return;
       case Scope::kShare:
-        if (key != "resourceValue") return;
-        if (entry_.first_share.empty()) entry_.first_share = text;
-        entry_.has_shares_apart |= text != entry_.first_share;
+        if (key == "resourceName") entry_.shares.back().first = text;
+        if (key == "resourceValue") entry_.shares.back().second = text;
         return;
       case Scope::kInformation:
       case Scope::kSetting:
@@ -235,8 +234,10 @@ class SchedulerVisitor final : public ReplyVisitor {
       case Scope::kUserEntry:
         return open_in_users(key);
       case Scope::kShares:
-        if (key == "capacityVectorEntries") return Scope::kShare;
-        break;
+        if (key != "capacityVectorEntries") break;
+        entry_.shares.reserve(result_.resources.size());
+        entry_.shares.emplace_back();
+        return Scope::kShare;
       case Scope::kTemplate:
       case Scope::kLeafTemplate:
         information_ = {};

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "fedq/io/yarn/scheduler.h"
@@ -36,9 +37,12 @@ struct PartitionFields {
   Amounts steady_share;
   Amounts instantaneous_share;
   Amounts cluster;
-  /// Of its capacity vector: the first resource's value, and whether another's differs.
-  std::string_view first_share;
-  bool has_shares_apart = false;
+  /// Its capacity vector, which Hadoop 3.4 and later send: resource names, and values such as `2.0w`.
+  std::vector<std::pair<std::string_view, std::string_view>> shares;
+
+  bool has_shares_apart() const {
+    return std::ranges::any_of(shares, [&](const auto& share) { return share.second != shares[0].second; });
+  }
 };
 
 /// Null if there is none.

@@ -54,18 +54,15 @@ double without_noise(double multiple) {
   return std::round(std::min(multiple, kLargestUserFactor) * 1e6) / 1e6;
 }
 
-}  // namespace
-
-std::optional<UserLimit> read_user_limit(const QueueFields& fields, const SchedulerQueue& leaf,
-                                         const Scheduler& scheduler) {
-  const Fractions guarantee = guarantee_of(leaf, scheduler);
+UserLimit limit_at(double factor, const Fractions& guarantee, const QueueFields& fields,
+                   const SchedulerQueue& leaf, const Scheduler& scheduler) {
   const double dominant = std::ranges::max(guarantee);
-  if (!(fields.user_limit_factor >= 0) || dominant <= 0) return std::nullopt;
-  UserLimit limit{.of_one = std::min(*fields.user_limit_factor, kLargestUserFactor),
+  UserLimit limit{.of_one = std::min(factor, kLargestUserFactor),
                   .askers = std::ranges::count_if(fields.users, &UserFields::asks)};
-  if (limit.askers == 0) {
+  if (limit.askers == 0 || dominant <= 0) {
     double weights = fields.users.empty() ? 1 : 0;
-    for (const UserFields& user : fields.users) weights += weight_of(user);
+    for (const UserFields& user : fields.users)
+      weights += user.asks || limit.askers == 0 ? weight_of(user) : 0;
     limit.of_all = without_noise(limit.of_one * weights);
     return limit;
   }
@@ -88,6 +85,31 @@ std::optional<UserLimit> read_user_limit(const QueueFields& fields, const Schedu
   }
   limit.of_all = without_noise(multiple);
   return limit;
+}
+
+}  // namespace
+
+std::optional<UserLimit> read_user_limit(const QueueFields& fields, const SchedulerQueue& leaf,
+                                         const Scheduler& scheduler) {
+  if (!(fields.user_limit_factor >= 0)) return std::nullopt;
+  const Fractions guarantee = guarantee_of(leaf, scheduler);
+  // Without nodes every guarantee is 0, but a what-if may bring some.
+  const Configured& configured = leaf.configured;
+  const bool awaits_nodes = scheduler.capacity[kMemory] == 0 && configured.may_use_partition &&
+                            (configured.percent > 0 || configured.weight > 0 || configured.min[kMemory] > 0 ||
+                             !configured.entries.empty());
+  if (std::ranges::max(guarantee) <= 0 && !awaits_nodes) return std::nullopt;
+  return limit_at(fields.user_limit_factor.value_or(1), guarantee, fields, leaf, scheduler);
+}
+
+UserLimit count_users(const QueueFields& fields, const SchedulerQueue& leaf, const Scheduler& scheduler) {
+  if (fields.users.empty()) return {};
+  const std::optional<UserLimit>& limit = leaf.sharing.user_limit;
+  if (!limit || limit->of_one <= 0)
+    return limit_at(1, guarantee_of(leaf, scheduler), fields, leaf, scheduler);
+  const double users = limit->of_all / limit->of_one;
+  const double round = std::round(users * 100) / 100;
+  return {.of_all = std::abs(users - round) * limit->of_one < 1e-6 ? round : users, .askers = limit->askers};
 }
 
 }  // namespace fedq::yarn

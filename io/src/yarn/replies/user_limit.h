@@ -21,4 +21,8 @@ namespace fedq::yarn {
 std::optional<UserLimit> read_user_limit(const QueueFields& fields, const SchedulerQueue& leaf,
                                          const Scheduler& scheduler);
 
+/// That limit divided by the factor. Where there is no limit, it is the one that a factor of 1 would set.
+/// Precondition: the leaf's user limit has been read.
+UserLimit count_users(const QueueFields& fields, const SchedulerQueue& leaf, const Scheduler& scheduler);
+
 }  // namespace fedq::yarn

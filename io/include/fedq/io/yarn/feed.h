@@ -24,6 +24,9 @@ struct FeedOptions {
   /// The longest time between two reads of the queue tree. It is read sooner if the metrics show a
   /// change, or if it is small.
   std::chrono::milliseconds tree_period = std::chrono::minutes(5);
+  /// Whether each guarantee and max is the whole amount that the ResourceManager makes of it. Otherwise it is
+  /// in the form in which it is configured, so that it follows a what-if.
+  bool states_amounts = false;
 };
 
 /// One feed per source, in order. They may be polled at once, and they report each custom resource in one

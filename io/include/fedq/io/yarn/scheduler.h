@@ -36,7 +36,13 @@ enum class SchedulerKind : std::uint8_t { kCapacity, kFair };
 /// How a Capacity Scheduler queue's capacity is configured. `kMixed` is a vector of several kinds.
 enum class QueueMode : std::uint8_t { kPercentage, kAbsolute, kWeight, kMixed };
 
-/// What the operator wrote, as far as the reply tells.
+/// One resource of a capacity vector: a percentage, an amount or a weight.
+struct VectorEntry {
+  QueueMode mode = QueueMode::kAbsolute;
+  double value = 0;
+};
+
+/// What the operator wrote for one partition, as far as the reply tells.
 struct Configured {
   QueueMode mode = QueueMode::kPercentage;
   /// Of the parent, from 0 to 100.
@@ -46,6 +52,10 @@ struct Configured {
   /// The absolute resources, or the Fair Scheduler's `minResources` and `maxResources`.
   Amounts min;
   Amounts max;
+  /// By resource, in the mode `kMixed`.
+  std::vector<VectorEntry> entries;
+  /// False if the partition's label is not among its `accessible-node-labels`, or it has no setting for it.
+  bool may_use_partition = true;
 };
 
 /// The Capacity Scheduler's `maximum-applications`, where it is not set.
@@ -97,6 +107,8 @@ struct Sharing {
   std::int32_t priority = 0;
   bool preemptable = true;
   std::optional<UserLimit> user_limit;
+  /// The limit per unit of `user-limit-factor`. A leaf without a limit has it too.
+  UserLimit users;
   /// The rest is the Fair Scheduler's. Its policy is DRF, and not one that divides memory alone.
   bool divides_all_resources = false;
   Amounts steady_share;

@@ -26,6 +26,7 @@ Federation read_federation(std::span<const ApplyTarget> targets, const ApplyOpti
   FeedOptions feeds = options.feeds;
   FederationSettings settings = options.federation;
   feeds.partition = options.partition;
+  feeds.states_amounts = true;
   settings.partition = options.partition.value_or("");
   const Snapshot snapshot = take_snapshot(make_feeds(sources_of(targets), feeds), settings);
   for (const Snapshot::Reading& reading : snapshot.readings) {
