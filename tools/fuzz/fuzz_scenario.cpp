@@ -16,6 +16,7 @@
 #include "fedq/io/explanation.h"
 #include "fedq/io/scenario.h"
 #include "fedq/model/error.h"
+#include "fedq/model/maxima_in_force.h"
 #include "fedq/model/messages.h"
 #include "fedq/model/stranded.h"
 
@@ -82,7 +83,8 @@ void check_sums(const Solution& solution, QueueId queue, ResourceId resource) {
 
 void check_maxima(const Solution& solution, ResourceId resource) {
   const Federation& federation = solution.federation();
-  const AmountMatrix local_max = local_capacity(federation, resource).max;
+  const AmountMatrix local_max =
+      solution.isolated() ? maxima_in_force(federation, resource) : local_capacity(federation, resource).max;
   for (const QueueId queue : federation.queues()) {
     require(solution.isolated() || solution.ideal(queue, resource) <= solution.max(queue, resource),
             "global maxima hold");

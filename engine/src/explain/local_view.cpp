@@ -17,8 +17,10 @@ const LocalView::Limits& LocalView::limits(ResourceId resource) {
   if (const auto known = limits_.find(resource); known != limits_.end()) return known->second;
   Capacities<Narrow> capacities = resolve_capacities<Narrow>(federation_, resource);
   CellMatrix<double> baseline = capacities.local_guarantee;
+  AmountMatrix baseline_max =
+      federation_.quotas(resource).applied_max.size() > 0 ? capacities.local_max : AmountMatrix();
   put_applied_in_force(federation_, resource, capacities);
-  return limits_[resource] = {std::move(capacities.local_max), std::move(baseline),
+  return limits_[resource] = {std::move(capacities.local_max), std::move(baseline_max), std::move(baseline),
                               std::move(capacities.local_guarantee)};
 }
 

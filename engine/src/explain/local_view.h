@@ -18,6 +18,8 @@ class LocalView {
  public:
   struct Limits {
     AmountMatrix max;
+    /// Empty if it is the one in force everywhere.
+    AmountMatrix baseline_max;
     CellMatrix<double> baseline;
     CellMatrix<double> in_force;
   };
@@ -35,7 +37,7 @@ class LocalView {
   const Solution& alone();
   /// What the queue gets there for labelled work.
   Amount labelled_alone(QueueId queue, SubClusterId sub_cluster, ResourceId resource);
-  /// Where it would settle if no guarantee had been moved.
+  /// Where it would settle if no guarantee or max had been moved.
   const Solution& alone_on_baseline();
   /// Of the leaves below `queue` that may be preempted, or of those that may not.
   const Excess& excess(QueueId queue, SubClusterId sub_cluster, ResourceId resource, bool preemptable);

@@ -220,6 +220,7 @@ class CellWaits {
     const std::optional<Bound> bound = binding_limit();
     if (!bound) return;
     const ResourceId resource = bound->resource;
+    if (bound->kind == Kind::kMax && add_lowered_max(*bound)) return;
     const bool is_moved = add_moved_guarantee(resource);
     if (bound->kind != Kind::kFullSubCluster) {
       add(bound->kind, resource, bound->queue).limit = bound->limit;
@@ -231,6 +232,16 @@ class CellWaits {
     } else {
       add(Kind::kFullSubCluster, resource, kRoot).limit = bound->limit;
     }
+  }
+
+  bool add_lowered_max(const Bound& bound) {
+    const AmountMatrix& baseline = view_.limits(bound.resource).baseline_max;
+    if (baseline.size() == 0 || baseline(index(bound.queue), index(sub_cluster_)) <= bound.limit)
+      return false;
+    Wait& wait = add(Kind::kMax, bound.resource, bound.queue);
+    wait.limit = bound.limit;
+    wait.baseline = baseline(index(bound.queue), index(sub_cluster_));
+    return true;
   }
 
   bool add_moved_guarantee(ResourceId resource) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "fedq/model/federation_builder.h"
+#include "fedq/model/maxima_in_force.h"
 #include "fedq/model/scheduler_rules.h"
 #include "fedq/model/unlabelled.h"
 
@@ -84,12 +85,10 @@ std::optional<Solution> solve_idle_room(const Federation& federation, const Solu
   return dispatch_solve(std::move(room).build(), options, {});
 }
 
-}  // namespace
-
-SharedMaxima shared_maxima(const Federation& federation, ResourceId resource) {
+AmountMatrix shared_local_maxima(const Federation& federation, ResourceId resource, bool in_force) {
   const Quotas& quotas = federation.quotas(resource);
-  SharedMaxima maxima{AmountMatrix(quotas.max.rows(), quotas.max.cols()), {federation.capacity(resource)}};
-  std::ranges::copy(quotas.capacity, maxima.local.data());
+  AmountMatrix maxima(quotas.max.rows(), quotas.max.cols());
+  std::ranges::copy(quotas.capacity, maxima.data());
   for (int row = 1; row < federation.queues().size(); ++row) {
     const QueueId queue{row};
     const int parent = federation.tree().parents()[row];
@@ -97,9 +96,22 @@ SharedMaxima shared_maxima(const Federation& federation, ResourceId resource) {
       const int column = index(sub_cluster);
       const bool is_shared =
           federation.exists(queue, sub_cluster) && federation.is_unlabelled(queue, sub_cluster);
-      maxima.local(row, column) = resolve_max(is_shared ? Quota() : Quota::from_word(quotas.max(row, column)),
-                                              maxima.local(parent, column));
+      const Quota own =
+          in_force ? max_in_force(quotas, row, column) : Quota::from_word(quotas.max(row, column));
+      maxima(row, column) = resolve_max(is_shared ? Quota() : own, maxima(parent, column));
     }
+  }
+  return maxima;
+}
+
+}  // namespace
+
+SharedMaxima shared_maxima(const Federation& federation, ResourceId resource) {
+  const Quotas& quotas = federation.quotas(resource);
+  SharedMaxima maxima{shared_local_maxima(federation, resource, /*in_force=*/false),
+                      {federation.capacity(resource)}};
+  for (int row = 1; row < federation.queues().size(); ++row) {
+    const int parent = federation.tree().parents()[row];
     maxima.global.push_back(
         std::min(maxima.local.row(row).sum(), resolve_max(quotas.global_max[row], maxima.global[parent])));
   }
@@ -109,8 +121,11 @@ SharedMaxima shared_maxima(const Federation& federation, ResourceId resource) {
 Solution add_unlabelled_work(const Federation& federation, const Solution& labelled,
                              const SolveOptions& options) {
   std::vector<SharedMaxima> maxima;
-  for (const ResourceId resource : federation.resources())
+  for (const ResourceId resource : federation.resources()) {
     maxima.push_back(shared_maxima(federation, resource));
+    if (options.isolated && federation.quotas(resource).applied_max.size() > 0)
+      maxima.back().local = shared_local_maxima(federation, resource, /*in_force=*/true);
+  }
   const std::optional<Solution> lent = solve_idle_room(federation, labelled, maxima, options);
   const auto for_each_queue = [&](const auto& add) {
     for (int row = 1; lent && row < lent->federation().queues().size(); ++row)

@@ -4,6 +4,7 @@
 
 #include "fedq/engine/capacity.h"
 #include "fedq/model/error.h"
+#include "fedq/model/maxima_in_force.h"
 
 #include "numeric/rounding.h"
 #include "numeric/tolerances.h"
@@ -62,7 +63,7 @@ class LocalResolver {
 
   void put_applied_in_force() {
     top_down([this](int child, int /*parent*/) {
-      for (int sub_cluster = 0; sub_cluster < sub_clusters_; ++sub_cluster) {
+      for (int sub_cluster = 0; sub_cluster < quotas_.applied.cols(); ++sub_cluster) {
         const Quota applied = Quota::from_word(quotas_.applied(child, sub_cluster));
         if (applied.is_stated())
           out_.local_guarantee(child, sub_cluster) = static_cast<Real>(applied.amount());
@@ -299,7 +300,9 @@ Capacities<N> resolve_capacities(const Federation& federation, ResourceId resour
 template <typename N>
 void put_applied_in_force(const Federation& federation, ResourceId resource, Capacities<N>& capacities) {
   capacities.is_in_force = true;
-  if (federation.quotas(resource).applied.size() > 0)
+  const Quotas& quotas = federation.quotas(resource);
+  if (quotas.applied_max.size() > 0) capacities.local_max = maxima_in_force(federation, resource);
+  if (quotas.applied.size() > 0 || quotas.applied_max.size() > 0)
     LocalResolver<N>(federation, resource, capacities).put_applied_in_force();
 }
 

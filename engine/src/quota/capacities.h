@@ -26,7 +26,7 @@ struct Capacities {
   CellMatrix<Real> local_guarantee;
   /// Whether a child has a guarantee there. Set for parents only.
   CellMatrix<bool> has_locally_guaranteed_child;
-  /// Whether the local guarantees are those in force, and not the baseline.
+  /// Whether the local guarantees and maxima are those in force, and not the baseline.
   bool is_in_force = false;
 
   std::vector<Amount> max;
@@ -41,7 +41,7 @@ struct Capacities {
 template <typename N>
 Capacities<N> resolve_capacities(const Federation& federation, ResourceId resource);
 
-/// Replaces the local guarantees by those now in force, where a cell states an `applied` amount.
+/// Replaces the local guarantees and maxima by those now in force: `applied` and `appliedMax`.
 template <typename N>
 void put_applied_in_force(const Federation& federation, ResourceId resource, Capacities<N>& capacities);
 

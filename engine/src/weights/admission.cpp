@@ -1,7 +1,9 @@
 #include "weights/admission.h"
 
 #include <algorithm>
+#include <functional>
 
+#include "fedq/model/maxima_in_force.h"
 #include "fedq/model/weights.h"
 
 #include "weights/shareable.h"
@@ -37,6 +39,25 @@ Admission::Admission(const Federation& federation, std::span<const Capacities<Na
   denied_.setZero(federation.queues().size(), federation.sub_clusters().size());
   for (const ResourceId resource : federation.resources())
     denied_ += (capacities[index(resource)].local_max == 0).cast<ResourceSet>() * only(resource);
+  if (has_applied_maxima(federation)) deny_by_maxima_in_force();
+}
+
+void Admission::deny_by_maxima_in_force() {
+  const CellMatrix<ResourceSet> promised = denied_;
+  denied_.setZero();
+  for (const ResourceId resource : federation_.resources())
+    denied_ += (maxima_in_force(federation_, resource) == 0).cast<ResourceSet>() * only(resource);
+  // A max follows the load. So a queue with nowhere else to go must be let in, or its max would never come.
+  for (const QueueId queue : federation_.queues()) {
+    const auto is_open = [&](SubClusterId id) {
+      return federation_.exists(queue, id) && present(id) != 0 && !federation_.details(id).draining &&
+             federation_.allows(queue, id) && !why_cannot_run(queue, id);
+    };
+    const int row = index(queue);
+    if ((denied_.row(row) != promised.row(row)).any() &&
+        std::ranges::none_of(federation_.sub_clusters(), is_open))
+      denied_.row(row) = denied_.row(row).binaryExpr(promised.row(row), std::bit_and<ResourceSet>());
+  }
 }
 
 bool Admission::takes_applications(QueueId queue) const {

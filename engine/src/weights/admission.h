@@ -63,6 +63,7 @@ class Admission {
   bool is_closed(QueueId queue, SubClusterId sub_cluster) const {
     return rules_.has(CellRules::kClosed, index(queue), index(sub_cluster));
   }
+  void deny_by_maxima_in_force();
   bool lacks_need(QueueId queue, SubClusterId sub_cluster) const;
   /// Whether `denied` lets no container run, if containers ask for the resources `needed`.
   bool starves(ResourceSet denied, SubClusterId sub_cluster, ResourceSet needed) const;
@@ -79,7 +80,7 @@ class Admission {
   /// What the schedulers check for every container.
   ResourceSet always_asked_;
   std::vector<ResourceSet> needs_;
-  /// The resources of which a cell's max is 0.
+  /// The resources of which a cell's max in force is 0.
   CellMatrix<ResourceSet> denied_;
 };
 

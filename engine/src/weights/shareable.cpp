@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "quota/capacities.h"
+#include "fedq/model/maxima_in_force.h"
 
 namespace fedq::detail {
 namespace {
@@ -15,7 +15,7 @@ std::optional<SubClusterId> shared_with(const Federation& top, SubClusterId sub_
 
 /// By queue and sub-cluster: what it holds, and what it waits for as far as the maxima let that start.
 AmountMatrix taken_soon(const Federation& partition, ResourceId resource) {
-  const AmountMatrix maxima = resolve_capacities<Narrow>(partition, resource).local_max;
+  const AmountMatrix maxima = maxima_in_force(partition, resource);
   const Load& load = partition.load(resource);
   AmountMatrix taken = AmountMatrix::Zero(maxima.rows(), maxima.cols());
   for (int row = partition.queues().size() - 1; row > 0; --row) {

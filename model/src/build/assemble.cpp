@@ -158,7 +158,10 @@ class Assembly {
     const SettingsTable& settings = statements_.settings(slot);
     for (int node = 1; node < std::ssize(structure_.sub_clusters()[slot].cells); ++node) {
       if (!settings.at(node).unlabelled) continue;
-      for (Quotas& quotas : quotas_) quotas.max(layout_.queues[node], slot) = Quota::of(0).word();
+      for (Quotas& quotas : quotas_) {
+        quotas.max(layout_.queues[node], slot) = Quota::of(0).word();
+        if (quotas.applied_max.size() > 0) quotas.applied_max(layout_.queues[node], slot) = kUnstatedWord;
+      }
     }
   }
 

@@ -5,6 +5,7 @@
 #include "fedq/model/baseline.h"
 #include "fedq/model/error.h"
 #include "fedq/model/matrices.h"
+#include "fedq/model/maxima_in_force.h"
 
 #include "federation/parts.h"
 
@@ -74,6 +75,8 @@ Federation with_applied(const Federation& federation, std::span<const AmountMatr
   return replace_applied(federation, applied);
 }
 
-Federation without_applied(const Federation& federation) { return replace_applied(federation, {}); }
+Federation without_applied(const Federation& federation) {
+  return with_applied_maxima(replace_applied(federation, {}), {});
+}
 
 }  // namespace fedq

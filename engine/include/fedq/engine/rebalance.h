@@ -1,4 +1,5 @@
-// Moves local guarantees between sub-clusters, so that ResourceManagers acting alone deliver the global ones.
+// Moves local guarantees between sub-clusters, so that ResourceManagers acting alone deliver the global ones,
+// and divides global maxima, so that they enforce those too.
 // docs/rebalancing.md gives the rules in their order of priority.
 #pragma once
 
@@ -32,7 +33,7 @@ struct RebalanceOptions {
 };
 
 struct Rebalancing {
-  /// A local guarantee that changes.
+  /// A local guarantee or max that changes.
   struct Move {
     QueueId queue;
     SubClusterId sub_cluster;
@@ -49,6 +50,13 @@ struct Rebalancing {
     /// What a leaf still holds in sub-clusters that are draining or that it is not allowed in.
     Amount misplaced;
   };
+  /// A queue whose local maxima do not add up to the max that `global` states.
+  struct MaxMisfit {
+    QueueId queue;
+    ResourceId resource;
+    Amount global;
+    Amount sum;
+  };
   struct Summary {
     /// The sum of all rises of leaf cells.
     Amount moved = 0;
@@ -58,7 +66,8 @@ struct Rebalancing {
     Honoured ideal;
   };
 
-  /// The input, with an `applied` amount in every cell of every partition. Its ids are the input's.
+  /// The input, with an `applied` amount in every cell of every partition, and an `appliedMax` where a global
+  /// max is divided. Its ids are the input's.
   Federation federation;
   /// By resource, then queue, then sub-cluster.
   std::vector<Move> moves;
@@ -67,8 +76,11 @@ struct Rebalancing {
   std::vector<Summary> summaries;
   /// Those of solving the input.
   std::vector<std::string> warnings;
-  /// One for each of the other partitions, in their order. All the lists above are of the top level.
+  /// One for each of the other partitions, in their order. All other lists are of the top level.
   std::vector<Rebalancing> partitions;
+  /// In the order of `moves`.
+  std::vector<Move> max_moves;
+  std::vector<MaxMisfit> max_misfits;
 };
 
 /// The baseline and the ideal stay as they are. Without a step limit, rebalancing the result changes nothing.

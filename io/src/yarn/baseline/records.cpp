@@ -33,7 +33,8 @@ QueueRecord parse_record(const std::string& name, const std::string& text) {
 std::string promise_in(const std::string& queue, const std::string& record_text) {
   if (record_text.empty()) return "";
   QueueRecord record = parse_record(property_name(queue, kBaselineKey), record_text);
-  std::erase_if(record, [](const auto& entry) { return !is_capacity(entry.first); });
+  std::erase_if(record,
+                [](const auto& entry) { return !is_capacity(entry.first) && !is_maximum(entry.first); });
   if (record.empty()) return "";
   return json_object([&](JsonOutput& json) {
     for (const auto& [key, replaced] : record) json.key(key).text(replaced.was);
@@ -144,7 +145,7 @@ std::string baseline_reply(const Properties& properties) {
   const bool has_baseline = !kept.empty();
   for (const auto& [name, value] : properties) {
     if (has_baseline && name.starts_with(kPropertyPrefix) &&
-        (name.ends_with(".capacity") || name == property_name("root", "queues") ||
+        (is_capacity(name) || is_maximum(name) || name == property_name("root", "queues") ||
          name == property_name("", kLegacyModeKey) || name == property_name("", "user-limit-factor"))) {
       kept[name] = value;
     }

@@ -21,6 +21,10 @@ std::string partition_key(std::string_view partition, std::string_view key) {
 
 bool is_capacity(std::string_view key) { return key == "capacity" || key.ends_with(".capacity"); }
 
+bool is_maximum(std::string_view key) {
+  return key == "maximum-capacity" || key.ends_with(".maximum-capacity");
+}
+
 Properties changed(Properties properties, std::span<const SettingChange> changes) {
   for (const SettingChange& change : changes) {
     const std::string name = property_name(change.queue, change.key);

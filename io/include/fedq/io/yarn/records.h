@@ -18,8 +18,8 @@ namespace fedq::yarn {
 inline constexpr std::string_view kBaselineKey = "fedq-baseline";
 /// The key of the `RunRecord`, in the root.
 inline constexpr std::string_view kRunKey = "fedq-run";
-/// The key under which a queue's promised capacities are repeated for those who may not read the store: the
-/// tree shows all of a queue's `leaf-queue-template` to everyone.
+/// The key under which a queue's promised capacities and maxima are repeated for those who may not read the
+/// store: the tree shows all of a queue's `leaf-queue-template` to everyone.
 inline constexpr std::string_view kPromiseKey = "leaf-queue-template.fedq-promised";
 /// The scheduler's own key that says how it divides guarantees.
 inline constexpr std::string_view kLegacyModeKey = "legacy-queue-mode.enabled";

@@ -38,6 +38,8 @@ std::string setting(const Properties& properties, std::string_view queue, std::s
 std::string partition_key(std::string_view partition, std::string_view key);
 /// Whether the key is a queue's capacity, in any partition.
 bool is_capacity(std::string_view key);
+/// The same for its `maximum-capacity`.
+bool is_maximum(std::string_view key);
 
 /// The properties after these changes.
 Properties changed(Properties properties, std::span<const SettingChange> changes);

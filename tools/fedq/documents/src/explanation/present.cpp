@@ -110,6 +110,10 @@ class WaitWording {
       case Kind::kMax:
         if (federation_.is_unlabelled(*wait_.queue, wait_.sub_cluster))
           return queue + " may not use this label: it lacks it in accessible-node-labels, or has a max of 0.";
+        if (wait_.baseline) {
+          return fmt::format("The max of {} was lowered from {} to {}.", queue, bare(*wait_.baseline),
+                             named(*wait_.limit));
+        }
         return fmt::format("The max of {} is {}.", queue, named(*wait_.limit));
       case Kind::kLocalGuarantee:
         return fmt::format("The guarantee of {} there is {}.", queue, named(*wait_.limit));

@@ -65,7 +65,8 @@ struct ApplyPlan {
     kUndo,     ///< An interrupted run is taken back.
     kFinish,   ///< An interrupted run is completed.
   };
-  /// Running work that lies within its leaf's local guarantee now, and will not.
+  /// Running work that lies within its leaf's local guarantee now and will not, or that a lowered max has
+  /// preempted.
   struct Preemptable {
     std::string resource;
     Amount amount = 0;
@@ -157,9 +158,17 @@ struct PlanOutlook {
     Amount promised = 0;
     Amount then = 0;
   };
+  /// A queue whose local maxima will not add up to its global one, by more than rounding.
+  struct UnmetMax {
+    std::string queue;
+    std::string resource;
+    Amount global = 0;
+    Amount then = 0;
+  };
 
   std::vector<Resource> resources;
   std::vector<Shortfall> shortfalls;
+  std::vector<UnmetMax> unmet_maxima;
 };
 
 /// Empty unless the plan has a rebalancing.
