@@ -244,8 +244,9 @@ TEST(Dominant, AloneIsTheIdealOfOneSubClusterWithoutKeep) {
 std::vector<Amount> ranked_by_memory(const std::string& of_b, const std::string& of_c, bool isolated = true) {
   const Solution solution = solve(parse_scenario(R"({"version": 1, "fairness": "dominant", "subClusters": [
       {"id": "s", "ranksBy": "memory", "capacity": {"memory": 1000, "vcores": 100}, "queues": [
-        {"name": "p", "guaranteed": "50%", "weight": 1, "min": {"memory": 0}, "children": [
-          {"name": "a", "guaranteed": "50%", "weight": 1, "min": {"memory": 0}, "pending": {"memory": 200, "vcores": 200}},
+        {"name": "p", "guaranteed": "50%", "weight": 1, "steadyShare": "memory", "children": [
+          {"name": "a", "guaranteed": "50%", "weight": 1, "steadyShare": "memory",
+           "pending": {"memory": 200, "vcores": 200}},
           {"name": "b", "guaranteed": "50%", "weight": 1, "pending": {"memory": 600, "vcores": 200}, )" +
                                                  of_b + R"(}]},
         {"name": "c", "guaranteed": "50%", "pending": {"memory": 200, "vcores": 200}, )" +
@@ -256,18 +257,24 @@ std::vector<Amount> ranked_by_memory(const std::string& of_b, const std::string&
 }
 
 TEST(RanksByMemory, AloneServesMinSharesAndThenMemoryByWeightUntilVcoresRunOut) {
-  const std::string plain = R"("weight": 1, "min": {"memory": 0})";
+  const std::string plain = R"("weight": 1, "steadyShare": "memory")";
   // With m memory for each of p and c, m/2 + m/6 + m = 100.
-  EXPECT_THAT(ranked_by_memory(R"("min": {"memory": 0})", plain), ElementsAre(30, 10, 60));
-  EXPECT_THAT(ranked_by_memory(R"("min": {"memory": 0})", R"("weight": 6, "min": {"memory": 0})"),
+  EXPECT_THAT(ranked_by_memory(R"("steadyShare": "memory")", plain), ElementsAre(30, 10, 60));
+  EXPECT_THAT(ranked_by_memory(R"("steadyShare": "memory")", R"("weight": 6, "steadyShare": "memory")"),
               ElementsAre(AnyOf(7, 8), AnyOf(2, 3), 90));
   // c takes its 80 first, and the 20 vcores that are left do not bring p level with it.
-  EXPECT_THAT(ranked_by_memory(R"("min": {"memory": 0})", R"("weight": 1, "min": {"memory": 80})"),
+  EXPECT_THAT(ranked_by_memory(R"("steadyShare": "memory")",
+                               R"("weight": 1, "steadyShare": "memory", "min": {"memory": 80})"),
               ElementsAre(15, 5, 80));
+  // A guarantee that is no steady share counts whole: c takes its 500 first.
+  EXPECT_THAT(ranked_by_memory(R"("steadyShare": "memory")", R"("weight": 1, "min": {"memory": 80})"),
+              ElementsAre(0, 0, 100));
   // A min share counts among siblings only: b takes all that p gets, and m/3 + m = 100.
-  EXPECT_THAT(ranked_by_memory(R"("min": {"memory": 250})", plain), ElementsAre(0, 25, 75));
-  EXPECT_THAT(ranked_by_memory(R"("min": {"memory": 250})", plain, /*isolated=*/false),
-              ElementsAre(25, 25, 50));
+  EXPECT_THAT(ranked_by_memory(R"("steadyShare": "memory", "min": {"memory": 250})", plain),
+              ElementsAre(0, 25, 75));
+  EXPECT_THAT(
+      ranked_by_memory(R"("steadyShare": "memory", "min": {"memory": 250})", plain, /*isolated=*/false),
+      ElementsAre(25, 25, 50));
 }
 
 TEST(RanksByMemory, AMinShareIsNotScaledDownToItsParentsGuarantee) {

@@ -17,9 +17,12 @@ double min_share(const DominantProblem& problem, int queue) {
     return matrix.size() == 0 ? Quota() : Quota::from_word(matrix(queue, index(sub_cluster)));
   };
   Quota stated = stated_in(quotas.applied);
-  if (!stated.is_stated()) stated = stated_in(quotas.min);
-  if (!stated.is_stated() && problem.federation.settings(QueueId{queue}, sub_cluster).steady_share) return 0;
-  if (!stated.is_stated()) stated = stated_in(quotas.guaranteed);
+  if (!stated.is_stated()) {
+    // Only a min share can give a queue a guarantee that does not follow from its weight.
+    const bool is_steady = problem.federation.settings(QueueId{queue}, sub_cluster).steady_share.has_value();
+    stated = stated_in(is_steady ? quotas.min : quotas.guaranteed);
+    if (is_steady && !stated.is_stated()) return 0;
+  }
   const double amount = stated.is_amount() ? static_cast<double>(stated.amount())
                                            : problem.resources[index(memory)].guarantee[queue];
   return amount / problem.unit(index(memory));

@@ -175,6 +175,9 @@ void PartitionReader::read_queues(Value list, CellEditor parent) {
     read_amounts(applied_max, cell, &CellEditor::clear_applied_max, &CellEditor::applied_max);
     if (is_overlay() && (!applied.is_absent() || !guaranteed.is_absent() || members.mentions("userLimit")))
       drop_applied_user_limit(cell);
+    // A guarantee that an overlay states no longer follows from the weight.
+    if (is_overlay() && guaranteed && cell.settings().steady_share)
+      state_setting(cell, &CellSettings::steady_share, std::nullopt);
     members.state_settings(cell);
     if (children) read_queues(children, cell);
   }

@@ -13,6 +13,7 @@
 #include "fedq/model/limits.h"
 #include "fedq/model/messages.h"
 #include "fedq/model/partitions.h"
+#include "fedq/model/steady_shares.h"
 
 #include "scenario/partition_reader.h"
 
@@ -94,7 +95,7 @@ class ScenarioReader {
       Federation result = is_plain ? finish(std::move(top), root) : lay_top_level(base, root, picked);
       for (const Value entry : root.find("partitions").elements())
         result = lay_over(result, entry, label_of_entry(entry));
-      return result;
+      return with_steady_shares_after(result, base);
     });
   }
 
