@@ -136,6 +136,7 @@ class XmlTreeBuilder {
     XML_Parser parser = input.parser = input.document_parser = owned.get();
     XML_SetUserData(parser, this);
     XML_SetXmlDeclHandler(parser, handle<&XmlTreeBuilder::declare>);
+    XML_SetEndDoctypeDeclHandler(parser, handle<&XmlTreeBuilder::note_doctype>);
     XML_SetElementHandler(parser, handle<&XmlTreeBuilder::open>, handle<&XmlTreeBuilder::close>);
     XML_SetCharacterDataHandler(parser, handle<&XmlTreeBuilder::add_text>);
     XML_SetCdataSectionHandler(parser, handle<&XmlTreeBuilder::open_cdata>,
@@ -241,6 +242,8 @@ class XmlTreeBuilder {
     if (XmlInput& input = inputs_.back(); encoding != nullptr && !wide_encoding_of(input.bytes))
       input.encoding = encoding;
   }
+
+  void note_doctype() { document_.has_doctype = document_.has_doctype || inputs_.size() == 1; }
 
   void open(const char* tag, const char** attributes) {
     if (open_.size() > kMostXmlDepth)

@@ -60,6 +60,7 @@ struct XmlDocument {
   std::vector<XmlComment> comments;
   /// That of the main file, by a name that iconv knows.
   std::string encoding;
+  bool has_doctype = false;
 };
 
 /// Entities and includes may name files in `folder` or below it, and none if there is no folder. Throws an
