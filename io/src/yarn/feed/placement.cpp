@@ -117,6 +117,8 @@ void PlacementWatch::report(Poll& poll) {
   for (auto& [label, partition] : poll.partitions) note(partition.change);
 }
 
+bool has_placement_rules(const Properties& settings) { return rules_may_move(with_placement({}, settings)); }
+
 std::string placement_reply(const Reply& all_settings, const Properties& store) {
   const bool may_move =
       rules_may_move(with_placement(with_placement({}, parse_settings(all_settings)), store));

@@ -37,6 +37,9 @@ class PlacementWatch {
   bool reported_ = false;
 };
 
+/// Whether these settings have a rule that may choose the queue of a submission that names none.
+bool has_placement_rules(const Properties& settings);
+
 /// What a recording keeps of /conf: only whether a rule may move a submission, since rules name users.
 std::string placement_reply(const Reply& all_settings, const Properties& store);
 
