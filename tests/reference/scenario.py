@@ -24,7 +24,7 @@ OTHER_KEYS = {
     *("$schema", "version", "description", "partition", "fairness", "frozen", "draining", "tied"),
     *("closed", "autoCreate", "allowed", "needs", "hasNeeded"),
     *("preemptable", "atAmLimit", "atApplicationLimit"),
-    *("time", "shareable", "placementRules", "defaultLabel"),
+    *("time", "fairnessInferred", "shareable", "placementRules", "defaultLabel"),
 }
 
 Json = dict[str, Any]

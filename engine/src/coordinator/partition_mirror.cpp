@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "fedq/model/error.h"
+#include "fedq/model/inferred_fairness.h"
 #include "fedq/model/messages.h"
 #include "fedq/model/scheduler_rules.h"
 
@@ -33,14 +34,6 @@ void state_needs(FederationBuilder& builder, const NeedsMemory::Needs& needs, bo
     }
     if (!resources.empty()) queue->has_needed(resources);
   }
-}
-
-void state_fairness(FederationBuilder& builder, const std::set<Fairness>& modes) {
-  if (modes.size() == 1) builder.fairness(*modes.begin());
-  if (modes.size() <= 1) return;
-  builder.fairness(Fairness::kDominant);
-  builder.warn(
-      "the sub-clusters do not all weigh resources in the same way; fairness is dominant unless you choose");
 }
 
 }  // namespace
@@ -143,7 +136,13 @@ std::optional<Federation> PartitionMirror::assemble() const {
     for (const std::string& warning : remarks.warnings) builder.warn(warning);
     if (remarks.fairness) modes.insert(*remarks.fairness);
   }
-  state_fairness(builder, settings.fairness ? std::set{*settings.fairness} : modes);
+  if (settings.fairness) {
+    builder.fairness(*settings.fairness);
+  } else if (modes.size() > 1) {
+    builder.warn(
+        "the sub-clusters do not all weigh resources in the same way; fairness is dominant unless you "
+        "choose");
+  }
   // One fairness cannot suit them all, so each that looks at memory alone says so itself.
   for (std::size_t feed = 0; feed < ids.size() && modes.size() > 1; ++feed) {
     if (remarks_[feed].fairness == Fairness::kMemory)
@@ -151,7 +150,9 @@ std::optional<Federation> PartitionMirror::assemble() const {
   }
   state_needs(builder, *needs_, is_complete());
   if (settings.finish) settings.finish(builder);
-  return std::move(builder).build();
+  Federation built = std::move(builder).build();
+  if (modes.empty() || has_chosen_fairness(built)) return built;
+  return with_inferred_fairness(built, modes.size() == 1 ? *modes.begin() : Fairness::kDominant);
 }
 
 }  // namespace fedq::detail

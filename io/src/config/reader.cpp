@@ -11,6 +11,7 @@
 #include "fedq/model/messages.h"
 
 #include "config/additions.h"
+#include "file_kind.h"
 #include "scenario/global_section.h"
 
 namespace fedq {
@@ -268,14 +269,19 @@ class ConfigReader {
   FederationBuilder trial_;  ///< Holds ids to the rules of a federation.
 };
 
+Config config_in(json::Text text, const std::filesystem::path& folder) {
+  const KindCheck check(FileKind::kConfig, {text.data(), text.size()}, text.source_name());
+  return check.run([&] { return ConfigReader(std::move(text), folder).read(); });
+}
+
 }  // namespace
 
 Config read_config(const std::filesystem::path& path) {
-  return ConfigReader(json::Text::read(path), path.parent_path()).read();
+  return config_in(json::Text::read(path), path.parent_path());
 }
 
 Config parse_config(std::string_view text, std::string_view source_name) {
-  return ConfigReader(json::Text::copy(text, source_name), {}).read();
+  return config_in(json::Text::copy(text, source_name), {});
 }
 
 }  // namespace fedq

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <rapidjson/reader.h>
 
+#include "fedq/io/draft_or_result.h"
 #include "fedq/io/result.h"
 #include "fedq/io/scenario.h"
 #include "fedq/json/document.h"
@@ -196,6 +197,12 @@ std::variant<Federation, Result> read_scenario_or_result(const std::filesystem::
   json::Text text = json::Text::read(path);
   if (is_result(text)) return read_result(std::move(text));
   return parse_scenario({text.data(), text.size()}, text.source_name());
+}
+
+std::variant<ScenarioDraft, Result> read_draft_or_result(const std::filesystem::path& path) {
+  json::Text text = json::Text::read(path);
+  if (is_result(text)) return read_result(std::move(text));
+  return parse_draft({text.source_name(), {text.data(), text.size()}});
 }
 
 }  // namespace fedq

@@ -53,7 +53,9 @@ void read_queues(Value list, GlobalEditor parent, const std::string& parent_path
         json::object(queue), {"name", "guaranteed", "max", "allowed", "needs", "hasNeeded", "children"});
     const auto& [name, guaranteed, max, allowed, needs, has_needed, children] = members.others;
     if (!siblings.insert(queue.require(name, "name").text()).second) name.refuse("this queue is repeated");
-    const std::optional<GlobalEditor> editor = names.find_queue(parent, name);
+    const std::string path = parent_path + '.' + std::string(name.text());
+    const std::optional<GlobalEditor> editor =
+        names.is_gone && names.is_gone(path) ? std::nullopt : names.find_queue(parent, name);
     if (!editor) {
       read_absent_queue(queue, parent_path, Value(), maps.builder());
       continue;
@@ -63,7 +65,7 @@ void read_queues(Value list, GlobalEditor parent, const std::string& parent_path
     if (!allowed.is_absent()) read_allowed(allowed, *editor, names);
     if (!needs.is_absent()) read_needs(needs, *editor, maps.builder());
     if (!has_needed.is_absent()) editor->has_needed(read_resources(has_needed, maps.builder()));
-    read_queues(children, *editor, parent_path + '.' + std::string(name.text()), maps, names);
+    read_queues(children, *editor, path, maps, names);
   }
 }
 
@@ -83,6 +85,19 @@ void read_rules(Value list, GlobalEditor parent, const std::string& parent_path,
 }
 
 }  // namespace
+
+GlobalNames names_known_to(FederationBuilder& builder) {
+  const auto find_queue = [](GlobalEditor parent, Value name) {
+    const std::string_view text = name.text();
+    return name.blame([&] { return parent.queue(text); });
+  };
+  const auto require_sub_cluster = [&builder](Value id) {
+    const std::string_view text = id ? id.text() : "";
+    id.blame([&] { builder.sub_cluster(text); });
+    return true;
+  };
+  return {find_queue, require_sub_cluster};
+}
 
 void read_global_rules(Value global, FederationBuilder& builder, const GlobalNames& names) {
   read_rules(global.fields({"queues"})[0], builder.global_root(), "root", builder, names);

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "scenario/resource_maps.h"
 
@@ -14,7 +15,12 @@ struct GlobalNames {
   std::function<std::optional<GlobalEditor>(GlobalEditor parent, json::Value name)> find_queue;
   /// Whether the federation has a sub-cluster that an `allowed` list names.
   std::function<bool(json::Value id)> has_sub_cluster;
+  /// If it is set and says so, the queue at that path is passed over without a search.
+  std::function<bool(const std::string& path)> is_gone{};
 };
+
+/// These refuse whatever the builder lacks.
+GlobalNames names_known_to(FederationBuilder& builder);
 
 /// States it to the builder of `maps`. It may be absent.
 void read_global_section(json::Value global, ResourceMaps& maps, const GlobalNames& names);

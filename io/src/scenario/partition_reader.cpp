@@ -6,6 +6,7 @@
 
 #include "fedq/io/time.h"
 #include "fedq/json/shared_rules.h"
+#include "fedq/model/inferred_fairness.h"
 #include "fedq/model/messages.h"
 
 #include "scenario/global_section.h"
@@ -52,8 +53,9 @@ void drop_applied_user_limit(CellEditor cell) {
 
 }  // namespace
 
-PartitionReader::PartitionReader(std::optional<Federation> base, ReadProgress progress)
+PartitionReader::PartitionReader(std::optional<Federation> base, Scope scope, ReadProgress progress)
     : base_(std::move(base)),
+      scope_(scope),
       progress_(std::move(progress)),
       builder_(base_ ? FederationBuilder(*base_) : FederationBuilder()) {}
 
@@ -66,8 +68,11 @@ Federation PartitionReader::finish(Value scenario, const std::string& place) && 
   for (const CappedWarnings* warnings : {&maps_.decimal_units(), &std::as_const(new_queues_)}) {
     for (std::string& warning : warnings->sentences()) builder_.warn(std::move(warning));
   }
+  const bool is_inferred = flag(scenario.find("fairnessInferred"));
   try {
-    return std::move(builder_).build();
+    Federation built = std::move(builder_).build();
+    return is_inferred && scope_ != Scope::kCapacities ? with_inferred_fairness(built, built.fairness())
+                                                       : built;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", place, error.what()));
   }
@@ -75,14 +80,15 @@ Federation PartitionReader::finish(Value scenario, const std::string& place) && 
 
 void PartitionReader::read_own_keys(Value scenario) {
   const bool is_hadoop = dialect_ == Dialect::kHadoop && !has_own_dialect_;
-  const auto [version, name, partition, time, fairness, sub_clusters, global, partitions, schema] =
-      scenario.fields({"version", "name", "partition", "time", "fairness", "subClusters", "global",
-                       "partitions", "$schema"},
+  const auto [version, name, partition, time, fairness, inferred, sub_clusters, global, partitions, schema] =
+      scenario.fields({"version", "name", "partition", "time", "fairness", "fairnessInferred", "subClusters",
+                       "global", "partitions", "$schema"},
                       is_hadoop ? OtherKeys::kIgnore : OtherKeys::kRefuse);
   if (sub_cluster_ids_.empty() && !is_overlay())
     scenario.require(sub_clusters, "subClusters").refuse("a scenario needs at least one sub-cluster");
   if (!name.is_absent()) read_text(name, [&](std::string_view text) { builder_.name(text); });
   if (!partition.is_absent()) read_text(partition, [&](std::string_view text) { builder_.partition(text); });
+  if (scope_ == Scope::kCapacities) return;
   // Hadoop's own files may use the word for something else.
   if (!time.is_absent() && !is_hadoop)
     builder_.time(time ? std::optional(read_text(time, parse_time)) : std::nullopt);
@@ -91,15 +97,11 @@ void PartitionReader::read_own_keys(Value scenario) {
 }
 
 void PartitionReader::read_global(Value global) {
-  const auto find_queue = [](GlobalEditor parent, Value name) {
-    return read_text(name, [&](std::string_view text) { return parent.queue(text); });
-  };
-  const auto require_sub_cluster = [&](Value id) {
-    read_text(id, [&](std::string_view text) { builder_.sub_cluster(text); });
-    return true;
-  };
+  GlobalNames names = names_known_to(builder_);
+  if (scope_ == Scope::kKnownQueues)
+    names.find_queue = [](GlobalEditor parent, Value name) { return parent.find_queue(name.text()); };
   maps_.use_hadoop_names(false);
-  read_global_section(global, maps_, {find_queue, require_sub_cluster});
+  read_global_section(global, maps_, names);
 }
 
 void PartitionReader::read_sub_cluster(Value entry) {
@@ -110,7 +112,8 @@ void PartitionReader::read_sub_cluster(Value entry) {
     const auto [scope, capacity] = entry.fields({"scope", "totCap"}, OtherKeys::kIgnore);
     Value id = entry.require(scope, "scope");
     if (id.is_object()) id = id.require(id.fields({"id"}, OtherKeys::kIgnore)[0], "id");
-    read_hadoop_queue(entry, start_sub_cluster(entry, id, capacity, "totCap").root());
+    const SubClusterEditor editor = start_sub_cluster(entry, id, capacity, "totCap");
+    if (scope_ != Scope::kCapacities) read_hadoop_queue(entry, editor.root());
     return;
   }
   has_own_dialect_ = true;
@@ -118,6 +121,7 @@ void PartitionReader::read_sub_cluster(Value entry) {
       members_of<SubClusterSettings>(entry, {"id", "capacity", "queues", "autoCreate", "closed"});
   const auto& [id, capacity, queues, auto_create, closed] = members.others;
   const SubClusterEditor editor = start_sub_cluster(entry, entry.require(id, "id"), capacity, "capacity");
+  if (scope_ == Scope::kCapacities) return;
   members.state_settings(editor);
   if (!closed.is_absent()) editor.root().closed(flag(closed));
   if (!auto_create.is_absent()) editor.root().auto_create(flag(auto_create));
@@ -133,6 +137,7 @@ SubClusterEditor PartitionReader::start_sub_cluster(Value entry, Value id, Value
     return capacity && !builder_.find_sub_cluster(text) ? builder_.add_sub_cluster(text)
                                                         : builder_.sub_cluster(text);
   });
+  if (scope_ == Scope::kAllButCapacities) return editor;
   maps_.read_amounts(capacity,
                      [&](ResourceKey resource, Amount amount) { editor.capacity(resource, amount); });
   tell_progress();

@@ -10,6 +10,7 @@
 #include "fedq/json/document.h"
 #include "fedq/model/federation_builder.h"
 
+#include "scenario/reading.h"
 #include "scenario/resource_maps.h"
 
 namespace fedq::scenario {
@@ -17,7 +18,7 @@ namespace fedq::scenario {
 class PartitionReader {
  public:
   /// `base` is empty unless an overlay changes that partition.
-  PartitionReader(std::optional<Federation> base, ReadProgress progress);
+  PartitionReader(std::optional<Federation> base, Scope scope, ReadProgress progress);
 
   /// For a caller that streams them, before `finish`.
   void read_sub_cluster(json::Value entry);
@@ -45,6 +46,7 @@ class PartitionReader {
                     CellEditor (CellEditor::*state)(ResourceKey, Amount) const);
 
   std::optional<Federation> base_;
+  Scope scope_;
   ReadProgress progress_;
   FederationBuilder builder_;
   ResourceMaps maps_{builder_};

@@ -15,13 +15,16 @@
 #include "fedq/model/partitions.h"
 #include "fedq/model/steady_shares.h"
 
+#include "file_kind.h"
 #include "scenario/partition_reader.h"
+#include "scenario/reading.h"
 
 namespace fedq {
 namespace {
 
 using json::Value;
 using scenario::PartitionReader;
+using scenario::Scope;
 
 std::vector<std::string> unknown_default_labels(const Federation& whole) {
   std::vector<std::string> labels{"", whole.partition()};
@@ -60,8 +63,8 @@ void refuse_lifting_inherited_marks(const Federation& top, Value part) {
 
 class ScenarioReader {
  public:
-  explicit ScenarioReader(json::Text text, ReadProgress progress = {})
-      : document_(std::move(text)), progress_(std::move(progress)) {}
+  ScenarioReader(json::Text text, Scope scope, ReadProgress progress)
+      : document_(std::move(text)), scope_(scope), progress_(std::move(progress)) {}
 
   Federation read_scenario() && {
     return within_memory([&] {
@@ -127,7 +130,7 @@ class ScenarioReader {
   PartitionReader reader_of(std::optional<Federation> base) {
     const std::size_t own = sizes_.size();
     sizes_.emplace_back();
-    return {std::move(base), [this, own](const Dimensions& now) {
+    return {std::move(base), scope_, [this, own](const Dimensions& now) {
               Dimensions& size = sizes_[own];
               entries_ += entries_of(now) - entries_of(size);
               total_ = {total_.queues + now.queues - size.queues,
@@ -197,7 +200,7 @@ class ScenarioReader {
   Federation lay_over(const Federation& base, Value part, const std::string& label) {
     if (const Federation* const known = find_partition(base, label)) {
       const Federation changed = finish(reader_of(with_partitions(*known, {})), part);
-      if (known != &base) refuse_lifting_inherited_marks(base, part);
+      if (known != &base && scope_ != Scope::kCapacities) refuse_lifting_inherited_marks(base, part);
       return with_partition(base, changed);
     }
     // Only a capacity tells a new partition from a slip of the pen.
@@ -214,6 +217,7 @@ class ScenarioReader {
   }
 
   json::Document document_;
+  Scope scope_;
   ReadProgress progress_;
   std::set<std::string_view> labels_;
   std::vector<std::string> without_fairness_;
@@ -225,22 +229,34 @@ class ScenarioReader {
 
 }  // namespace
 
+Federation scenario::scenario_in(json::Text text, Scope scope, const ReadProgress& progress) {
+  const KindCheck check(FileKind::kScenario, {text.data(), text.size()}, text.source_name());
+  return check.run([&] { return ScenarioReader(std::move(text), scope, progress).read_scenario(); });
+}
+
+Federation scenario::overlay_in(json::Text text, Scope scope, const Federation& base,
+                                const std::optional<std::string>& partition, const ReadProgress& progress) {
+  const KindCheck check(FileKind::kOverlay, {text.data(), text.size()}, text.source_name());
+  return check.run(
+      [&] { return ScenarioReader(std::move(text), scope, progress).read_overlay(base, partition); });
+}
+
 Federation read_scenario(const std::filesystem::path& path) {
-  return ScenarioReader(json::Text::read(path)).read_scenario();
+  return scenario::scenario_in(json::Text::read(path), Scope::kAll, {});
 }
 
 Federation parse_scenario(std::string_view text, std::string_view source_name, const ReadProgress& progress) {
-  return ScenarioReader(json::Text::copy(text, source_name), progress).read_scenario();
+  return scenario::scenario_in(json::Text::copy(text, source_name), Scope::kAll, progress);
 }
 
 Federation read_overlay(const Federation& base, const std::filesystem::path& path,
                         const std::optional<std::string>& partition) {
-  return ScenarioReader(json::Text::read(path)).read_overlay(base, partition);
+  return scenario::overlay_in(json::Text::read(path), Scope::kAll, base, partition, {});
 }
 
 Federation parse_overlay(const Federation& base, std::string_view text, std::string_view source_name,
                          const ReadProgress& progress, const std::optional<std::string>& partition) {
-  return ScenarioReader(json::Text::copy(text, source_name), progress).read_overlay(base, partition);
+  return scenario::overlay_in(json::Text::copy(text, source_name), Scope::kAll, base, partition, progress);
 }
 
 }  // namespace fedq

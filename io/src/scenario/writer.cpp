@@ -4,6 +4,7 @@
 #include "fedq/io/scenario.h"
 #include "fedq/io/time.h"
 #include "fedq/json/output.h"
+#include "fedq/model/inferred_fairness.h"
 #include "fedq/model/matrices.h"
 
 #include "scenario/quantities.h"
@@ -24,6 +25,8 @@ class ScenarioWriter {
       if (!federation_.partition().empty()) top_level_key("partition").text(federation_.partition());
       if (const std::optional<Time> time = federation_.time()) top_level_key("time").text(time_text(*time));
       top_level_key("fairness").text(to_string(federation_.fairness()));
+      if (federation_.fairness() != Fairness::kEach && !has_chosen_fairness(federation_))
+        top_level_key("fairnessInferred").boolean(true);
       top_level_key("subClusters").array(federation_.sub_clusters(), [&](SubClusterId sub_cluster) {
         json_.on_new_line(margin_ + 2 * kIndent).object([&] { write_sub_cluster(sub_cluster); });
         if (index(sub_cluster) + 1 == federation_.sub_clusters().size()) json_.end_line(margin_ + kIndent);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "fedq/model/error.h"
+#include "fedq/model/inferred_fairness.h"
 #include "fedq/model/messages.h"
 
 #include "build/assemble.h"
@@ -35,6 +36,7 @@ FederationBuilder& FederationBuilder::partition(std::string_view partition) {
 
 FederationBuilder& FederationBuilder::fairness(Fairness fairness) {
   statements_->fairness = fairness;
+  statements_->is_fairness_chosen = true;
   return *this;
 }
 
@@ -105,12 +107,26 @@ Federation FederationBuilder::build() && {
 }
 
 Federation with_fairness(const Federation& federation, std::optional<Fairness> fairness) {
-  const auto has_it = [&](const Federation& partition) { return partition.fairness() == fairness; };
+  const auto has_it = [&](const Federation& partition) {
+    return partition.fairness() == fairness && has_chosen_fairness(partition);
+  };
   if (!fairness || (has_it(federation) && std::ranges::all_of(federation.partitions(), has_it)))
     return federation;
   auto parts = std::make_shared<Federation::Parts>(federation.parts());
   parts->statements.fairness = *fairness;
+  parts->statements.is_fairness_chosen = true;
   for (Federation& other : parts->statements.partitions) other = with_fairness(other, fairness);
+  return Federation(std::move(parts));
+}
+
+bool has_chosen_fairness(const Federation& federation) {
+  return federation.parts().statements.is_fairness_chosen;
+}
+
+Federation with_inferred_fairness(const Federation& federation, Fairness fairness) {
+  auto parts = std::make_shared<Federation::Parts>(federation.parts());
+  parts->statements.fairness = fairness;
+  parts->statements.is_fairness_chosen = false;
   return Federation(std::move(parts));
 }
 

@@ -35,6 +35,7 @@ inline constexpr std::array kLoadNumbers{Number::kUsed, Number::kPending, Number
 class Statements {
  public:
   Fairness fairness = Fairness::kEach;
+  bool is_fairness_chosen = false;
   std::optional<Time> time;
   std::vector<Federation> partitions;
 
@@ -55,7 +56,7 @@ class Statements {
   void clear_cells(int slot);
   void renumber(std::span<const int> nodes, std::span<const int> slots);
 
-  /// Whether nothing but load, cells' settings and those three has been stated since the last `seal`.
+  /// Whether nothing but load, cells' settings and those members has been stated since the last `seal`.
   bool adds_only_load() const;
   void seal();
 

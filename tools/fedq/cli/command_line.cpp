@@ -42,6 +42,15 @@ std::vector<std::string> words_of(int argc, const char* const* argv) {
   return words;
 }
 
+void hand_over(const std::string& names, const std::string& given,
+               const std::function<void(const std::string&)>& take) {
+  try {
+    take(given);
+  } catch (const InputError& error) {
+    throw CLI::ValidationError(names, fmt::format("\"{}\": {}", given, error.what()));
+  }
+}
+
 }  // namespace
 
 void Arguments::flag(const std::string& names, const std::string& help, bool& given) {
@@ -89,13 +98,17 @@ void Arguments::parsed_integer(const Argument& argument, int least, int most,
 
 void Arguments::parsed(const Argument& argument, const std::function<void(const std::string&)>& take) {
   const auto store = [take, names = argument.names](const std::string& given) {
-    try {
-      take(given);
-    } catch (const InputError& error) {
-      throw CLI::ValidationError(names, fmt::format("\"{}\": {}", given, error.what()));
-    }
+    hand_over(names, given, take);
   };
   describe(command_.add_option_function<std::string>(argument.names, store), argument)->required(false);
+}
+
+void Arguments::each_parsed(const Argument& argument, const std::function<void(const std::string&)>& take) {
+  const auto store = [take, names = argument.names](const std::vector<std::string>& all) {
+    for (const std::string& given : all) hand_over(names, given, take);
+  };
+  describe(command_.add_option_function<std::vector<std::string>>(argument.names, store), argument)
+      ->allow_extra_args(false);
 }
 
 ExitCode run_command_line(const std::vector<Command>& commands, const std::string& version, int argc,

@@ -47,6 +47,8 @@ class Arguments {
   }
   /// `take` reads the option's value, and may refuse it with an `InputError`.
   void parsed(const Argument& argument, const std::function<void(const std::string&)>& take);
+  /// The same for an option that may be repeated.
+  void each_parsed(const Argument& argument, const std::function<void(const std::string&)>& take);
 
  private:
   void parsed_integer(const Argument& argument, int least, int most, const std::function<void(int)>& take);

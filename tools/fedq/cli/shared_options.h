@@ -1,11 +1,13 @@
 // Arguments that mean the same in every command that takes them.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "fedq/engine/solve.h"
+#include "fedq/io/what_ifs.h"
 
 #include "command_line.h"
 
@@ -13,19 +15,35 @@ namespace fedq::cli {
 
 inline constexpr int kMostThreads = 1024;
 
+/// One `ID=FILE`.
+struct QueueArgument {
+  std::string id;
+  std::string path;
+};
+
+/// A repeatable option such as `--queues`. It refuses a repeated id.
+void declare_queue_files(Arguments& arguments, const Argument& argument, std::vector<QueueArgument>& files);
+
 /// The what-ifs, and the partition that the user picked.
 struct WhatIfs {
   /// None is all of them.
   std::optional<std::string> partition;
   std::vector<std::string> overlays;
+  std::vector<QueueArgument> queues;
   std::vector<std::string> without;
 
   void declare(Arguments& arguments);
-  bool empty() const { return overlays.empty() && without.empty(); }
-  /// Throws an `InputError` if "-" is among the overlays and `other_paths` more than once.
+  bool empty() const { return overlays.empty() && queues.empty() && without.empty(); }
+  /// Of all the files that they name.
+  std::vector<std::string> paths() const;
+  /// Throws an `InputError` if "-" is among those and `other_paths` more than once.
   void refuse_repeated_standard_input(const std::vector<std::string>& other_paths) const;
-  /// Lays the overlays over it in their order, then removes the sub-clusters. It keeps every partition.
-  Federation apply(Federation federation) const;
+  /// A pipe can be read only once, so a command that applies them twice keeps this.
+  WhatIfFiles read_files() const;
+  /// These three keep every partition.
+  Federation apply(const ScenarioDraft& scenario, const WhatIfFiles& files) const;
+  Federation apply(const ScenarioDraft& scenario) const { return apply(scenario, read_files()); }
+  Federation apply_to_file(const std::filesystem::path& scenario, const WhatIfFiles& files) const;
   /// The picked partition alone, if one is picked.
   Federation pick(const Federation& federation) const;
 };

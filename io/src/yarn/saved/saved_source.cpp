@@ -12,6 +12,8 @@
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 
+#include "file_kind.h"
+
 namespace fedq::yarn {
 namespace {
 
@@ -104,10 +106,11 @@ class SavedSource final : public Source {
   void add(const fs::path& file) {
     const json::Text text = json::Text::read(file);
     const Reply reply{{text.data(), text.size()}, text.source_name()};
-    const ReplyOutline outline = outline_of(reply);
+    const KindCheck check(FileKind::kReply, reply.body, reply.origin);
+    const ReplyOutline outline = check.run([&] { return outline_of(reply); });
     if (outline.top_keys.contains("beans")) return add_beans(reply, outline);
 
-    const Topic topic = topic_of(reply, outline);
+    const Topic topic = check.run([&] { return topic_of(reply, outline); });
     if (topic == Topic::kClusterInfo && !outline.ha_state.empty() && outline.ha_state != "ACTIVE") {
       throw InputError(fmt::format("{}: this ResourceManager was {}; save the replies of the active one",
                                    reply.origin, printable(outline.ha_state)));

@@ -6,7 +6,6 @@
 #include <omp.h>
 
 #include "fedq/io/output.h"
-#include "fedq/io/scenario.h"
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 
@@ -46,11 +45,12 @@ void declare_batch(Arguments& arguments, BatchArguments& options) {
   options.solver.declare_isolated(arguments);
 }
 
-ScenarioOutcome run_one(const ScenarioFile& file, const SolveOptions& solve_options,
-                        const BatchArguments& options) {
+ScenarioOutcome run_one(const ScenarioFile& file, const WhatIfFiles& what_if_files,
+                        const SolveOptions& solve_options, const BatchArguments& options) {
   try {
     const WhatIfs& what_ifs = options.what_ifs;
-    const Solution solution = solve(what_ifs.pick(what_ifs.apply(read_scenario(file.path))), solve_options);
+    const Solution solution =
+        solve(what_ifs.pick(what_ifs.apply_to_file(file.path, what_if_files)), solve_options);
     if (!options.golden) return {{}, all_warnings(solution)};
     const auto judge = options.update ? update_golden : check_golden;
     return {judge(solution, *options.golden / file.name, what_ifs.partition), all_warnings(solution)};
@@ -65,11 +65,12 @@ std::vector<ScenarioOutcome> run_all(const std::vector<ScenarioFile>& files, con
   const int workers = std::min(count, solve_options.threads.value_or(omp_get_max_threads()));
   if (workers > 1) solve_options.threads = 1;
 
+  const WhatIfFiles what_if_files = options.what_ifs.read_files();
   std::vector<ScenarioOutcome> outcomes(files.size());
   ProgressBar progress(files.size());
 #pragma omp parallel for schedule(dynamic) num_threads(workers)
   for (int i = 0; i < count; ++i) {
-    outcomes[i] = run_one(files[i], solve_options, options);
+    outcomes[i] = run_one(files[i], what_if_files, solve_options, options);
     progress.advance();
   }
   return outcomes;
@@ -77,7 +78,7 @@ std::vector<ScenarioOutcome> run_all(const std::vector<ScenarioFile>& files, con
 
 ExitCode run_batch(const BatchArguments& options) {
   if (options.update && !options.golden) throw InputError("--update needs --golden DIR");
-  if (std::ranges::count(options.paths, "-") + std::ranges::count(options.what_ifs.overlays, "-") > 0) {
+  if (std::ranges::count(options.paths, "-") + std::ranges::count(options.what_ifs.paths(), "-") > 0) {
     throw InputError("batch takes files and folders, not standard input (\"-\")");
   }
   const std::vector<ScenarioFile> files = find_scenario_files(options.paths, options.golden);
