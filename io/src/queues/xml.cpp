@@ -92,6 +92,8 @@ struct OpenElement {
   bool has_first_node = false;
   /// An `xi:include` whose file was there.
   bool is_found = false;
+  /// The fallback of such an include, and all in it.
+  bool is_unused = false;
 };
 
 bool is_include(const XmlElement& element) {
@@ -250,14 +252,15 @@ class XmlTreeBuilder {
       refuse(fmt::format("elements are nested deeper than the limit of {}", kMostXmlDepth));
     count_node(0);
     end_node();
-    OpenElement& opened = open_.emplace_back();
+    OpenElement& opened =
+        open_.emplace_back(OpenElement{.is_unused = open_.back().is_found || open_.back().is_unused});
     for (; *attributes != nullptr; attributes += 2) add_attribute(opened, attributes[0], attributes[1]);
     XmlElement& element = opened.element;
     name_element(element, tag);
     element.source_name = inputs_.back().name;
     element.line = XML_GetCurrentLineNumber(inputs_.back().parser);
     if (is_in_main_file()) element.whole = event();
-    if (is_include(element)) include(std::string(element.attributes.at("href")));
+    if (is_include(element) && !opened.is_unused) include(std::string(element.attributes.at("href")));
   }
 
   /// A DTD's default attributes multiply what a file has, past expat's own count.
@@ -291,6 +294,7 @@ class XmlTreeBuilder {
   void close(const char* /*tag*/) {
     OpenElement closed = std::move(open_.back());
     open_.pop_back();
+    if (closed.is_unused) return;
     XmlElement& element = closed.element;
     if (const ByteRange end_tag = event(); element.whole && end_tag.end > element.whole->end) {
       element.content = ByteRange{element.whole->end, end_tag.begin};
@@ -345,8 +349,9 @@ class XmlTreeBuilder {
     if (open_.size() == 2) refuse("the top-level element may not be an include");
     std::string bytes;
     std::optional<XmlInput> input = read_file(href, inputs_.back().path, false, bytes);
-    open_.back().is_found = input.has_value();
-    if (input) parse_document(*std::move(input));
+    if (!input) return;
+    parse_document(*std::move(input));
+    open_.back().is_found = true;
   }
 
   void replace_include(OpenElement include) {

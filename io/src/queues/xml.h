@@ -31,8 +31,7 @@ struct XmlElement {
   /// Its first node, in a DOM without comments: a CDATA section, or the text before the first one or the
   /// first child. The Fair Scheduler reads no more than this.
   std::string first_text;
-  /// An `xi:include` is replaced by the root of the file that it names and by what is in its fallback. Hadoop
-  /// reads a fallback even where the file is there.
+  /// An `xi:include` is replaced by the root of the file that it names, or else by what is in its fallback.
   std::vector<XmlElement> children;
   /// Whether it stands for an `xi:include`.
   bool is_included = false;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
@@ -105,7 +104,7 @@ void check_syntax(const Field& field, Syntax syntax) {
 /// The scheduler gives a queue whose weight is 0 or less only its min.
 double read_weight(const Field& field) {
   const double weight = field.number();
-  if (std::isnan(weight) || weight > limits::kMostWeight)
+  if (weight > limits::kMostWeight)
     field.refuse_value(fmt::format("a weight is at most {}", limits::kMostWeight));
   return weight <= 0 ? 0 : std::max(weight, limits::kLeastWeight);
 }

@@ -2,18 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "queues/xml.h"
 
 namespace fedq::queues::fair {
-
-/// As `String.trim`.
-std::string_view without_blanks(std::string_view text);
-/// As `Long.parseLong`.
-std::optional<std::int64_t> whole_number_in(std::string_view text);
 
 /// The scheduler's parser knows neither namespaces nor includes.
 inline bool is_seen(const XmlElement& element) { return element.prefix.empty() && !element.is_included; }

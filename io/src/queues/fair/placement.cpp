@@ -7,6 +7,7 @@
 
 #include "fedq/model/messages.h"
 
+#include "queues/capacity/java_text.h"
 #include "queues/fair/field.h"
 
 namespace fedq::queues::fair {
@@ -48,7 +49,7 @@ PlacementPolicy::Step PlacementPolicy::read_step(const XmlElement& element) {
         fmt::format("no rule has the name {}{}", in_quotes(name), did_you_mean(name, names)));
   const std::string_view create = attribute_of(element, "create");
   std::string_view queue = attribute_of(element, "queue");
-  if (queue.empty() || queue != without_blanks(queue)) queue = "default";
+  if (queue.empty() || queue != java::trim(queue)) queue = "default";
   return {std::string(name), create.empty() || equal_ignoring_case(create, "true"),
           fmt::format("{}{}", queue == "root" || queue.starts_with("root.") ? "" : "root.", queue)};
 }

@@ -10,6 +10,8 @@
 
 #include "fedq/model/messages.h"
 
+#include "queues/capacity/java_text.h"
+
 namespace fedq::queues::fair {
 namespace {
 
@@ -64,7 +66,7 @@ Parts numbers_with_units(std::string_view text) {
 std::string_view part_with(const Parts& parts, std::string_view unit) {
   const auto found = std::ranges::find_if(
       parts, [&](std::string_view part) { return part.find(unit) != std::string_view::npos; });
-  return found == parts.end() ? std::string_view() : without_blanks(*found);
+  return found == parts.end() ? std::string_view() : java::trim(*found);
 }
 
 /// A fraction is dropped.
@@ -75,7 +77,7 @@ Quota amount_before(std::string_view unit, const Parts& parts, const Field& fiel
     field.refuse_value(
         R"(expected both mb and vcores, as in "8192 mb, 4 vcores", or "memory-mb=8192, vcores=4", or "50%")");
   }
-  const std::optional<std::int64_t> amount = whole_number_in(number.substr(0, number.find('.')));
+  const std::optional<std::int64_t> amount = java::parse_long(number.substr(0, number.find('.')));
   if (!amount || *amount < 0 || !std::in_range<std::int32_t>(*amount))
     field.refuse_value(fmt::format("the number of {} must be from 0 to 2147483647", unit));
   return Quota::of(*amount);
@@ -85,7 +87,7 @@ Quota amount_before(std::string_view unit, const Parts& parts, const Field& fiel
 Quota percentage_before(std::string_view unit, std::string_view part, const Field& field) {
   const std::string_view number = take_decimal(part);
   double percent = 0;
-  if (!part.starts_with('%') || without_blanks(part.substr(1)) != unit ||
+  if (!part.starts_with('%') || java::trim(part.substr(1)) != unit ||
       std::from_chars(number.data(), number.data() + number.size(), percent).ec != std::errc()) {
     field.refuse_value(
         R"(expected only percentages, as in "50%", "50% memory, 25% cpu" or "memory-mb=50%, vcores=25%")");
@@ -107,7 +109,7 @@ Resources in_old_style(std::string text, const Field& field) {
     const Quota memory = amount_before("mb", parts, field);
     return {both(memory, amount_before("vcores", parts, field)), Quota::of(0)};
   }
-  if (parts.size() == 1) return {{}, percentage_before("", without_blanks(parts[0]), field)};
+  if (parts.size() == 1) return {{}, percentage_before("", java::trim(parts[0]), field)};
   const Quota memory = percentage_before("memory", part_with(parts, "memory"), field);
   return {both(memory, percentage_before("cpu", part_with(parts, "cpu"), field)), Quota::of(Percentage{})};
 }
@@ -128,14 +130,14 @@ Resources in_new_style(std::string_view text, const Field& field) {
   for (const std::string_view part : split_at(text, ',')) {
     const Parts sides = split_at(part, '=');
     if (sides.size() != 2) field.refuse_value("each resource must be name=value, with commas between them");
-    const std::string name(without_blanks(sides[0]));
-    const std::string_view value = without_blanks(sides[1]);
+    const std::string name(java::trim(sides[0]));
+    const std::string_view value = java::trim(sides[1]);
     refuse_misspelt_resource(name, field);
     if (resources.has_percentages()) {
       resources.named[name] = percentage_before("", value, field);
       continue;
     }
-    const std::optional<std::int64_t> amount = whole_number_in(value);
+    const std::optional<std::int64_t> amount = java::parse_long(value);
     if (!amount || *amount < 0)
       field.refuse_value(
           fmt::format("{} must be a whole number of 0 or more, with no unit", printable(name)));
