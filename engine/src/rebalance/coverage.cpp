@@ -7,6 +7,7 @@
 
 #include "fedq/model/baseline.h"
 #include "fedq/model/enforced.h"
+#include "fedq/model/maxima_in_force.h"
 #include "fedq/model/scheduler_rules.h"
 
 #include "numeric/tolerances.h"
@@ -46,14 +47,18 @@ struct Trial {
 
 class CoverageSearch {
  public:
-  CoverageSearch(const Rules& rules, const Solution& before)
+  CoverageSearch(const Rules& rules, const MaximaDivider& divider, const Solution& before)
       : rules_(rules),
+        divider_(divider),
         federation_(rules.federation()),
         resources_(federation_.resources().size()),
         has_user_limits_(stated_rules(federation_).user_limit),
         by_ideal_(delivered_by(rules.ideal())),
-        by_in_force_(delivered_by(before)),
-        by_baseline_(delivered_by(solve_isolated(without_applied(federation_), rules.options()))) {
+        by_in_force_(delivered_by(divider.divides_any() || has_applied_maxima(before.federation())
+                                      ? alone(before.federation(), in_force())
+                                      : before)),
+        by_baseline_(
+            delivered_by(alone(without_applied(federation_), guarantees_of(&LocalGuarantees::baseline)))) {
     is_short_.setConstant(federation_.queues().size(), resources_, false);
   }
 
@@ -70,9 +75,15 @@ class CoverageSearch {
   }
 
  private:
+  /// A guarantee that lies idle holds a part of the global max idle too. So every placement is judged with
+  /// the maxima that go with it.
+  Solution alone(const Federation& placed, const Guarantees& guarantees) const {
+    return solve_isolated(with_applied_maxima(placed, divider_.destination(guarantees)), rules_.options());
+  }
+
   Trial attempt(Aims aims) const {
     Guarantees guarantees = place_all_resources(rules_, aims);
-    Solution isolated = solve_isolated(with_applied(federation_, guarantees), rules_.options());
+    Solution isolated = alone(with_applied(federation_, guarantees), guarantees);
     Delivered delivered = delivered_by(isolated);
     const bool usable = is_usable(rules_, guarantees);
     return {std::move(aims), std::move(guarantees), std::move(isolated), std::move(delivered), usable};
@@ -93,12 +104,13 @@ class CoverageSearch {
     });
   }
 
-  Guarantees in_force() const {
+  Guarantees guarantees_of(AmountMatrix LocalGuarantees::*kind) const {
     Guarantees guarantees;
     for (const ResourceId resource : federation_.resources())
-      guarantees.push_back(rules_.local(resource).in_force);
+      guarantees.push_back(rules_.local(resource).*kind);
     return guarantees;
   }
+  Guarantees in_force() const { return guarantees_of(&LocalGuarantees::in_force); }
 
   /// The fractions of tied cells are found anew from their rounded amounts, and may come out a unit apart.
   bool differs_by_rounding(const Guarantees& guarantees) const {
@@ -347,6 +359,7 @@ class CoverageSearch {
   }
 
   const Rules& rules_;
+  const MaximaDivider& divider_;
   const Federation& federation_;
   int resources_;
   bool has_user_limits_;
@@ -362,9 +375,9 @@ class CoverageSearch {
 
 }  // namespace
 
-Guarantees place_for_coverage(const Rules& rules, const Solution& before) {
+Guarantees place_for_coverage(const Rules& rules, const MaximaDivider& divider, const Solution& before) {
   assert(before.isolated());
-  return CoverageSearch(rules, before).place();
+  return CoverageSearch(rules, divider, before).place();
 }
 
 Solution solve_isolated(const Federation& federation, const RebalanceOptions& options) {

@@ -8,12 +8,12 @@
 // Complexity: at most ten trials, each one placement of all resources and one isolated solve.
 #pragma once
 
-#include "rebalance/all_resources.h"
+#include "rebalance/maxima.h"
 
 namespace fedq::detail {
 
 /// `before` is the isolated allocation under the guarantees in force and the promised user limits.
-Guarantees place_for_coverage(const Rules& rules, const Solution& before);
+Guarantees place_for_coverage(const Rules& rules, const MaximaDivider& divider, const Solution& before);
 
 /// What the ResourceManagers give, each acting alone.
 Solution solve_isolated(const Federation& federation, const RebalanceOptions& options);

@@ -47,10 +47,6 @@ std::optional<Federation> with_promised_user_limits(const Federation& federation
   return apply_delta(federation, delta);
 }
 
-Federation with_guarantees(const Rules& rules, const Guarantees& guarantees) {
-  return with_guarantees(rules, guarantees, rules.federation());
-}
-
 Federation with_guarantees(const Rules& rules, const Guarantees& guarantees, const Federation& federation) {
   const Delta delta = restating_applied_user_limits(federation, [&](QueueId queue, SubClusterId sub_cluster) {
     const auto cell_of = [&](const AmountMatrix& amounts) {

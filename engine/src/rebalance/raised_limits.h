@@ -13,10 +13,9 @@ namespace fedq::detail {
 /// Empty if no cell states an applied user limit. Ids stay the same.
 std::optional<Federation> with_promised_user_limits(const Federation& federation);
 
-/// The rules' federation with these guarantees in force. A raised limit follows its guarantee as under
+/// The federation with these guarantees in force. A raised limit follows its guarantee as under
 /// `apply`: by the resource that is nearest to its baseline, until it is the promised one again.
-Federation with_guarantees(const Rules& rules, const Guarantees& guarantees);
-/// The same on a federation that has the ids, quotas and settings of the one in the rules.
+/// Precondition: it has the ids, guarantees and settings of the one in the rules.
 Federation with_guarantees(const Rules& rules, const Guarantees& guarantees, const Federation& federation);
 
 }  // namespace fedq::detail

@@ -4,11 +4,14 @@
 
 #include <fmt/core.h>
 
+#include "fedq/engine/maxima.h"
 #include "fedq/model/error.h"
+#include "fedq/model/maxima_in_force.h"
 #include "fedq/model/unlabelled.h"
 
 #include "modes/each_partition.h"
 #include "rebalance/coverage.h"
+#include "rebalance/maxima.h"
 #include "rebalance/raised_limits.h"
 
 namespace fedq {
@@ -41,34 +44,53 @@ void report(const detail::Rules& rules, ResourceId resource, const AmountMatrix&
   }
 }
 
+/// No rule reads the maxima in force, so that they cannot feed on themselves.
+Solution solve_for_rules(const Federation& federation, const RebalanceOptions& options) {
+  SolveOptions global = options.solve;
+  global.isolated = false;
+  return solve(with_applied_maxima(federation, {}), global);
+}
+
+void check_options(const RebalanceOptions& options) {
+  check_fraction("the floor", options.floor);
+  check_fraction("the step limit", options.max_step.value_or(1));
+  check_fraction("epsilon", options.epsilon);
+  check_fraction("the least gain", options.min_gain);
+}
+
 /// `stated` takes the result. `partition` is the same with no other, and with what it inherits.
 Rebalancing rebalance_partition(const Federation& stated, const Federation& partition,
                                 const RebalanceOptions& options) {
   // No guarantee is for unlabelled work.
   const Federation federation = without_unlabelled_work(partition);
-  SolveOptions global = options.solve;
-  global.isolated = false;
-  const Solution ideal = solve(federation, global);
+  const Solution ideal = solve_for_rules(federation, options);
 
   const int resources = federation.resources().size();
   const detail::Rules rules(ideal, options);
+  const detail::MaximaDivider divider(rules, federation);
   const Solution before = detail::solve_isolated(federation, options);
   const std::optional<Federation> as_promised = detail::with_promised_user_limits(federation);
   const detail::Guarantees applied =
       options.objective == RebalanceOptions::Objective::kCoverage
-          ? detail::place_for_coverage(rules,
+          ? detail::place_for_coverage(rules, divider,
                                        as_promised ? detail::solve_isolated(*as_promised, options) : before)
           : detail::place_all_resources(
                 rules,
                 {.cover = detail::Guarantees(resources), .prefers_in_force = true, .keeps_step_limit = true});
+  const std::vector<QuotaMatrix> maxima = divider.next(applied);
+  const auto with_result = [&](const Federation& input) {
+    return with_applied_maxima(detail::with_guarantees(rules, applied, input), maxima);
+  };
 
-  Rebalancing result{detail::with_guarantees(rules, applied, with_fairness(stated, options.solve.fairness)),
+  Rebalancing result{with_result(with_fairness(stated, options.solve.fairness)),
                      {},
                      {},
                      std::vector<Rebalancing::Summary>(resources),
                      ideal.warnings()};
+  result.max_moves = max_moves(stated, result.federation);
+  result.max_misfits = max_misfits(result.federation);
 
-  const Solution after = detail::solve_isolated(detail::with_guarantees(rules, applied), options);
+  const Solution after = detail::solve_isolated(with_result(rules.federation()), options);
   for (const ResourceId resource : federation.resources()) {
     result.summaries[index(resource)] = {0, honoured(before, resource), honoured(after, resource),
                                          honoured(ideal, resource)};
@@ -79,11 +101,20 @@ Rebalancing rebalance_partition(const Federation& stated, const Federation& part
 
 }  // namespace
 
+Federation with_divided_maxima(const Federation& federation, const RebalanceOptions& options) {
+  check_options(options);
+  if (!detail::states_global_max(federation) && !has_applied_maxima(federation)) return federation;
+  const Federation labelled = without_unlabelled_work(only_partition(federation, federation.partition()));
+  const Solution ideal = solve_for_rules(labelled, options);
+  const detail::Rules rules(ideal, options);
+  detail::Guarantees in_force;
+  in_force.reserve(labelled.resources().size());
+  for (const ResourceId resource : labelled.resources()) in_force.push_back(rules.local(resource).in_force);
+  return with_applied_maxima(federation, detail::MaximaDivider(rules, labelled).next(in_force));
+}
+
 Rebalancing rebalance(const Federation& federation, const RebalanceOptions& options) {
-  check_fraction("the floor", options.floor);
-  check_fraction("the step limit", options.max_step.value_or(1));
-  check_fraction("epsilon", options.epsilon);
-  check_fraction("the least gain", options.min_gain);
+  check_options(options);
   const auto rebalance_one = [&](const Federation& stated) {
     return rebalance_partition(stated, only_partition(federation, stated.partition()), options);
   };

@@ -26,11 +26,9 @@ void print_some(Table table, const std::vector<Entry>& entries, bool all, Row ro
         << " more; --all lists them\n";
 }
 
-void print_moves(const Rebalancing& rebalancing, bool all, std::ostream& out) {
+void print_moves(const Federation& federation, const std::string& heading,
+                 std::vector<Rebalancing::Move> moves, bool all, std::ostream& out) {
   using Move = Rebalancing::Move;
-  const Federation& federation = rebalancing.federation;
-  std::vector<Move> moves = rebalancing.moves;
-  std::erase_if(moves, [&](const Move& move) { return !all && !federation.tree().is_leaf(move.queue); });
   if (!all && moves.size() > kMostListedEntries) {
     std::ranges::stable_sort(moves, std::greater(), [&](const Move& move) {
       return std::abs(static_cast<double>(move.after - move.before)) /
@@ -38,7 +36,7 @@ void print_moves(const Rebalancing& rebalancing, bool all, std::ostream& out) {
     });
   }
   print_some(
-      Table({"Moved", "Sub-cluster", "Resource", "From", "To"}, 3), moves, all,
+      Table({heading, "Sub-cluster", "Resource", "From", "To"}, 3), moves, all,
       [&](const Move& move) {
         const std::string& resource = federation.name(move.resource);
         return std::vector{federation.path(move.queue), federation.name(move.sub_cluster), resource,
@@ -63,6 +61,19 @@ void print_misfits(const Rebalancing& rebalancing, bool all, std::ostream& out) 
       out);
 }
 
+void print_max_misfits(const Rebalancing& rebalancing, bool all, std::ostream& out) {
+  const Federation& federation = rebalancing.federation;
+  print_some(
+      Table({"Global max not met", "Resource", "Global max", "Sum of local maxima"}, 2),
+      rebalancing.max_misfits, all,
+      [&](const Rebalancing::MaxMisfit& misfit) {
+        const std::string& resource = federation.name(misfit.resource);
+        return std::vector{federation.path(misfit.queue), resource, rounded_amount(misfit.global, resource),
+                           rounded_amount(misfit.sum, resource)};
+      },
+      out);
+}
+
 void print_rebalanced_partition(const Rebalancing& rebalancing, bool all, std::ostream& out) {
   const Federation& federation = rebalancing.federation;
   Table table(
@@ -75,9 +86,14 @@ void print_rebalanced_partition(const Rebalancing& rebalancing, bool all, std::o
                    percentage(ideal.delivered, ideal.due)});
   }
   table.print(out);
-  if (rebalancing.moves.empty()) out << "\nNothing moves.\n";
-  print_moves(rebalancing, all, out);
+  if (rebalancing.moves.empty() && rebalancing.max_moves.empty()) out << "\nNothing moves.\n";
+  std::vector<Rebalancing::Move> moves = rebalancing.moves;
+  std::erase_if(
+      moves, [&](const Rebalancing::Move& move) { return !all && !federation.tree().is_leaf(move.queue); });
+  print_moves(federation, "Moved", std::move(moves), all, out);
+  print_moves(federation, "Max moved", rebalancing.max_moves, all, out);
   print_misfits(rebalancing, all, out);
+  print_max_misfits(rebalancing, all, out);
 }
 
 }  // namespace
