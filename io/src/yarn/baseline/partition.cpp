@@ -279,7 +279,7 @@ std::vector<float> Partition::absolute_capacities(const CapacityValues& stated,
                                                   const Amounts& cluster) const {
   assert(stated.size() == children.size());
   std::vector<float> fractions = legacy_fractions(*this, stated);
-  const std::vector<Amounts> guarantees = guarantees_with(stated);
+  const std::vector<Amounts> guarantees = guarantees_with(stated, max_baseline);
   const auto size = [&](std::size_t queue) {
     return shares_of(guarantees[queue], is_legacy ? cluster : scheduler.capacity, scheduler).front();
   };

@@ -1,7 +1,11 @@
 #include "text/plan_json.h"
 
+#include <map>
+
 #include <fmt/chrono.h>
 
+#include "fedq/engine/capacity.h"
+#include "fedq/engine/maxima.h"
 #include "fedq/json/output.h"
 #include "fedq/model/matrices.h"
 #include "fedq/model/messages.h"
@@ -38,8 +42,8 @@ std::string_view outcome_of(const PlanReport& report) {
   return report.plan.has_changes() || report.plan.is_recovery() ? "planned" : "unchanged";
 }
 
-/// One local guarantee that a rebalancing changes.
-struct GuaranteeMove {
+/// One local guarantee or max that a rebalancing changes.
+struct QuotaMove {
   std::string queue;
   std::string resource;
   Amount baseline = 0;
@@ -47,9 +51,8 @@ struct GuaranteeMove {
   Amount then = 0;
 };
 
-std::vector<GuaranteeMove> moves_in(const Federation& before, const Federation& after,
-                                    const std::string& id) {
-  std::vector<GuaranteeMove> moves;
+std::vector<QuotaMove> moves_in(const Federation& before, const Federation& after, const std::string& id) {
+  std::vector<QuotaMove> moves;
   const int sub_cluster = index(after.sub_cluster(id));
   for (const QueueId queue : after.queues()) {
     for (const ResourceId resource : after.resources()) {
@@ -63,6 +66,20 @@ std::vector<GuaranteeMove> moves_in(const Federation& before, const Federation& 
       if (then >= 0 && then != now)
         moves.push_back({after.path(queue), after.name(resource), baseline, now, then});
     }
+  }
+  return moves;
+}
+
+std::vector<QuotaMove> max_moves_in(const Federation& before, const Federation& after,
+                                    const std::string& id) {
+  std::vector<QuotaMove> moves;
+  std::map<ResourceId, AmountMatrix> baselines;
+  for (const Rebalancing::Move& move : max_moves(before, after)) {
+    if (after.name(move.sub_cluster) != id) continue;
+    AmountMatrix& baseline = baselines[move.resource];
+    if (baseline.size() == 0) baseline = local_capacity(before, move.resource).max;
+    moves.push_back({after.path(move.queue), after.name(move.resource),
+                     baseline(index(move.queue), index(move.sub_cluster)), move.before, move.after});
   }
   return moves;
 }
@@ -121,7 +138,7 @@ class PlanWriter {
       text("id", part.id);
       sentences("notes", part.notes);
       settings("changes", part.changes);
-      write_effects(moves_in(partition.before, partition.after, part.id), part);
+      write_effects(partition.before, partition.after, part);
     });
     write_outlook(yarn::outlook_of(partition.before, partition.after));
   }
@@ -137,19 +154,24 @@ class PlanWriter {
     settings("promises", part.promises);
     settings("changes", changes);
     settings("records", records);
-    write_effects(plan.before && plan.after ? moves_in(*plan.before, *plan.after, part.id)
-                                            : std::vector<GuaranteeMove>(),
-                  part);
+    write_effects(plan.before, plan.after, part);
   }
 
-  void write_effects(const std::vector<GuaranteeMove>& moves, const ApplyPlan::SubCluster& part) {
-    rows("moves", moves, [&](const GuaranteeMove& move) {
+  void write_moves(std::string_view key, const std::vector<QuotaMove>& moves) {
+    rows(key, moves, [&](const QuotaMove& move) {
       text("queue", move.queue);
       text("resource", move.resource);
       json_.key("baseline").integer(move.baseline);
       json_.key("now").integer(move.now);
       json_.key("then").integer(move.then);
     });
+  }
+
+  void write_effects(const std::optional<Federation>& before, const std::optional<Federation>& after,
+                     const ApplyPlan::SubCluster& part) {
+    write_moves("moves", before && after ? moves_in(*before, *after, part.id) : std::vector<QuotaMove>());
+    write_moves("maxMoves",
+                before && after ? max_moves_in(*before, *after, part.id) : std::vector<QuotaMove>());
     rows("preemptable", part.preemptable, [&](const ApplyPlan::Preemptable& work) {
       text("resource", work.resource);
       json_.key("amount").integer(work.amount);
@@ -174,6 +196,12 @@ class PlanWriter {
       text("resource", shortfall.resource);
       json_.key("promised").integer(shortfall.promised);
       json_.key("then").integer(shortfall.then);
+    });
+    rows("unmetMaxima", outlook.unmet_maxima, [&](const yarn::PlanOutlook::UnmetMax& unmet) {
+      text("queue", unmet.queue);
+      text("resource", unmet.resource);
+      json_.key("global").integer(unmet.global);
+      json_.key("then").integer(unmet.then);
     });
   }
 

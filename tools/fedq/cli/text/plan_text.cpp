@@ -89,6 +89,18 @@ void print_shortfalls(std::span<const yarn::PlanOutlook::Shortfall> shortfalls, 
   if (shortfalls.size() > kMostRows) out << fmt::format("  and {} more\n", shortfalls.size() - kMostRows);
 }
 
+void print_unmet_maxima(std::span<const yarn::PlanOutlook::UnmetMax> maxima, std::ostream& out) {
+  if (maxima.empty()) return;
+  Table table({"queue", "resource", "global max", "then"}, 2);
+  for (const yarn::PlanOutlook::UnmetMax& row : maxima.first(std::min(maxima.size(), kMostRows))) {
+    table.add_row({row.queue, row.resource, rounded_amount(row.global, row.resource),
+                   rounded_amount(row.then, row.resource)});
+  }
+  out << "\nLocal maxima that will not add up to the global one\n";
+  table.print(out, 2);
+  if (maxima.size() > kMostRows) out << fmt::format("  and {} more\n", maxima.size() - kMostRows);
+}
+
 /// Whether nothing moves although there is plainly something to gain, and a tied sub-cluster may be why.
 bool is_held_by_ties(const Federation& before, const yarn::PlanOutlook& outlook) {
   const auto falls_short = [](const yarn::PlanOutlook::Resource& resource) {
@@ -104,6 +116,7 @@ void print_outlook(const Federation& before, const Federation& after, bool stand
   const yarn::PlanOutlook outlook = yarn::outlook_of(before, after);
   print_honoured(outlook, out);
   print_shortfalls(outlook.shortfalls, out);
+  print_unmet_maxima(outlook.unmet_maxima, out);
   if (stands_still && is_held_by_ties(before, outlook)) {
     out << "\nWith percentages or weights, a guarantee moves only if the other sub-clusters can make up "
            "for it in\n"

@@ -56,17 +56,20 @@ Amount SubClusterMapping::to_scheduler(Amount amount, std::size_t resource) cons
   return scaled(amount, state_.scheduler.capacity[resource], federation_.capacity(id_, resources_[resource]));
 }
 
+AmountMap SubClusterMapping::amount_map(const Amounts& amounts) const {
+  AmountMap map;
+  for (const ResourceId resource : federation_.resources()) map[federation_.name(resource)] = 0;
+  for (std::size_t resource = 0; resource < resources_.size(); ++resource)
+    map[federation_.name(resources_[resource])] = to_federation(amounts[resource], resource);
+  return map;
+}
+
 SubClusterChange SubClusterMapping::change_to(std::span<const Amounts> guarantees) const {
   assert(guarantees.size() == queues_.size());
   SubClusterChange change{.id = federation_.name(id_)};
   for (std::size_t position = 1; position < guarantees.size(); ++position) {
     if (!queues_[position]) continue;
-    AmountMap amounts;
-    for (const ResourceId resource : federation_.resources()) amounts[federation_.name(resource)] = 0;
-    for (std::size_t resource = 0; resource < resources_.size(); ++resource)
-      amounts[federation_.name(resources_[resource])] =
-          to_federation(guarantees[position][resource], resource);
-    change.cells.push_back({.queue = state_.path(position), .applied = std::move(amounts)});
+    change.cells.push_back({.queue = state_.path(position), .applied = amount_map(guarantees[position])});
   }
   return change;
 }

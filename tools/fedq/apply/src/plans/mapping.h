@@ -31,6 +31,8 @@ class SubClusterMapping {
   /// From the scheduler's units to the federation's, and back.
   Amount to_federation(Amount amount, std::size_t resource) const;
   Amount to_scheduler(Amount amount, std::size_t resource) const;
+  /// In the federation's units, with all its resources.
+  AmountMap amount_map(const Amounts& amounts) const;
   /// The change that puts these guarantees, by position, in force in the federation.
   SubClusterChange change_to(std::span<const Amounts> guarantees) const;
 

@@ -1,3 +1,6 @@
+#include <cstdlib>
+
+#include "fedq/engine/maxima.h"
 #include "fedq/engine/solve.h"
 #include "fedq/io/yarn/apply.h"
 #include "fedq/model/enforced.h"
@@ -8,6 +11,8 @@ namespace {
 
 /// A setting has only so many digits: a sum that is off by less than one part in this many is rounding.
 constexpr Amount kRounding = 10'000;
+/// In MiB. A max is not written again for less.
+constexpr Amount kMemoryRounding = 8;
 
 }  // namespace
 
@@ -44,6 +49,12 @@ PlanOutlook outlook_of(const Federation& before, const Federation& after) {
       if (promised - placed > rounding)
         outlook.shortfalls.push_back({after.path(queue), name, promised, placed});
     }
+  }
+  for (const Rebalancing::MaxMisfit& misfit : max_misfits(after)) {
+    const std::string& name = after.name(misfit.resource);
+    const Amount digits = name == kMemoryResource ? kMemoryRounding * after.sub_clusters().size() : 0;
+    if (std::abs(misfit.sum - misfit.global) > std::max(after.capacity(misfit.resource) / kRounding, digits))
+      outlook.unmet_maxima.push_back({after.path(misfit.queue), name, misfit.global, misfit.sum});
   }
   return outlook;
 }

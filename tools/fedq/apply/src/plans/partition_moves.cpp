@@ -7,6 +7,7 @@
 #include "fedq/model/delta.h"
 #include "fedq/model/messages.h"
 
+#include "plans/max_moves.h"
 #include "plans/movable.h"
 #include "settings/baseline_rules.h"
 
@@ -37,6 +38,15 @@ void add_user_limits(const Federation& before, const ApplyPlan::SubCluster& part
   }
 }
 
+void add_applied_maxima(const SubClusterMapping& mapping, const Encoding& encoding,
+                        SubClusterChange& change) {
+  for (CellChange& cell : change.cells) {
+    const std::size_t queue = mapping.state().scheduler.positions.at(cell.queue);
+    if (encoding.maxima[queue] != mapping.state().max_in_force[queue])
+      cell.applied_max = mapping.amount_map(encoding.maxima[queue]);
+  }
+}
+
 }  // namespace
 
 PartitionMoves::PartitionMoves(const Federation& partition, std::span<const ApplyTarget> targets,
@@ -57,7 +67,9 @@ std::vector<std::string> PartitionMoves::why_unusable() const {
 }
 
 void PartitionMoves::find(const RebalanceOptions& options) {
-  moves_ = find_moves(without_borrowed_work(before_), mappings_, options);
+  const Federation federation = without_borrowed_work(before_);
+  moves_ = find_moves(federation, mappings_, options);
+  add_maxima(federation, mappings_, options, moves_->encodings);
 }
 
 const Encoding* PartitionMoves::encoding(std::size_t position) const {
@@ -67,7 +79,7 @@ const Encoding* PartitionMoves::encoding(std::size_t position) const {
 bool PartitionMoves::has_moves() const {
   for (std::size_t position = 0; position < states_.size(); ++position) {
     const Encoding* const found = encoding(position);
-    if (found != nullptr && found->values != states_[position].values) return true;
+    if (found != nullptr && found->differs_from(states_[position])) return true;
   }
   return false;
 }
@@ -76,7 +88,7 @@ std::vector<ApplyPlan::Preemptable> PartitionMoves::preemptable(std::size_t posi
   const Encoding* const found = encoding(position);
   if (found == nullptr) return {};
   const std::vector<ResourceType>& types = states_[position].scheduler.resources;
-  std::vector<ApplyPlan::Preemptable> all = states_[position].preemptable(found->guarantees);
+  std::vector<ApplyPlan::Preemptable> all = states_[position].preemptable(found->guarantees, found->maxima);
   for (ApplyPlan::Preemptable& work : all) {
     const std::size_t resource = std::ranges::find(types, work.resource, &ResourceType::name) - types.begin();
     work.amount = mappings_[position].to_federation(work.amount, resource);
@@ -107,6 +119,7 @@ Federation PartitionMoves::after(const ApplyPlan& plan) const {
     const ApplyPlan::SubCluster& part = plan.sub_clusters[position];
     SubClusterChange& change = in_force.sub_clusters.emplace_back(
         mappings_[position].change_to(found != nullptr ? found->guarantees : states_[position].in_force));
+    if (found != nullptr) add_applied_maxima(mappings_[position], *found, change);
     // All partitions share the factor, so it may change where this one is frozen.
     if (found != nullptr || !part.changes.empty()) add_user_limits(before_, part, change);
   }

@@ -1,5 +1,5 @@
-// One partition's share of a rebalancing: its new capacities in every sub-cluster. The limits that go with
-// them depend on all partitions, and so are not here.
+// One partition's share of a rebalancing: its new capacities and maxima in every sub-cluster. The limits that
+// go with them depend on all partitions, and so are not here.
 #pragma once
 
 #include <optional>

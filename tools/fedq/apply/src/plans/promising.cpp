@@ -11,7 +11,7 @@
 #include "guards/guards.h"
 #include "plans/opening.h"
 #include "settings/baseline_rules.h"
-#include "settings/encoding.h"
+#include "settings/maxima.h"
 
 namespace fedq::yarn {
 namespace {
@@ -95,8 +95,7 @@ std::optional<Encoding> with_the_same_moves(const SubClusterState& before, const
     for (std::size_t resource = 0; resource < resources && !after.is_inside_unit[queue]; ++resource) {
       const Amount move = before.in_force[queue][resource] - before.baseline[queue][resource];
       Amount& amount = wanted[queue][resource] += move;
-      if (amount < 0 || (move > 0 && amount > after.scheduler.queues[queue].max[resource]))
-        return std::nullopt;
+      if (amount < 0 || (move > 0 && amount > after.max_baseline[queue][resource])) return std::nullopt;
     }
   }
   Encoding encoding = encode(after, wanted);
@@ -161,7 +160,9 @@ std::optional<std::string> plan_promises(const SubClusterReading& read, const st
   if (!moved)
     part.notes.emplace_back(
         "the guarantees in force stay as they are; the next runs of apply move them to the new promise");
-  plan_changes(after, moved.value_or(encode_in_force(after)), part);
+  Encoding encoding = moved.value_or(encode_in_force(after));
+  keep_maxima(after, encoding);
+  plan_changes(after, encoding, part);
   return std::nullopt;
 }
 

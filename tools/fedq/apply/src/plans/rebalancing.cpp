@@ -214,7 +214,7 @@ class RebalancingPlanner {
     // Where the plan's own partition is frozen, only a label's move is a reason to write.
     const auto moves_here = [&](const PartitionMoves& label) {
       const Encoding* const encoding = label.encoding(target);
-      return encoding != nullptr && encoding->values != label.states()[target].values;
+      return encoding != nullptr && encoding->differs_from(label.states()[target]);
     };
     if (own().encoding(target) == nullptr && std::ranges::none_of(partitions_, moves_here)) return;
     ApplyPlan::SubCluster& part = plan.sub_clusters[target];

@@ -13,10 +13,14 @@
 namespace fedq::yarn {
 namespace {
 
-/// Whether fedq has changed a capacity in another partition than this one.
+/// Whether fedq has changed a capacity or a max in another partition than this one.
 bool has_records_beside(const ApplyPlan& plan, const std::string& label) {
   const std::string own = partition_key(label, "capacity");
-  const auto is_other = [&](const auto& entry) { return is_capacity(entry.first) && entry.first != own; };
+  const std::string own_max = partition_key(label, "maximum-capacity");
+  const auto is_other = [&](const auto& entry) {
+    return (is_capacity(entry.first) && entry.first != own) ||
+           (is_maximum(entry.first) && entry.first != own_max);
+  };
   for (const ApplyPlan::SubCluster& part : plan.sub_clusters) {
     for (const auto& [queue, record] : read_records(part.properties)) {
       if (std::ranges::any_of(record, is_other)) return true;

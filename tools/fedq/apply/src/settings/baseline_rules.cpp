@@ -8,6 +8,8 @@
 
 #include "fedq/model/messages.h"
 
+#include "settings/maxima.h"
+
 namespace fedq::yarn {
 namespace {
 
@@ -36,8 +38,8 @@ std::optional<std::string> broken_by_shares(const SubClusterState& state, const 
 std::optional<std::string> broken_by_amounts(const Partition& partition, std::size_t parent) {
   Amounts sum(partition.scheduler.resources.size());
   for (const std::size_t child : partition.children[parent]) {
-    const Amounts& max = partition.scheduler.queues[child].configured.max;
-    if (max[kMemory] > 0 && partition.is_less(max, partition.promised[child].amounts))
+    const Amounts max = promised_absolute_max(partition, child);
+    if (!max.empty() && partition.is_less(max, partition.promised[child].amounts))
       return fmt::format("{} is promised more than its maximum-capacity", printable(partition.path(child)));
     for (std::size_t resource = 0; resource < sum.size(); ++resource)
       sum[resource] += partition.promised[child].amount(resource);
@@ -79,7 +81,9 @@ std::optional<std::string> above_maximum(const Partition& before, const Partitio
   std::vector<double> max(promised.size(), 1 + 5e-7);
   for (std::size_t queue = 1; queue < max.size(); ++queue) {
     const SchedulerQueue& stated = after.scheduler.queues[queue];
-    max[queue] = max[stated.parent] * stated.configured.max_percent / 100;
+    const CapacityValue& own = after.promised_max[queue];
+    max[queue] = max[stated.parent] *
+                 (own.mode == QueueMode::kPercentage ? own.share : stated.configured.max_percent) / 100;
     if (!stated.dynamic && promised[queue] > max[queue] &&
         std::max(earlier[queue], in_force[queue]) <= max[queue]) {
       return in_partition(

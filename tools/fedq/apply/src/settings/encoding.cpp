@@ -11,6 +11,7 @@
 
 #include "settings/amounts.h"
 #include "settings/limits.h"
+#include "settings/maxima.h"
 #include "settings/shares.h"
 
 namespace fedq::yarn {
@@ -75,9 +76,9 @@ bool unit_can_take(const SubClusterState& state, std::size_t queue, const Amount
 
 /// The scheduler scales a guarantee while nodes are away, but not a max.
 bool passes_its_max(const SubClusterState& state, std::size_t queue, const Amounts& amounts) {
-  const Amounts& max = state.scheduler.queues[queue].configured.max;
+  const Amounts max = promised_absolute_max(state, queue);
   const std::size_t resources = state.scheduler.weighs_all_resources ? amounts.size() : 1;
-  for (std::size_t resource = 0; resource < resources && max[kMemory] > 0; ++resource) {
+  for (std::size_t resource = 0; resource < std::min(resources, max.size()); ++resource) {
     if (amounts[resource] > std::max({max[resource], state.values[queue].amount(resource),
                                       state.promised[queue].amount(resource)})) {
       return true;
@@ -91,7 +92,7 @@ bool rises_past_its_max(const SubClusterState& state, std::size_t queue, const A
   const Scheduler& scheduler = state.scheduler;
   const std::size_t resources = state.is_absolute && scheduler.weighs_all_resources ? wanted.size() : 1;
   for (std::size_t resource = 0; resource < resources && !state.label.empty(); ++resource) {
-    const Amount max = scheduler.queues[queue].max[resource];
+    const Amount max = state.max_baseline[queue][resource];
     const Amount rounding = resource == kMemory && max > 0 ? kTrace : 0;
     if (wanted[resource] >
         std::max({max + rounding, state.in_force[queue][resource], state.baseline[queue][resource]})) {
@@ -101,6 +102,9 @@ bool rises_past_its_max(const SubClusterState& state, std::size_t queue, const A
   return false;
 }
 
+/// Whether fedq sets the key for its own sake, and not as a limit that follows.
+bool is_quota(std::string_view key) { return is_capacity(key) || is_maximum(key); }
+
 /// Whether these settings only raise, by under 1%, limits that fedq has raised before.
 bool is_negligible(const SubClusterState& state, const Settings& settings) {
   return std::ranges::all_of(settings, [&](const auto& entry) {
@@ -109,7 +113,7 @@ bool is_negligible(const SubClusterState& state, const Settings& settings) {
     const std::string was = original(state.properties, state.records, queue, key);
     if (now == entry.second) return true;
     const double times = json::to_number(entry.second).value_or(0) / json::to_number(now).value_or(-1);
-    return !is_capacity(key) && now != was && entry.second != was && times > 1 && times < kNegligibleRaise;
+    return !is_quota(key) && now != was && entry.second != was && times > 1 && times < kNegligibleRaise;
   });
 }
 
@@ -141,9 +145,14 @@ std::vector<std::string> notes_on_tightened(const std::vector<std::string>& queu
 }  // namespace
 
 Encoding encode_in_force(const SubClusterState& state) {
-  Encoding encoding{.values = state.values, .guarantees = state.in_force};
-  for (const SchedulerQueue& queue : state.scheduler.queues)
+  Encoding encoding{.values = state.values,
+                    .guarantees = state.in_force,
+                    .max_values = state.max_values,
+                    .maxima = state.max_in_force};
+  for (const SchedulerQueue& queue : state.scheduler.queues) {
     encoding.texts.push_back(setting(state.properties, queue.path, state.capacity_key()));
+    encoding.max_texts.push_back(setting(state.properties, queue.path, state.max_key()));
+  }
   return encoding;
 }
 
@@ -157,7 +166,8 @@ Encoding encode(const SubClusterState& state, std::span<const Amounts> wanted) {
     if (!state.is_inside_unit[queue])
       encoding.values[queue] = parse_capacity(encoding.texts[queue], state.scheduler.resources);
   }
-  encoding.guarantees = state.guarantees_with(encoding.values);
+  // A lowered max rises with a guarantee that needs it.
+  encoding.guarantees = state.guarantees_with(encoding.values, state.max_baseline);
   return encoding;
 }
 
@@ -188,15 +198,18 @@ SubClusterChanges changes_for(const SubClusterState& state, const std::map<std::
   Settings settings = std::move(limits.raised);
   for (const auto& [label, encoding] : encodings) {
     const std::string key = partition_key(label, "capacity");
+    const std::string max_key = partition_key(label, "maximum-capacity");
     for (std::size_t queue = 1; queue < encoding.texts.size(); ++queue) {
-      if (!state.is_inside_unit[queue]) settings[{state.path(queue), key}] = encoding.texts[queue];
+      if (state.is_inside_unit[queue]) continue;
+      settings[{state.path(queue), key}] = encoding.texts[queue];
+      settings[{state.path(queue), max_key}] = encoding.max_texts[queue];
     }
   }
-  // Other capacities stay. Other limits are no longer called for.
+  // Other capacities and maxima stay. Other limits are no longer called for.
   for (const auto& [queue, record] : state.records) {
     for (const auto& [key, replaced] : record)
       settings.try_emplace({queue, key},
-                           is_capacity(key) ? setting(state.properties, queue, key) : replaced.was);
+                           is_quota(key) ? setting(state.properties, queue, key) : replaced.was);
   }
   if (is_negligible(state, settings)) {
     for (auto& [name, value] : settings) value = setting(state.properties, name.first, name.second);
@@ -215,7 +228,7 @@ SubClusterChanges changes_for(const SubClusterState& state, const std::map<std::
 void plan_changes(const SubClusterState& state, const Encoding& encoding, ApplyPlan::SubCluster& part) {
   SubClusterChanges found = changes_for(state, {{state.label, encoding}}, part.properties);
   part.changes = std::move(found.changes);
-  part.preemptable = state.preemptable(encoding.guarantees);
+  part.preemptable = state.preemptable(encoding.guarantees, encoding.maxima);
   std::ranges::move(found.notes[state.label], std::back_inserter(part.notes));
 }
 

@@ -20,6 +20,14 @@ struct Encoding {
   std::vector<Amounts> guarantees;
   /// The memory that went to queues which were to have next to none.
   Amount traces = 0;
+  /// The same three for `maximum-capacity`. They are those in force until `encode_maxima` changes them.
+  std::vector<std::string> max_texts;
+  CapacityValues max_values;
+  std::vector<Amounts> maxima;
+
+  bool differs_from(const SubClusterState& state) const {
+    return values != state.values || max_values != state.max_values || maxima != state.max_in_force;
+  }
 };
 
 /// `wanted` is by position, and is not read inside units. A percentage or a weight follows memory. A queue
@@ -34,8 +42,8 @@ std::optional<std::string> why_hold(const SubClusterState& state, std::size_t qu
 
 /// What puts new capacities in force in one sub-cluster.
 struct SubClusterChanges {
-  /// The capacities that change, the limits that go with them, and the records of both. A setting that is
-  /// back at its original is no longer recorded.
+  /// The capacities and maxima that change, the limits that go with them, and the records of all. A setting
+  /// that is back at its original is no longer recorded.
   std::vector<SettingChange> changes;
   /// By label.
   std::map<std::string, std::vector<std::string>> notes;

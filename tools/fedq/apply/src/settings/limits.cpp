@@ -87,28 +87,12 @@ class LeafSettings {
   std::string prefix_;
 };
 
-Amounts minimum_allocation(const SubClusterState& state) {
-  const auto stated = [&](const std::string& name, Amount otherwise) {
-    const auto found = state.daemon.find(name);
-    return found == state.daemon.end() ? otherwise
-                                       : json::to_integer(json::trimmed(found->second)).value_or(otherwise);
-  };
-  Amounts least = {stated("yarn.scheduler.minimum-allocation-mb", 1024),
-                   stated("yarn.scheduler.minimum-allocation-vcores", 1)};
-  least.resize(state.scheduler.resources.size());
-  for (std::size_t resource = 0; resource < least.size(); ++resource) {
-    const std::string& name = state.scheduler.resources[resource].name;
-    least[resource] = stated(fmt::format("yarn.resource-types.{}.minimum-allocation", name), least[resource]);
-  }
-  return least;
-}
-
 /// One partition as it will be.
 struct PartitionOutcome {
   PartitionOutcome(const Partition& of, const CapacityValues& stated, const Amounts& cluster)
       : partition(of),
         values(stated),
-        guarantees(of.guarantees_with(stated)),
+        guarantees(of.guarantees_with(stated, of.max_baseline)),
         fractions(of.absolute_capacities(stated, cluster)),
         baseline_fractions(of.absolute_capacities(of.promised, cluster)) {}
 
@@ -323,6 +307,22 @@ bool has_fixed_applications(const SubClusterState& state, std::size_t queue) {
 
 }  // namespace
 
+Amounts minimum_allocation(const SubClusterState& state) {
+  const auto stated = [&](const std::string& name, Amount otherwise) {
+    const auto found = state.daemon.find(name);
+    return found == state.daemon.end() ? otherwise
+                                       : json::to_integer(json::trimmed(found->second)).value_or(otherwise);
+  };
+  Amounts least = {stated("yarn.scheduler.minimum-allocation-mb", 1024),
+                   stated("yarn.scheduler.minimum-allocation-vcores", 1)};
+  least.resize(state.scheduler.resources.size());
+  for (std::size_t resource = 0; resource < least.size(); ++resource) {
+    const std::string& name = state.scheduler.resources[resource].name;
+    least[resource] = stated(fmt::format("yarn.resource-types.{}.minimum-allocation", name), least[resource]);
+  }
+  return least;
+}
+
 Limits limits_with(const SubClusterState& state, const std::map<std::string, CapacityValues>& values) {
   assert(std::ranges::all_of(values,
                              [&](const auto& each) { return each.second.size() == state.values.size(); }));
@@ -344,7 +344,8 @@ std::optional<std::string> why_limits_break(const SubClusterState& state, std::s
   if (!state.is_unit[queue] && promised == 0 && guarantee[kMemory] > now.guaranteed[kMemory] &&
       leaf.factor() > 0 &&
       (!leaf.applications() || (now.guaranteed[kMemory] == 0 && now.max_applications > 0)) &&
-      static_cast<double>(guarantee[kMemory]) * leaf.factor() < static_cast<double>(now.max[kMemory])) {
+      static_cast<double>(guarantee[kMemory]) * leaf.factor() <
+          static_cast<double>(state.max_baseline[queue][kMemory])) {
     return "without a guarantee one user may fill it to its max, and with one only to user-limit-factor "
            "times that";
   }

@@ -32,6 +32,9 @@ struct Limits {
   std::map<std::string, std::vector<std::string>> tightened;
 };
 
+/// The smallest container.
+Amounts minimum_allocation(const SubClusterState& state);
+
 /// `values` are by label. All other partitions of the state's sub-cluster stay as they are.
 Limits limits_with(const SubClusterState& state, const std::map<std::string, CapacityValues>& values);
 

@@ -91,6 +91,34 @@ std::optional<std::string> why_frozen(const SubClusterState& state) {
   return std::nullopt;
 }
 
+/// Work beyond a guarantee is preemptable already, but only for another queue's sake. Beyond a max, a
+/// scheduler that preempts kills it in any case.
+Amount exposed_work(const Scheduler& scheduler, std::span<const Amounts> guarantees,
+                    std::span<const Amounts> maxima, std::size_t resource) {
+  const bool is_checked = resource == kMemory || scheduler.weighs_all_resources;
+  std::vector<Amount> exposed(guarantees.size());
+  std::vector<Amount> killable(guarantees.size());
+  for (std::size_t position = guarantees.size() - 1; position > 0; --position) {
+    const SchedulerQueue& queue = scheduler.queues[position];
+    const Amount used = queue.used[resource];
+    const Amount max = maxima[position][resource];
+    Amount above_max = is_checked ? std::max<Amount>(std::min(used, queue.max[resource]) - max, 0) : 0;
+    if (!queue.has_children && queue.sharing.preemptable) killable[position] = used;
+    above_max = std::min(above_max, killable[position]);
+    if (queue.has_children) {
+      exposed[position] = std::max(exposed[position], above_max);
+    } else {
+      const Amount covered = std::min(used, queue.guaranteed[resource]);
+      exposed[position] = above_max + std::max<Amount>((above_max > 0 ? std::min(covered, max) : covered) -
+                                                           guarantees[position][resource],
+                                                       0);
+    }
+    exposed[queue.parent] += exposed[position];
+    killable[queue.parent] += killable[position];
+  }
+  return exposed.front();
+}
+
 Properties daemon_settings(Source& source) try {
   return read_settings(source, {});
 } catch (const TurnedAway& error) {
@@ -195,16 +223,12 @@ std::optional<double> SubClusterState::original_number(const std::string& queue,
   return json::to_number(json::trimmed(text)).value_or(std::numeric_limits<double>::quiet_NaN());
 }
 
-std::vector<ApplyPlan::Preemptable> SubClusterState::preemptable(std::span<const Amounts> guarantees) const {
+std::vector<ApplyPlan::Preemptable> SubClusterState::preemptable(std::span<const Amounts> guarantees,
+                                                                 std::span<const Amounts> maxima) const {
   assert(guarantees.size() == scheduler.queues.size());
   std::vector<ApplyPlan::Preemptable> found;
   for (std::size_t resource = 0; resource < scheduler.resources.size(); ++resource) {
-    Amount exposed = 0;
-    for (std::size_t position = 1; position < guarantees.size(); ++position) {
-      const SchedulerQueue& queue = scheduler.queues[position];
-      const Amount covered = std::min(queue.used[resource], queue.guaranteed[resource]);
-      if (!queue.has_children) exposed += std::max<Amount>(covered - guarantees[position][resource], 0);
-    }
+    const Amount exposed = exposed_work(scheduler, guarantees, maxima, resource);
     if (exposed > 0 && scheduler.capacity[resource] > 0)
       found.push_back({scheduler.resources[resource].name, exposed, scheduler.capacity[resource]});
   }

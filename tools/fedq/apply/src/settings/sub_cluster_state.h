@@ -66,8 +66,10 @@ struct SubClusterState : Partition {
   /// A setting as it would be without fedq: empty if it is not set, and NaN if it is no number. With no
   /// queue, the scheduler's own.
   std::optional<double> original_number(const std::string& queue, const std::string& key) const;
-  /// The running work that would lose its guarantee under these guarantees, in the scheduler's units.
-  std::vector<ApplyPlan::Preemptable> preemptable(std::span<const Amounts> guarantees) const;
+  /// The running work that would lose its guarantee under these guarantees, or be preempted under these
+  /// maxima, in the scheduler's units.
+  std::vector<ApplyPlan::Preemptable> preemptable(std::span<const Amounts> guarantees,
+                                                  std::span<const Amounts> maxima) const;
 
  private:
   /// Those that the sub-cluster has. The states of all its partitions share them.
