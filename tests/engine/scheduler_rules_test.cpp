@@ -238,5 +238,22 @@ TEST(WarmSolver, FollowsEveryChangeOfARuleWithoutRebuilding) {
   EXPECT_THAT(ideal(first), ElementsAre(50, 50));
 }
 
+TEST(AmountsFirst, PercentagesAreOfWhatTheAmountsLeave) {
+  const auto guarantees = [](const std::string& fixed, const std::string& overlay = "") {
+    const Federation federation = small_scenario(
+        {{100, "{name: a, guaranteed: 25%}, {name: b, guaranteed: 75%}, {name: c, " + fixed + "}"}});
+    const Solution solution = solve(
+        parse_overlay(federation, R"({"subClusters": [{"id": "s0", "amountsFirst": true)" + overlay + "}]}"));
+    std::vector<Amount> found;
+    for (const QueueId child : federation.tree().children(kRoot))
+      found.push_back(solution.guaranteed(child, kMemory));
+    return found;
+  };
+  EXPECT_THAT(guarantees("guaranteed: 20"), ElementsAre(20, 60, 20));
+  EXPECT_THAT(guarantees("guaranteed: 20", R"(, "capacity": {"memory": 220})"), ElementsAre(50, 150, 20));
+  EXPECT_THAT(guarantees("guaranteed: 90, max: 60"), ElementsAre(10, 30, 60));
+  EXPECT_THAT(guarantees("guaranteed: 500"), ElementsAre(0, 0, 100));
+}
+
 }  // namespace
 }  // namespace fedq
