@@ -347,4 +347,8 @@ LocalCapacity local_capacity(const Federation& federation, ResourceId resource) 
   return {std::move(capacities.local_guarantee), std::move(capacities.local_max)};
 }
 
+std::vector<double> global_guarantees(const Federation& federation, ResourceId resource) {
+  return detail::resolve_capacities<detail::Narrow>(federation, resource).guarantee;
+}
+
 }  // namespace fedq

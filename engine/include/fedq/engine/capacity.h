@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "fedq/model/federation.h"
 #include "fedq/model/matrices.h"
 
@@ -12,5 +14,8 @@ struct LocalCapacity {
 };
 
 LocalCapacity local_capacity(const Federation& federation, ResourceId resource);
+
+/// By queue, with the fractions that a solution rounds away.
+std::vector<double> global_guarantees(const Federation& federation, ResourceId resource);
 
 }  // namespace fedq

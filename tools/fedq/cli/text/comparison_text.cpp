@@ -32,13 +32,6 @@ std::string heading_of(Quantity quantity) {
   return heading;
 }
 
-/// Rounded, unless that would hide the change.
-std::string before_and_after(const Change& change, std::string_view resource) {
-  const bool hidden = rounded_amount(change.before, resource) == rounded_amount(change.after, resource);
-  const auto show = hidden ? exact_amount : rounded_amount;
-  return show(change.before, resource) + " -> " + show(change.after, resource);
-}
-
 /// A column for each of `quantities` that changed anywhere, after the one of the names.
 std::map<Quantity, std::size_t> columns_of(const Comparison& comparison, ResourceId resource,
                                            std::span<const Quantity> quantities) {
@@ -70,7 +63,7 @@ void print_changes(const Comparison& comparison, ResourceId resource, std::span<
       if (change.resource != resource || !columns.contains(change.quantity)) continue;
       lines.try_emplace(std::nullopt, headings.size());
       std::vector<std::string>& cells = lines.try_emplace(change.sub_cluster, headings.size()).first->second;
-      cells[columns.at(change.quantity)] = before_and_after(change, name);
+      cells[columns.at(change.quantity)] = before_and_after(change.before, change.after, name, "->");
     }
     for (auto& [sub_cluster, cells] : lines) {
       cells.front() = sub_cluster ? "  in " + comparison.sub_clusters[index(*sub_cluster)] : row.path;
@@ -82,7 +75,7 @@ void print_changes(const Comparison& comparison, ResourceId resource, std::span<
 }
 
 /// To four digits, or as many more as it takes to show the change.
-std::string before_and_after(const Comparison::ShareChange& change) {
+std::string share_change_text(const Comparison::ShareChange& change) {
   int decimals = share_decimals(std::max(change.before, change.after), 4);
   while (share_percentage(change.before, decimals) == share_percentage(change.after, decimals)) ++decimals;
   return share_percentage(change.before, decimals) + " -> " + share_percentage(change.after, decimals);
@@ -94,7 +87,7 @@ void print_share_changes(const Comparison& comparison, std::ostream& out) {
     return;
   Table table({"Queue", "Share"});
   for (const Comparison::Row& row : comparison.queues) {
-    if (row.share) table.add_row({row.path, before_and_after(*row.share)});
+    if (row.share) table.add_row({row.path, share_change_text(*row.share)});
   }
   table.print(out);
   out << '\n';
@@ -145,14 +138,20 @@ void print_mismatch_table(const Comparison& expected_to_found, std::ostream& out
   if (count > kMostShown) out << "    and " << count - kMostShown << " more, which \"fedq diff\" shows\n";
 }
 
+}  // namespace
+
+std::string before_and_after(Amount before, Amount after, std::string_view resource, std::string_view arrow) {
+  const bool hidden = rounded_amount(before, resource) == rounded_amount(after, resource);
+  const auto show = hidden ? exact_amount : rounded_amount;
+  return fmt::format("{} {} {}", show(before, resource), arrow, show(after, resource));
+}
+
 std::vector<const Comparison*> differing_partitions(const Comparison& comparison) {
   std::vector<const Comparison*> all;
   if (!comparison.queues.empty()) all.push_back(&comparison);
   for (const Comparison& other : comparison.partitions) all.push_back(&other);
   return all;
 }
-
-}  // namespace
 
 void print_comparison(const Comparison& comparison, std::ostream& out) {
   const std::vector<const Comparison*> all = differing_partitions(comparison);

@@ -6,6 +6,11 @@
 
 namespace fedq::cli {
 
+/// Rounded, unless that would hide the change.
+std::string before_and_after(Amount before, Amount after, std::string_view resource, std::string_view arrow);
+
+std::vector<const Comparison*> differing_partitions(const Comparison& comparison);
+
 /// The changes in shares. For each resource, the changes in capacity and load and those in the allocation.
 /// Then the queues that came or went. Each partition that differs has a section.
 void print_comparison(const Comparison& comparison, std::ostream& out);
