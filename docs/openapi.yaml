@@ -240,6 +240,20 @@ components:
       items: {$ref: "#/components/schemas/Amount"}
     Seconds: {type: number, minimum: 0}
 
+    UnroutableWork:
+      description: Work that a what-if has left with nowhere to go. It is in no other figure.
+      type: array
+      items:
+        type: object
+        required: [queue, subCluster, want, guaranteed, reason]
+        properties:
+          partition: {type: string, description: "Only in `Changes`, and not for the default one."}
+          queue: {type: string, description: The leaf may no longer exist.}
+          subCluster: {type: string, description: Where it ran or waited.}
+          want: {$ref: "#/components/schemas/Amounts"}
+          guaranteed: {$ref: "#/components/schemas/Amounts", description: The leaf's global guarantee before the what-if.}
+          reason: {type: string}
+
     Result:
       type: object
       required: [version, name, fairness, resources, queues, warnings]
@@ -250,6 +264,7 @@ components:
         fairness: {$ref: "#/components/schemas/Fairness"}
         resources: {$ref: "#/components/schemas/Names"}
         queues: {type: array, items: {$ref: "#/components/schemas/ResultRow"}}
+        unroutableWork: {$ref: "#/components/schemas/UnroutableWork"}
         warnings: {$ref: "#/components/schemas/Names"}
         partitions:
           description: Those beside the top level. Absent if there is none, or one was picked.
@@ -368,6 +383,7 @@ components:
                     pending: {$ref: "#/components/schemas/Vector"}
                     ideal: {$ref: "#/components/schemas/Vector"}
                     unlabelled: {$ref: "#/components/schemas/Vector"}
+        unroutableWork: {$ref: "#/components/schemas/UnroutableWork"}
         warnings: {$ref: "#/components/schemas/Names"}
 
     Queue:
@@ -398,6 +414,7 @@ components:
               type: array
               items: {type: object, required: [resource, guarantee, total, ideal, rounds, stops]}
             waits: {type: array, items: {$ref: "#/components/schemas/Wait"}}
+            unroutableWork: {$ref: "#/components/schemas/UnroutableWork"}
             preempt:
               description: What it holds above its ideal, for each resource in which it does.
               type: array
@@ -715,10 +732,11 @@ components:
 
     Changes:
       type: object
-      required: [version, comparison, warnings]
+      required: [version, comparison, warnings, unroutableWork]
       properties:
         version: {$ref: "#/components/schemas/Version"}
         warnings: {$ref: "#/components/schemas/Names", description: "Those that the current state does not have, of all partitions."}
+        unroutableWork: {$ref: "#/components/schemas/UnroutableWork", description: Likewise.}
         comparison:
           description: As `fedq diff --format json` writes it.
           type: object

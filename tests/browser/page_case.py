@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import unittest
 from contextlib import ExitStack
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -64,9 +65,10 @@ class PageCase(unittest.TestCase):
         self.visit(service.url + "/", place)
         return service
 
-    def open_report(self, scenario: Path, place: str = "") -> None:
+    def open_report(self, scenario: Path, place: str = "", options: Sequence[str] = ()) -> None:
         report = self.folder / "report.html"
-        subprocess.run([FEDQ, "report", scenario, "-o", report], check=True, timeout=PATIENCE_SECONDS)
+        command = [FEDQ, "report", str(scenario), *options, f"--output={report}"]
+        subprocess.run(command, check=True, timeout=PATIENCE_SECONDS)
         self.context.set_offline(True)
         self.visit(report.as_uri(), place)
 

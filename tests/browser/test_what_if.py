@@ -29,6 +29,22 @@ class WhatIf(page_case.PageCase):
         expect(self.page.get_by_text("Nobody gains.")).to_be_visible()
         self.assertEqual(service.get("/v1/allocation"), before)
 
+    def test_work_with_nowhere_to_go_is_listed_here_and_in_a_report(self) -> None:
+        queue = "<img src=x onerror=alert(1)>"
+        fleet = two_teams(queue) | {"global": {"queues": [{"name": queue, "allowed": ["east"]}]}}
+        sentence = f"root.{queue}: 100 vcores from east. Why: not allowed (west)."
+        self.serve("--scenario", self.write(fleet), place="view=what-if")
+        self.page.get_by_role("checkbox", name="east").check()
+        self.compare()
+        expect(self.page.get_by_role("region", name="Nowhere to go").locator("li")).to_have_text([sentence])
+        self.expect_shifts("Who loses", f"root.{queue}", "100", "0", "−100")
+        self.assert_accessible()
+
+        self.open_report(self.write(fleet), options=["--without=east"])
+        self.page.get_by_text("Work of 1 queue has nowhere to go").click()
+        expect(self.page.get_by_text(sentence)).to_be_visible()
+        self.assert_accessible()
+
     def test_a_moved_guarantee_has_a_winner_and_a_loser(self) -> None:
         prod = "<script>alert(1)</script>"
         self.serve("--scenario", self.write(two_teams(prod)), place="view=what-if")

@@ -131,7 +131,7 @@ TEST(Needs, CountsFollowDeltasAndALostSubCluster) {
   EXPECT_EQ(diluted.tree().parents().data(), pinned.tree().parents().data())
       << "a count is load, and rebuilds nothing";
   const Federation left = without(diluted, diluted.sub_cluster("gpu"));
-  EXPECT_EQ(left.containers(left.queue("root.a"), SubClusterId{0}), (Containers{0, 50}));
+  EXPECT_EQ(left.containers(left.queue("root.a"), SubClusterId{0}), (Containers{0, 48})) << "two have a GPU";
 }
 
 TEST(Needs, AnAbsentOneHoldsInAnyOrderOfQueues) {

@@ -126,7 +126,7 @@ TEST(Partitions, ALostSubClusterLeavesThemAllAndItsUnlabelledWorkWaitsInTheDefau
   EXPECT_THAT(rest.partitions()[0].warnings(), IsEmpty());
   EXPECT_EQ(rest.partitions()[1].max(kRoot, kOnlyResource), 0);
   EXPECT_THAT(rest.partitions()[1].warnings(),
-              ::testing::Contains(HasSubstr("root.a wants 8 memory-mb in s0")));
+              ::testing::Contains(HasSubstr("root.a has nowhere to run 8 memory-mb from s0")));
 }
 
 TEST(UnlabelledWork, KeepsWhatLabelledWorkLeaves) {

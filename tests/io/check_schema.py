@@ -37,6 +37,7 @@ BAD = {
     "a huge local weight": scenario({"weight": 1e19}),
     "a partition without a label": scenario({}, partitions=[scenario({})]),
     "partitions in a partition": scenario({}, partitions=[scenario({}, partition="a", partitions=[])]),
+    "unroutable work of no queue": scenario({}, unroutableWork=[{"subCluster": "east", "want": {}}]),
     "no capacity": {"subClusters": [{"id": "east"}]},
     "no sub-cluster": {"subClusters": []},
 }
@@ -61,6 +62,8 @@ def first_example(page: str) -> dict[str, object]:
 
 def good_scenarios() -> Iterator[tuple[str, dict[str, object]]]:
     yield "the base of the bad scenarios", scenario({})
+    work = {"queue": "root.a", "subCluster": "west", "want": {"vcores": 1}, "guaranteed": {}, "reason": ""}
+    yield "work with nowhere to go", scenario({}, unroutableWork=[work])
     yield "docs/formats.md", first_example("docs/formats.md")
     files = sorted(PROJECT.glob("scenarios/*.json"))
     if not files:

@@ -30,6 +30,7 @@ class WhatIfTest(ServiceCase):
         for query, body, options in (
             ("without=ap-south", "", ["--without=ap-south"]),
             ("without=ap%2Dsouth&without=eu-west", "", ["--without=ap-south", "--without=eu-west"]),
+            ("without=eu-west&without=ap-south", "", ["--without=ap-south", "--without=eu-west"]),
             ("body=overlay", OVERLAY, ["--overlay=-"]),
             ("without=us-east&body=overlay", OVERLAY, ["--overlay=-", "--without=us-east"]),
         ):
@@ -41,6 +42,18 @@ class WhatIfTest(ServiceCase):
                     self.ask(f"compare=true&{query}", body)["comparison"],
                     self.command("diff", self.file, *options, given=body),
                 )
+
+    def test_work_with_nowhere_to_go(self) -> None:
+        text = (PROJECT / "scenarios/one-gpu-site.json").read_text()
+        work = {
+            "queue": "root.train",
+            "subCluster": "gpu",
+            "want": {"vcores": 20, "yarn.io/gpu": 8},
+            "guaranteed": {"vcores": 75, "yarn.io/gpu": 8},
+            "reason": "no yarn.io/gpu (east, west)",
+        }
+        for query in ("without=gpu", "without=gpu&compare=true"):
+            self.assertEqual(self.ask(query, text)["unroutableWork"], [work])
 
     def test_no_question_is_no_change(self) -> None:
         self.assertEqual(self.ask(""), self.service.get("/v1/allocation"))

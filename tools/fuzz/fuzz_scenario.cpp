@@ -19,6 +19,7 @@
 #include "fedq/model/maxima_in_force.h"
 #include "fedq/model/messages.h"
 #include "fedq/model/stranded.h"
+#include "fedq/model/unroutable_sums.h"
 
 namespace fedq {
 namespace {
@@ -166,16 +167,17 @@ void check_modes(const Federation& federation) {
 void check_loss_of_a_sub_cluster(const Federation& before) {
   if (before.sub_clusters().size() == 1) return;
   const Federation after = without(before, SubClusterId{0});
-  const bool dropped_some =
-      std::any_of(after.warnings().begin(), after.warnings().end(),
-                  [](const std::string& warning) { return warning.ends_with("is dropped"); });
   for (const ResourceId resource : before.resources()) {
     const auto all_want = [&](const Federation& federation) {
-      return sum(federation.sub_clusters(),
-                 [&](SubClusterId id) { return want(federation, kRoot, id, resource); });
+      Wide total = sum(federation.sub_clusters(),
+                       [&](SubClusterId id) { return want(federation, kRoot, id, resource); });
+      for (const UnroutableWork& work : federation.unroutable_work())
+        total += amount_in(work.want, federation.name(resource));
+      return total;
     };
-    require(dropped_some || all_want(after) == all_want(before),
-            "want is moved in full, or there is a warning");
+    // Default labels and unlabelled work move want between partitions.
+    require(!before.partitions().empty() || all_want(after) == all_want(before),
+            "want is moved in full, or has nowhere to go");
   }
 }
 

@@ -54,6 +54,10 @@ class Admission {
   Hindrances hindrances(QueueId queue, SubClusterId sub_cluster, Subject subject) const;
   /// The resources that the sub-cluster has, and of which the queue's max there is 0.
   ResourceSet denied(QueueId queue, SubClusterId sub_cluster) const;
+  /// The resources for lack of which the sub-cluster refuses a container that asks for them.
+  ResourceSet checked(SubClusterId sub_cluster) const {
+    return (always_asked_ | custom()) & ~unchecked_[index(sub_cluster)];
+  }
   ResourceSet custom() const { return ~standard_; }
   /// The needs of the queue that the sub-cluster cannot meet.
   ResourceSet missing(QueueId queue, SubClusterId sub_cluster) const;

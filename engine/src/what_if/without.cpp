@@ -1,172 +1,177 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
 #include "fedq/engine/what_if.h"
-#include "fedq/model/apportion.h"
-#include "fedq/model/editor_of.h"
 #include "fedq/model/error.h"
-#include "fedq/model/federation_builder.h"
-#include "fedq/model/limits.h"
-#include "fedq/model/matrices.h"
 #include "fedq/model/messages.h"
 #include "fedq/model/partitions.h"
-#include "fedq/model/unlabelled.h"
+
+#include "what_if/arrivals.h"
 
 namespace fedq {
+namespace detail {
 namespace {
 
-using model::editor_of;
-
-/// Every cell's max, with none in `lost`.
-AmountMatrix remaining_maxima(const QueueTree& tree, const Quotas& quotas, SubClusterId lost) {
-  AmountMatrix maxima(quotas.max.rows(), quotas.max.cols());
-  std::copy(quotas.capacity.begin(), quotas.capacity.end(), maxima.data());
-  maxima(0, index(lost)) = 0;
-  for (int queue = 1; queue < maxima.rows(); ++queue) {
-    for (int sub_cluster = 0; sub_cluster < maxima.cols(); ++sub_cluster) {
-      maxima(queue, sub_cluster) = resolve_max(Quota::from_word(quotas.max(queue, sub_cluster)),
-                                               maxima(tree.parents()[queue], sub_cluster));
-    }
+/// Refuses an unknown id, and the loss of all.
+std::string first_survivor(const Federation& federation, std::span<const std::string> lost) {
+  std::vector<std::string> ids = sub_clusters_of_all_partitions(federation);
+  for (const std::string& id : lost) {
+    if (std::ranges::find(ids, id) == ids.end())
+      throw InputError(fmt::format("there is no sub-cluster {}{}", in_quotes(id), did_you_mean(id, ids)));
   }
-  return maxima;
+  if (ids.size() == 1)
+    throw InputError(
+        fmt::format("{} is the only sub-cluster, and cannot be removed", in_quotes(ids.front())));
+  for (const std::string& id : lost) std::erase(ids, id);
+  if (ids.empty()) throw InputError("at least one sub-cluster must remain");
+  return ids.front();
 }
 
-/// The containers follow the first resource, which is memory in a live fleet.
-void move_containers(const Federation& federation, SubClusterId lost,
-                     std::span<const SubClusterEditor> editors) {
-  const QueueTree& tree = federation.tree();
-  const AmountMatrix maxima = remaining_maxima(tree, federation.quotas(ResourceId{0}), lost);
-  for (const QueueId queue : tree.queues()) {
-    const Containers gone = federation.containers(queue, lost);
-    if (gone == Containers()) continue;
-    const std::vector<Amount> shares =
-        split_by_largest_remainder(gone.used + std::min(gone.pending, limits::kTotal - gone.used),
-                                   {&maxima(index(queue), 0), editors.size()});
-    for (int sub_cluster = 0; sub_cluster < std::ssize(shares); ++sub_cluster) {
-      if (shares[sub_cluster] == 0) continue;
-      const Amount waiting = federation.containers(queue, SubClusterId{sub_cluster}).pending;
-      editor_of(tree, queue, editors[sub_cluster].root())
-          .pending_containers(waiting + std::min(shares[sub_cluster], limits::kTotal - waiting));
+/// Unlabelled work waits in the default partition, which must therefore know all that it asks for.
+Federation with_resources_of_unlabelled_work(const Federation& federation,
+                                             std::span<const std::string> lost) {
+  std::set<std::string> unknown;
+  for (const Federation& other : federation.partitions()) {
+    for (const Cell cell : unlabelled_cells(other)) {
+      if (std::ranges::find(lost, other.name(cell.sub_cluster)) == lost.end()) continue;
+      for (const ResourceId resource : other.resources()) {
+        if (other.used(cell.queue, cell.sub_cluster, resource) > 0 &&
+            !federation.find_resource(other.name(resource)))
+          unknown.insert(other.name(resource));
+      }
     }
   }
-}
-
-/// Precondition: there is another sub-cluster.
-Federation remove_from_top_level(const Federation& federation, SubClusterId lost) {
-  const QueueTree& tree = federation.tree();
+  if (unknown.empty() || !federation.partition().empty()) return federation;
   FederationBuilder builder(federation);
-  std::vector<SubClusterEditor> editors;
-  for (const SubClusterId id : federation.sub_clusters())
-    editors.push_back(builder.sub_cluster(federation.name(id)));
-  editors[index(lost)].remove();
-  move_containers(federation, lost, editors);
-
-  CappedWarnings stranded("amounts that have nowhere to go");
-  for (const ResourceId resource : federation.resources()) {
-    const ResourceKey key = builder.resource(federation.name(resource));
-    const AmountMatrix maxima = remaining_maxima(tree, federation.quotas(resource), lost);
-    for (const QueueId queue : tree.queues()) {
-      const Amount want = federation.used(queue, lost, resource) + federation.pending(queue, lost, resource);
-      if (want == 0 || !tree.is_leaf(queue)) continue;
-      const std::vector<Amount> shares =
-          split_by_largest_remainder(want, {&maxima(index(queue), 0), editors.size()});
-      if (shares.empty()) {
-        stranded.add([&] {
-          return fmt::format("{} wants {} {} in {} and can have none elsewhere; that want is dropped",
-                             printable(tree.path(queue)), want, printable(federation.name(resource)),
-                             printable(federation.name(lost)));
-        });
-      }
-      for (int sub_cluster = 0; sub_cluster < std::ssize(shares); ++sub_cluster) {
-        if (shares[sub_cluster] == 0) continue;
-        editor_of(tree, queue, editors[sub_cluster].root())
-            .pending(key,
-                     federation.pending(queue, SubClusterId{sub_cluster}, resource) + shares[sub_cluster]);
-      }
-    }
-  }
-  for (std::string& warning : stranded.sentences()) builder.warn(std::move(warning));
+  for (const std::string& name : unknown)
+    builder.sub_cluster(federation.name(SubClusterId{0})).capacity(builder.resource(name), 0);
   return std::move(builder).build();
 }
 
-bool uses_unknown_resource(const Federation& partition, Cell cell, const Federation& top) {
-  return std::ranges::any_of(partition.resources(), [&](ResourceId resource) {
-    return partition.used(cell.queue, cell.sub_cluster, resource) > 0 &&
-           !top.find_resource(partition.name(resource));
-  });
-}
+class Evacuation {
+ public:
+  Evacuation(const Federation& federation, std::span<const std::string> lost)
+      : top_(federation), routes_(federation, lost), dealers_(routes_.partition_count()) {
+    arrivals_.reserve(dealers_.size());
+    for (int partition = 0; partition < routes_.partition_count(); ++partition)
+      arrivals_.emplace_back(routes_.partition(partition));
+  }
 
-/// Unlabelled work asks for the default partition, so that is where it waits once its nodes are lost.
-Federation with_unlabelled_work_waiting(Federation federation, std::string_view lost) {
-  const std::optional<SubClusterId> home = federation.find_sub_cluster(lost);
-  if (!home || !federation.partition().empty()) return federation;
-  for (const Federation& other : std::vector(federation.partitions())) {
-    FederationBuilder top(federation);
-    FederationBuilder labelled(other);
-    for (const auto& [queue, sub_cluster] : unlabelled_cells(other)) {
-      const std::optional<QueueId> leaf = federation.find_queue(other.path(queue));
-      if (other.name(sub_cluster) != lost || !leaf || !federation.tree().is_leaf(*leaf) ||
-          !federation.exists(*leaf, *home))
-        continue;
-      // What stays in the label is dropped there, with a warning.
-      if (uses_unknown_resource(other, {queue, sub_cluster}, federation)) continue;
-      const CellEditor cell = editor_of(federation.tree(), *leaf, top.sub_cluster(lost).root());
-      const auto sum = [](Amount waiting, Amount added) {
-        return waiting + std::min(added, limits::kTotal - waiting);
-      };
-      for (const ResourceId resource : federation.resources()) {
-        const std::optional<ResourceId> there = other.find_resource(federation.name(resource));
-        if (!there) continue;
-        cell.pending(top.resource(federation.name(resource)),
-                     sum(federation.pending(*leaf, *home, resource), other.used(queue, sub_cluster, *there)));
-      }
-      cell.pending_containers(
-          sum(federation.containers(*leaf, *home).pending, other.containers(queue, sub_cluster).used));
-      editor_of(other.tree(), queue, labelled.sub_cluster(lost).root()).clear_used().used_containers(0);
+  /// A partition that loses all its sub-clusters stays, with `survivor`, which has no nodes in it.
+  Federation finish(const std::string& survivor) && {
+    for (int partition = 0; partition < routes_.partition_count(); ++partition) move_all(partition);
+    std::vector<Federation> others = top_.partitions();
+    for (int other = 0; other < std::ssize(others); ++other)
+      others[other] = rebuilt(others[other], arrivals_[other + 1], survivor);
+    return with_partitions(rebuilt(with_partitions(top_, {}), arrivals_.front(), survivor),
+                           std::move(others));
+  }
+
+ private:
+  /// In the federation's order, so that the order in which they were named cannot matter.
+  std::vector<SubClusterId> lost_in(const Federation& partition) const {
+    std::vector<SubClusterId> lost;
+    for (const SubClusterId sub_cluster : partition.sub_clusters()) {
+      if (routes_.is_lost(partition.name(sub_cluster))) lost.push_back(sub_cluster);
     }
-    federation = with_partition(std::move(top).build(), std::move(labelled).build());
+    return lost;
   }
-  return federation;
-}
 
-/// A partition that loses its only sub-cluster stays, with one that has no nodes in it.
-Federation remove_from_partition(Federation partition, std::string_view lost, const std::string& survivor) {
-  if (!partition.find_sub_cluster(lost)) return partition;
-  if (partition.sub_clusters().size() == 1) {
-    FederationBuilder builder(partition);
-    builder.add_sub_cluster(survivor);
-    partition = std::move(builder).build();
+  void move_all(int partition) {
+    const Federation& federation = routes_.partition(partition).federation;
+    const std::vector<SubClusterId> lost = lost_in(federation);
+    for (const QueueId leaf : IdRange<QueueId>(1, federation.queues().size())) {
+      if (!federation.tree().is_leaf(leaf)) continue;
+      for (const SubClusterId sub_cluster : lost) move_cell(partition, {leaf, sub_cluster});
+    }
   }
-  return remove_from_top_level(partition, partition.sub_cluster(lost));
-}
+
+  /// The default partition's leaf, if what the cell holds is unlabelled work.
+  std::optional<QueueId> home_of_unlabelled_work(const Federation& label, Cell cell) const {
+    if (label.partition().empty() || !top_.partition().empty() ||
+        !label.is_unlabelled(cell.queue, cell.sub_cluster))
+      return std::nullopt;
+    const std::optional<QueueId> same = top_.find_queue(label.path(cell.queue));
+    return same && top_.tree().is_leaf(*same) ? same : std::nullopt;
+  }
+
+  void move_cell(int partition, Cell cell) {
+    const Federation& federation = routes_.partition(partition).federation;
+    const Origin origin{partition, cell.queue, federation.name(cell.sub_cluster)};
+    const double users = federation.settings(cell.queue, cell.sub_cluster).users.value_or(1);
+    const Work used = used_work(federation, cell);
+    if (const std::optional<QueueId> home = home_of_unlabelled_work(federation, cell)) {
+      move({0, *home, origin.sub_cluster}, used.in_terms_of(top_, federation), users);
+    } else {
+      move(origin, used, users);
+    }
+    move(origin, pending_work(federation, cell), users);
+  }
+
+  void move(const Origin& origin, const Work& bundle, double users) {
+    for (const Work& layer : cut_into_layers(bundle)) {
+      const Route route = routes_.route(origin, layer);
+      if (route.destinations.empty()) {
+        arrivals_[origin.partition].add_unroutable(origin, layer, route.reason);
+        continue;
+      }
+      const std::vector<Work> parts = dealers_[origin.partition].deal(layer, route.takers);
+      for (std::size_t at = 0; at < parts.size(); ++at) {
+        const Destination& to = route.destinations[at];
+        arrivals_[to.partition].add(to, routes_.partition(origin.partition).federation, parts[at], users);
+      }
+    }
+  }
+
+  Federation rebuilt(const Federation& partition, const Arrivals& arrivals,
+                     const std::string& survivor) const {
+    const std::vector<SubClusterId> lost = lost_in(partition);
+    if (lost.empty() && arrivals.empty()) return partition;
+    FederationBuilder builder(partition);
+    if (std::ssize(lost) == partition.sub_clusters().size()) builder.add_sub_cluster(survivor);
+    for (const SubClusterId sub_cluster : lost) builder.sub_cluster(partition.name(sub_cluster)).remove();
+    return arrivals.finish(std::move(builder));
+  }
+
+  const Federation& top_;
+  Routes routes_;
+  /// These two are by partition.
+  std::vector<Dealer> dealers_;
+  std::vector<Arrivals> arrivals_;
+};
 
 }  // namespace
+}  // namespace detail
 
-Federation without(const Federation& federation, std::span<const std::string> lost) {
-  Federation rest = federation;
-  for (const std::string& id : lost) rest = without(rest, std::string_view(id));
-  return rest;
+std::vector<std::string> sub_clusters_of_all_partitions(const Federation& federation) {
+  std::vector<std::string> ids;
+  std::set<std::string_view> seen;
+  const auto add = [&](const Federation& partition) {
+    for (const SubClusterId id : partition.sub_clusters()) {
+      if (seen.insert(partition.name(id)).second) ids.push_back(partition.name(id));
+    }
+  };
+  add(federation);
+  std::ranges::for_each(federation.partitions(), add);
+  return ids;
 }
 
-Federation without(const Federation& federation, SubClusterId lost) {
-  return without(federation, federation.name(lost));
+Federation without(const Federation& federation, std::span<const std::string> lost) {
+  if (lost.empty()) return federation;
+  const std::string survivor = detail::first_survivor(federation, lost);
+  const Federation before = detail::with_resources_of_unlabelled_work(federation, lost);
+  return with_former_guarantees(detail::Evacuation(before, lost).finish(survivor), before);
 }
 
 Federation without(const Federation& federation, std::string_view lost) {
-  std::vector<std::string> ids;
-  for (const Federation& partition : every_partition(federation)) {
-    for (const SubClusterId id : partition.sub_clusters()) ids.push_back(partition.name(id));
-  }
-  if (std::erase(ids, lost) == 0)
-    throw InputError(fmt::format("there is no sub-cluster {}{}", in_quotes(lost), did_you_mean(lost, ids)));
-  if (ids.empty())
-    throw InputError(fmt::format("{} is the only sub-cluster, and cannot be removed", in_quotes(lost)));
-  const Federation moved = with_unlabelled_work_waiting(federation, lost);
-  std::vector<Federation> others;
-  for (const Federation& other : moved.partitions())
-    others.push_back(remove_from_partition(other, lost, ids.front()));
-  return with_partitions(remove_from_partition(moved, lost, ids.front()), std::move(others));
+  const std::vector ids{std::string(lost)};
+  return without(federation, ids);
+}
+
+Federation without(const Federation& federation, SubClusterId lost) {
+  return without(federation, std::string_view(federation.name(lost)));
 }
 
 }  // namespace fedq

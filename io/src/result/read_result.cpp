@@ -16,6 +16,7 @@
 #include "fedq/model/partitions.h"
 
 #include "scenario/quantities.h"
+#include "scenario/unroutable_work.h"
 
 namespace fedq {
 namespace {
@@ -83,8 +84,8 @@ class ResultReader {
  public:
   /// `root` has been read, but for the rows that went to `read_row` meanwhile.
   Result finish(Value root) && {
-    const auto [version, partition, fairness, isolated, queues] =
-        root.fields({"version", "partition", "fairness", "isolated", "queues"}, OtherKeys::kIgnore);
+    const auto [version, partition, fairness, isolated, queues, unroutable] = root.fields(
+        {"version", "partition", "fairness", "isolated", "queues", "unroutableWork"}, OtherKeys::kIgnore);
     check_version(version);
     for (const Value row : queues.elements()) read_row(object(row));
     if (paths_.empty())
@@ -92,6 +93,7 @@ class ResultReader {
     if (partition && !partition.text().empty()) result_.partition = checked_name(partition.text(), partition);
     result_.fairness = read_fairness(fairness);
     result_.isolated = isolated && isolated.boolean();
+    result_.unroutable_work = scenario::read_unroutable_work(unroutable, OtherKeys::kIgnore, decimal_units_);
     result_.omits_shares = result_.isolated && !first_without_share_.empty();
     if (result_.has_shares() && !first_without_share_.empty()) {
       fairness.refuse(fmt::format("under this fairness every row has a \"share\", and {} has none",

@@ -9,19 +9,11 @@
 #include "fedq/io/quantity.h"
 #include "fedq/io/solution.h"
 
+#include "result/csv_field.h"
 #include "result/share.h"
 
 namespace fedq {
 namespace {
-
-std::string text_field(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(text.begin(), '\'');
-  // Spreadsheets also split at semicolons and tabs, which would let a formula start in mid-name.
-  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char character : text) quoted.append(character == '"' ? 2 : 1, character);
-  return quoted + '"';
-}
 
 template <typename Id>
 std::vector<std::string> name_fields(const Federation& federation, IdRange<Id> ids) {

@@ -1,7 +1,9 @@
 #include <array>
 
 #include "fedq/io/explanation.h"
+#include "fedq/io/unroutable_work.h"
 #include "fedq/json/output.h"
+#include "fedq/model/unroutable_sums.h"
 
 namespace fedq {
 namespace {
@@ -40,6 +42,7 @@ class ExplanationWriter {
     json_.key("resources").array(explanation.derivations, [&](const Derivation& each) { write(each); });
     json_.key("waits").array(explanation.waits, [&](const Wait& wait) { write(wait); });
     json_.key("preempt").array(explanation.preemptions, [&](const Preemption& each) { write(each); });
+    write_unroutable_work(unroutable_work_of(federation_, path), json_);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include "fedq/io/quantity.h"
 #include "fedq/io/result_parts.h"
 #include "fedq/io/solution.h"
+#include "fedq/io/unroutable_work.h"
 #include "fedq/json/output.h"
 
 #include "result/share.h"
@@ -19,6 +20,7 @@ class ResultWriter {
     json_.object([&] {
       write_result_heading(solution_, json_);
       json_.key("queues").array(federation_.queues(), [&](QueueId queue) { write_row(queue); });
+      write_unroutable_work(federation_.unroutable_work(), json_);
       json_.key("warnings").array(solution_.warnings(), [&](const std::string& text) { json_.text(text); });
       if (solution_.partitions().empty()) return;
       json_.key_on_new_line("partitions").array(solution_.partitions(), [&](const Solution& other) {

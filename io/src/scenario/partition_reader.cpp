@@ -11,6 +11,7 @@
 
 #include "scenario/global_section.h"
 #include "scenario/settings.h"
+#include "scenario/unroutable_work.h"
 
 namespace fedq::scenario {
 namespace {
@@ -65,7 +66,7 @@ Federation PartitionReader::finish(Value scenario, const std::string& place) && 
   if (sub_cluster_ids_.empty() && scenario.find("queueName")) read_sub_cluster(scenario);
   read_own_keys(scenario);
 
-  for (const CappedWarnings* warnings : {&maps_.decimal_units(), &std::as_const(new_queues_)}) {
+  for (const CappedWarnings* warnings : {&maps_.decimal_units(), &new_queues_}) {
     for (std::string& warning : warnings->sentences()) builder_.warn(std::move(warning));
   }
   const bool is_inferred = flag(scenario.find("fairnessInferred"));
@@ -80,9 +81,10 @@ Federation PartitionReader::finish(Value scenario, const std::string& place) && 
 
 void PartitionReader::read_own_keys(Value scenario) {
   const bool is_hadoop = dialect_ == Dialect::kHadoop && !has_own_dialect_;
-  const auto [version, name, partition, time, fairness, inferred, sub_clusters, global, partitions, schema] =
+  const auto [version, name, partition, time, fairness, inferred, sub_clusters, global, partitions,
+              unroutable, schema] =
       scenario.fields({"version", "name", "partition", "time", "fairness", "fairnessInferred", "subClusters",
-                       "global", "partitions", "$schema"},
+                       "global", "partitions", "unroutableWork", "$schema"},
                       is_hadoop ? OtherKeys::kIgnore : OtherKeys::kRefuse);
   if (sub_cluster_ids_.empty() && !is_overlay())
     scenario.require(sub_clusters, "subClusters").refuse("a scenario needs at least one sub-cluster");
@@ -93,6 +95,8 @@ void PartitionReader::read_own_keys(Value scenario) {
   if (!time.is_absent() && !is_hadoop)
     builder_.time(time ? std::optional(read_text(time, parse_time)) : std::nullopt);
   if (!fairness.is_absent()) builder_.fairness(read_fairness(fairness));
+  if (!unroutable.is_absent())
+    builder_.unroutable_work(read_unroutable_work(unroutable, OtherKeys::kRefuse, maps_.decimal_units()));
   read_global(global);
 }
 

@@ -15,7 +15,7 @@ class ResourceMaps {
   explicit ResourceMaps(FederationBuilder& builder) : builder_(builder) {}
 
   FederationBuilder& builder() const { return builder_; }
-  const CappedWarnings& decimal_units() const { return decimal_units_; }
+  CappedWarnings& decimal_units() { return decimal_units_; }
   void use_hadoop_names(bool use) { hadoop_names_ = use; }
 
   template <typename Editor>

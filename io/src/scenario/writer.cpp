@@ -3,6 +3,7 @@
 
 #include "fedq/io/scenario.h"
 #include "fedq/io/time.h"
+#include "fedq/io/unroutable_work.h"
 #include "fedq/json/output.h"
 #include "fedq/model/inferred_fairness.h"
 #include "fedq/model/matrices.h"
@@ -32,6 +33,7 @@ class ScenarioWriter {
         if (index(sub_cluster) + 1 == federation_.sub_clusters().size()) json_.end_line(margin_ + kIndent);
       });
       write_global_section();
+      write_unroutable_work(federation_.unroutable_work(), json_, margin_ + kIndent);
       write_partitions();
       json_.end_line(margin_);
     });

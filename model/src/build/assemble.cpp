@@ -16,6 +16,7 @@
 #include "build/odd_rules.h"
 #include "build/skeleton.h"
 #include "build/tidy.h"
+#include "build/unroutable.h"
 
 namespace fedq::model {
 namespace {
@@ -55,6 +56,7 @@ class Assembly {
     warn_of_parents_load();
     structure_.warnings.insert(structure_.warnings.end(), tidying_warnings.begin(), tidying_warnings.end());
     skeleton_.warnings = structure_.warnings;
+    warn_of_unroutable_work(structure_.unroutable_work, skeleton_.warnings);
     warn_of_odd_names(structure_, unknown_, skeleton_);
 
     statements_.seal();

@@ -9,6 +9,7 @@
 #include "build/assemble.h"
 #include "build/load_update.h"
 #include "build/tidy.h"
+#include "build/unroutable.h"
 #include "federation/parts.h"
 
 namespace fedq {
@@ -46,6 +47,7 @@ FederationBuilder& FederationBuilder::time(std::optional<Time> time) {
 }
 
 FederationBuilder& FederationBuilder::unroutable_work(std::vector<UnroutableWork> work) {
+  for (const UnroutableWork& each : work) model::check_unroutable_work(each);
   statements_->edit().unroutable_work = std::move(work);
   return *this;
 }

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "fedq/engine/explain.h"
+#include "fedq/engine/losses.h"
 #include "fedq/engine/rebalance.h"
 #include "fedq/engine/shortfalls.h"
 #include "fedq/engine/solve.h"
 #include "fedq/engine/solver.h"
 #include "fedq/engine/weights.h"
 #include "fedq/engine/what_if.h"
+#include "fedq/io/losses.h"
 #include "fedq/io/queues.h"
 #include "fedq/io/scenario.h"
 #include "fedq/io/solution.h"

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "fedq/model/federation.h"
 
@@ -17,5 +18,12 @@ Federation without(const Federation& federation, std::span<const std::string> lo
 /// The same for one. The id may be that of a sub-cluster that only another partition has.
 Federation without(const Federation& federation, std::string_view lost);
 Federation without(const Federation& federation, SubClusterId lost);
+
+/// The ids that `without` takes, those of the top level first.
+std::vector<std::string> sub_clusters_of_all_partitions(const Federation& federation);
+
+/// Sets `guaranteed` in the unroutable work that a what-if has added since `before`, in every partition.
+/// `without` does so itself.
+Federation with_former_guarantees(const Federation& after, const Federation& before);
 
 }  // namespace fedq

@@ -1,6 +1,7 @@
 #include "fedq/engine/explain.h"
 
 #include <algorithm>
+#include <ostream>
 
 #include <fmt/core.h>
 
@@ -8,13 +9,16 @@
 #include "fedq/io/explanation.h"
 #include "fedq/io/output.h"
 #include "fedq/model/error.h"
+#include "fedq/model/messages.h"
 #include "fedq/model/partitions.h"
+#include "fedq/model/unroutable_sums.h"
 
 #include "commands/commands.h"
 #include "shared_options.h"
 #include "text/explanation_text.h"
 #include "text/partition_text.h"
 #include "text/terminal.h"
+#include "text/unroutable_text.h"
 
 namespace fedq::cli {
 namespace {
@@ -108,7 +112,8 @@ std::vector<ExplainedPartition> explain_partitions(const Federation& whole, cons
       Explainer explainer(partition, options.solver.for_engine());
       const QueueId queue = partition.queue(path);
       if ((is_top && options.output.format == "json") || has_guarantee_or_load(explainer.solution(), queue) ||
-          is_default_label(whole, path, partition.partition())) {
+          is_default_label(whole, path, partition.partition()) ||
+          !unroutable_work_of(partition, path).empty()) {
         chosen.push_back({partition, explainer.explain(queue)});
       } else if (chosen.empty() && !last_resort) {
         last_resort = {partition, explainer.explain(queue)};
@@ -122,8 +127,37 @@ std::vector<ExplainedPartition> explain_partitions(const Federation& whole, cons
   return chosen;
 }
 
+/// Those in which the queue went with a what-if and left work behind, unless some partition still has it.
+std::vector<ExplainedPartition> partitions_of_gone_queue(const Federation& whole, const std::string& path) {
+  std::vector<ExplainedPartition> found;
+  for (const Federation& partition : every_partition(whole)) {
+    if (partition.find_queue(path)) return {};
+    if (!unroutable_work_of(partition, path).empty())
+      found.push_back({partition, {.fairness = partition.fairness()}});
+  }
+  return found;
+}
+
+void explain_gone_queue(const Federation& whole, std::span<const ExplainedPartition> partitions,
+                        const ExplainArguments& options) {
+  const std::string path = full_path(options.queue);
+  print_warnings(all_warnings(whole));
+  write_output(options.output.path, [&](std::ostream& out) {
+    if (options.output.format == "json") return write_explanations(whole, path, partitions, out);
+    out << escaped(path) << " no longer exists in any sub-cluster, so it gets nothing.\n";
+    for (const auto& [partition, explanation] : partitions) {
+      if (!whole.partitions().empty()) out << '\n' << section_heading(partition.partition()) << '\n';
+      print_unroutable_work(unroutable_work_of(partition, path), out);
+    }
+  });
+}
+
 ExitCode run_explain(const ExplainArguments& options) {
   const Federation whole = with_fairness(options.scenario.read(), options.solver.for_engine().fairness);
+  if (const auto gone = partitions_of_gone_queue(whole, full_path(options.queue)); !gone.empty()) {
+    explain_gone_queue(whole, gone, options);
+    return ExitCode::kSuccess;
+  }
   std::vector<ExplainedPartition> explained = explain_partitions(whole, options);
   std::vector<PartitionSentences> warnings;
   std::vector<PartitionSentences> notes;

@@ -6,25 +6,12 @@
 
 #include "fedq/documents/units.h"
 
+#include "text/listing.h"
 #include "text/partition_text.h"
 #include "text/table.h"
 
 namespace fedq::cli {
 namespace {
-
-constexpr std::size_t kMostListedEntries = 12;
-
-template <typename Entry, typename Row>
-void print_some(Table table, const std::vector<Entry>& entries, bool all, Row row, std::ostream& out) {
-  if (entries.empty()) return;
-  const std::size_t listed = all ? entries.size() : std::min(entries.size(), kMostListedEntries);
-  for (std::size_t i = 0; i < listed; ++i) table.add_row(row(entries[i]));
-  out << '\n';
-  table.print(out);
-  if (listed < entries.size())
-    out << "and " << grouped(std::ssize(entries) - static_cast<Amount>(listed))
-        << " more; --all lists them\n";
-}
 
 void print_moves(const Federation& federation, const std::string& heading,
                  std::vector<Rebalancing::Move> moves, bool all, std::ostream& out) {

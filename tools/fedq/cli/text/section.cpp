@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fedq/engine/capacity.h"
+#include "fedq/model/unroutable_work.h"
 
 namespace fedq::cli {
 
@@ -25,13 +26,23 @@ std::vector<QueueId> queues_with_a_part(const Solution& solution, std::vector<Qu
         has_part[index(queue)] = true;
     }
   }
+  for (const UnroutableWork& work : federation.unroutable_work()) {
+    for (std::string_view path = work.queue; path.find('.') != std::string_view::npos;
+         path = path.substr(0, path.rfind('.'))) {
+      if (const std::optional<QueueId> queue = federation.find_queue(path)) has_part[index(*queue)] = true;
+    }
+    has_part[index(kRoot)] = true;
+  }
   std::erase_if(queues, [&](QueueId queue) { return !has_part[index(queue)]; });
   return queues;
 }
 
 bool has_a_part(const Solution& solution, ResourceId resource) {
   return solution.federation().capacity(resource) > 0 || solution.used(kRoot, resource) > 0 ||
-         solution.pending(kRoot, resource) > 0;
+         solution.pending(kRoot, resource) > 0 ||
+         std::ranges::any_of(solution.federation().unroutable_work(), [&](const UnroutableWork& work) {
+           return work.want.contains(solution.federation().name(resource));
+         });
 }
 
 }  // namespace fedq::cli

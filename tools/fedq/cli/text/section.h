@@ -11,7 +11,7 @@ namespace fedq::cli {
 /// The top level and then the others. Unlike `every_partition`, it rebuilds nothing.
 std::vector<Solution> solutions_by_partition(const Solution& solution);
 
-/// Of `queues`, those that have a guarantee, a load, or a max for labelled work.
+/// Of `queues`, those that have a guarantee, a load, work with nowhere to go, or a max for labelled work.
 std::vector<QueueId> queues_with_a_part(const Solution& solution, std::vector<QueueId> queues);
 /// Whether the partition has some of it, or some of it is used or asked for.
 bool has_a_part(const Solution& solution, ResourceId resource);

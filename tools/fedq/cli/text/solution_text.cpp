@@ -11,10 +11,12 @@
 #include "fedq/model/messages.h"
 #include "fedq/model/partitions.h"
 #include "fedq/model/unpreemptable.h"
+#include "fedq/model/unroutable_sums.h"
 
 #include "text/partition_text.h"
 #include "text/section.h"
 #include "text/table.h"
+#include "text/unroutable_text.h"
 
 namespace fedq::cli {
 namespace {
@@ -238,6 +240,11 @@ void print_summary(std::span<const SolutionSection> sections, bool with_labels, 
   table.print(out);
 }
 
+bool has_unroutable_work(const SolutionSection& section) {
+  const Federation& federation = section.solution.federation();
+  return !unroutable_work_of(federation, federation.path(section.queues.front())).empty();
+}
+
 void print_legend(std::span<const SolutionSection> sections, std::ostream& out) {
   const auto has_columns = [](const SolutionSection& section) {
     return has_sub_cluster_columns(section.solution.federation());
@@ -253,6 +260,9 @@ void print_legend(std::span<const SolutionSection> sections, std::ostream& out) 
   if (std::ranges::any_of(sections, is_preemption_off))
     out << "Not preemptable: the part of To preempt for which preemption is off, so it ends only by "
            "itself.\n";
+  if (std::ranges::any_of(sections, has_unroutable_work))
+    out << "Nowhere to go: work that is neither used nor pending now. It counts as wanted, and not "
+           "honoured.\n";
   if (std::ranges::any_of(sections, has_shares))
     out << "Share: its granted work, each bundle counted by its own dominant resource, so a sum can pass "
            "100%.\n";
@@ -270,13 +280,16 @@ void print_solution(const Solution& solution, const Solution& counterpart, const
     SolutionSection section{partition, *find_partition(counterpart, federation.partition()),
                             selection.if_any_in(federation)};
     for (const ResourceId resource : federation.resources()) section.resources.push_back(resource);
+    const std::vector<UnroutableWork> unroutable =
+        unroutable_work_of(federation, full_path(selection.queue.value_or("root")));
     if (has_several) out << '\n' << section_heading(federation.partition()) << '\n';
     print_title(partition, /*with_label=*/!has_several, out);
     if (section.queues.empty()) out << "It has no queue " << escaped(full_path(*selection.queue)) << ".\n";
     if (has_several && !federation.partition().empty()) leave_out_idle(section, out);
-    if (section.queues.empty()) continue;
-    SolutionText(partition, section.counterpart, section.queues, out).print(section.resources);
-    shown.push_back(std::move(section));
+    if (!section.queues.empty())
+      SolutionText(partition, section.counterpart, section.queues, out).print(section.resources);
+    print_unroutable_work(unroutable, out);
+    if (!section.queues.empty()) shown.push_back(std::move(section));
   }
   if (shown.empty()) return;
   print_summary(shown, has_several, out);

@@ -92,7 +92,8 @@ Dimensions dimensions_of_all_partitions(const Federation& federation) {
 Federation apply_what_ifs(const ScenarioDraft& scenario, const WhatIfFiles& files,
                           std::span<const std::string> lost, const ReadProgress& progress) {
   Federation federation = with_what_ifs(scenario, files, progress);
-  if (!files.queues.empty()) federation = with_assumed_user_noted(federation, files);
+  if (!files.queues.empty())
+    federation = with_assumed_user_noted(with_former_guarantees(federation, scenario.federation), files);
   if (lost.empty()) return federation;
   if (progress) progress(dimensions_of_all_partitions(federation));
   return without(federation, lost);

@@ -22,7 +22,15 @@ export interface Overview {
   resources: string[];
   subClusters: SubCluster[];
   queues: Queue[];
+  unroutableWork?: UnroutableWork[];
   warnings: string[];
+}
+
+export interface UnroutableWork {
+  queue: string;
+  subCluster: string;
+  want: Record<string, number>;
+  reason: string;
 }
 
 export interface SubCluster {
@@ -121,6 +129,7 @@ export interface Finding {
 }
 
 export interface Changes {
+  unroutableWork: UnroutableWork[];
   warnings: string[];
   comparison: { queues: { path: string; status: string; changes: Change[] }[] };
 }

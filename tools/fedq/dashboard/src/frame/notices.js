@@ -1,6 +1,7 @@
 // What must be seen from every view: that the figures are old, or that something failed.
 import { el } from "../widgets/dom.js";
 import { clockText, counted, namesText } from "../widgets/units.js";
+import { unroutableList } from "../widgets/unroutable.js";
 /** @import { Status } from "../data/status.js" */
 /** @import { Health } from "../data/replies.js" */
 /** @import { Child } from "../widgets/dom.js" */
@@ -39,6 +40,7 @@ function healthNotices({ subClusters, solveError, reloadError, audit, apply }) {
  */
 export function notices({ fleet, health, silence, unavailable }) {
   const warnings = fleet?.overview.warnings ?? [];
+  const unroutable = fleet?.overview.unroutableWork ?? [];
   const lastHeard = silence?.lastHeard
     ? `Everything here is stale: it is from ${clockText(silence.lastHeard)}. ` : "";
   return [
@@ -46,6 +48,9 @@ export function notices({ fleet, health, silence, unavailable }) {
       silence && notice("error", "The service does not answer.", `${lastHeard}${silence.cause} Trying again.`),
       fleet && unavailable && notice("error", "The figures are stale.", unavailable),
       health && healthNotices(health)),
+    unroutable.length > 0 && el("details.notice.error", {},
+      el("summary", {}, `Work of ${counted(new Set(unroutable.map(({ queue }) => queue)).size, "queue")} has nowhere to go`),
+      unroutableList(unroutable)),
     warnings.length > 0 && el("details.notice.warning", {},
       el("summary", {}, `${counted(warnings.length, "warning")} about the input`),
       el("ul", {}, warnings.map((warning) => el("li", {}, warning)))),

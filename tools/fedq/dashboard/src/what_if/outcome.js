@@ -4,6 +4,7 @@ import { el } from "../widgets/dom.js";
 import { table } from "../widgets/figures.js";
 import { queueLink } from "../widgets/queue_link.js";
 import { amountText, clockText, counted, namesText } from "../widgets/units.js";
+import { unroutableList } from "../widgets/unroutable.js";
 /** @import { Fleet } from "../data/fleet.js" */
 /** @import { Changes } from "../data/replies.js" */
 /** @import { Child } from "../widgets/dom.js" */
@@ -60,6 +61,7 @@ export function outcomeView({ changes, premise, fleet, time }, current, resource
   const sought = (/** @type {string} */ quantity) =>
     shiftsOf(changes, resource, quantity).filter(({ path }) => isSought(path));
   const ideals = sought("ideal").filter(isLeaf);
+  const unroutable = changes.unroutableWork.filter(({ queue }) => isSought(queue));
   const alsoMoved = fleet.resources.filter((name) => name !== resource && shiftsOf(changes, name, "ideal").length > 0);
   return [
     el("h2", {}, `If ${premise.join(", and ")}`),
@@ -68,6 +70,8 @@ export function outcomeView({ changes, premise, fleet, time }, current, resource
       current !== fleet && " The state has changed since.",
       alsoMoved.length > 0 && ` Ideals of ${namesText(alsoMoved)} change: switch the resource to see them.`),
     el("div", {}, changes.warnings.map((warning) => notice("warning", "Warning.", warning))),
+    unroutable.length > 0 && el("section", { "aria-label": "Nowhere to go" },
+      el("h3", {}, "Nowhere to go"), unroutableList(unroutable)),
     el("div.shifts", {},
       shiftTable("Who loses", ideals.filter(({ before, after }) => after < before), resource, "Nobody loses."),
       shiftTable("Who gains", ideals.filter(({ before, after }) => after > before), resource, "Nobody gains."),

@@ -6,7 +6,9 @@
 
 #include <fmt/core.h>
 
+#include "fedq/documents/amounts_text.h"
 #include "fedq/documents/units.h"
+#include "fedq/model/unroutable_sums.h"
 
 #include "explanation/phrases.h"
 
@@ -164,12 +166,28 @@ std::string preempt_sentence(const Federation& federation, const Preemption& pre
                      out_of_reach == amount ? "all" : wording(out_of_reach, federation.name(resource)));
 }
 
+CauseText unroutable_text(std::span<const UnroutableWork> all, AmountWording wording) {
+  CauseText text{"Nowhere to go",
+                 "This work is in no other figure. Let the queue run in another sub-cluster."};
+  text.places.reserve(all.size());
+  for (const UnroutableWork& work : all) {
+    text.places.push_back(
+        {work.sub_cluster,
+         fmt::format("{} had {} there, which no sub-cluster can take{}{}.", work.queue,
+                     amounts_text(work.want, wording), work.reason.empty() ? "" : ": ", work.reason)});
+  }
+  return text;
+}
+
 }  // namespace
 
 PresentText present_text(const Federation& federation, const Explanation& explanation,
                          AmountWording wording) {
   PresentText text{.heading = "What holds it back now"};
-  if (explanation.waits.empty()) {
+  if (const auto unroutable = unroutable_work_of(federation, federation.path(explanation.queue));
+      !unroutable.empty()) {
+    text.causes.push_back(unroutable_text(unroutable, wording));
+  } else if (explanation.waits.empty()) {
     text.nothing = has_unlabelled_work(federation, explanation.queue)
                        ? "Nothing here. Unlabelled work that waits is pending in the default partition."
                        : "Nothing: it has all that it wants.";

@@ -5,6 +5,7 @@
 #include "fedq/engine/shortfalls.h"
 #include "fedq/io/quantity.h"
 #include "fedq/io/result_parts.h"
+#include "fedq/io/unroutable_work.h"
 #include "fedq/model/scheduler_rules.h"
 #include "fedq/model/unpreemptable.h"
 
@@ -34,6 +35,7 @@ class OverviewWriter {
     });
     json_.key("queues").array(federation_.queues(),
                               [&](QueueId queue) { json_.object_on_new_line([&] { write_queue(queue); }); });
+    write_unroutable_work(federation_.unroutable_work(), json_);
     json_.key("warnings").array(solution_.warnings(), [&](const std::string& text) { json_.text(text); });
   }
 

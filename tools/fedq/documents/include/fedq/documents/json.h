@@ -17,7 +17,7 @@ std::string result_json(const Solution& solution);
 std::string overview_json(const Solution& solution);
 /// Each partition's size and load, and how many of its leaves are short.
 std::string partitions_json(const Solution& solution);
-/// The figures that differ, and the warnings that only `after` has.
+/// The figures that differ, and the warnings and unroutable work that only `after` has.
 std::string changes_json(const Solution& before, const Solution& after);
 
 /// The `longest_list` for the `Explainer` behind `queue_json`, which keeps a queue's document small.
