@@ -37,7 +37,8 @@ std::vector<std::int64_t> entries(const QuotaMatrix& matrix) {
 TEST(Upgrade, ARecordingKeepsItsBaselineAndWhatWasInForce) {
   const Federation then = read_scenario(kFolder / "scenario.json");
   const Federation now =
-      take_snapshot(make_feeds(read_recording(kFolder / "recording").sources, {})).federation.value();
+      take_snapshot(make_feeds(read_recording(kFolder / "recording").sources, {.states_amounts = true}))
+          .federation.value();
   ASSERT_EQ(now.tree().size(), then.tree().size());
   for (const ResourceId resource : then.resources()) {
     ASSERT_EQ(now.name(resource), then.name(resource));

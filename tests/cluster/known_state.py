@@ -4,21 +4,22 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from first_state import NONE, RESOURCES, Vector, percent, plus, times
+from first_state import NONE, RESOURCES, Vector, column, plus, times
 from live_case import ClusterCase, start_cluster
 from testcluster import known_load
 from testcluster.known_load import Job
 from testcluster.options import Options
 
 NODE = (40960, 40, 8, 400)
-# A leaf's guarantee and max in east, in percent of the partition.
+# A queue's guarantee and max in east.
 SHARES = {
-    "root.prod.etl": (30, 100),
-    "root.prod.train": (20, 100),
-    "root.adhoc": (30, 40),
-    "root.masters": (10, 10),
-    "root.few": (5, 100),
-    "root.closed": (5, 100),
+    "root.prod": ("50%", None),
+    "root.prod.etl": ("60%", None),
+    "root.prod.train": ("40%", None),
+    "root.adhoc": ("30%", "40%"),
+    "root.masters": ("10%", "10%"),
+    "root.few": ("5%", None),
+    "root.closed": ("5%", None),
 }
 
 Cells = dict[str, Any]
@@ -78,8 +79,7 @@ class KnownLoadCase(ClusterCase):
         self.assertEqual(size, whole)
         self.assertEqual(load_in(cells), load_of(self.jobs, "east"))
         self.assertEqual(
-            {path: (vector(cells[path]["guaranteed"]), vector(cells[path]["max"])) for path in SHARES},
-            {path: (percent(least, whole), percent(most, whole)) for path, (least, most) in SHARES.items()},
+            {path: (cells[path]["guaranteed"], cells[path].get("max")) for path in SHARES}, SHARES
         )
         self.assertEqual(cells["root.prod.etl"]["userLimit"], 1)
         priorities = {path: cell["priority"] for path, cell in cells.items() if cell.get("priority")}
@@ -94,8 +94,9 @@ class KnownLoadCase(ClusterCase):
         size, cells = self.snapshot("east", "--partition=fast")
         self.assertEqual(size, NODE)
         self.assertEqual(load_in(cells), load_of(self.jobs, "east", "fast"))
-        self.assertEqual(vector(cells["root.prod.etl"]["guaranteed"]), percent(75, NODE))
-        self.assertEqual(vector(cells["root.prod.train"]["guaranteed"]), percent(25, NODE))
+        self.assertEqual(cells["root.prod"]["guaranteed"], "100%")
+        self.assertEqual(cells["root.prod.etl"]["guaranteed"], "75%")
+        self.assertEqual(cells["root.prod.train"]["guaranteed"], "25%")
 
     def check_fair_scheduler(self, has_beans: bool = True) -> None:
         size, cells = self.snapshot("south")
@@ -105,7 +106,8 @@ class KnownLoadCase(ClusterCase):
             # The tree cuts a queue's demand to its max, so it hides what adhoc has pending.
             self.assertEqual(found.pop("root.adhoc")[0], expected.pop("root.adhoc")[0])
         self.assertEqual(found, expected)
-        self.assertEqual(vector(cells["root.prod.etl"]["guaranteed"])[:2], (30720, 30))
+        self.assertEqual(vector(cells["root.prod.etl"]["min"])[:2], (30720, 30))
+        self.assertEqual(column(self.read("south"), "guaranteed")["root.prod.etl"][:2], (30720, 30))
         self.assertEqual(vector(cells["root.adhoc"]["max"])[:2], (30720, 30))
         for path, weight in (("root.prod", 5), ("root.adhoc", 2), ("root.masters", 2), ("root.idle", 10)):
             self.assertAlmostEqual(cells[path]["weight"] / cells["root.few"]["weight"], weight, delta=0.01)

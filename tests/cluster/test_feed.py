@@ -193,7 +193,7 @@ class FeedTest(unittest.TestCase):
 
         self.configure("east", SERVE, maximum_capacity="0")
         self.addCleanup(self.configure, "east", SERVE, maximum_capacity="50")
-        self.assertEqual(set(cells(self.snapshot(), "east")[SERVE]["max"].values()), {0})
+        self.assertEqual(cells(self.snapshot(), "east")[SERVE]["max"], "0%")
         self.assertEqual(self.weight(SERVE, "east"), 0)
 
     def test_a_fair_queue_without_a_share_for_masters_is_closed(self) -> None:

@@ -11,6 +11,7 @@
 #include "fedq/model/matrices.h"
 
 #include "refusal.h"
+#include "support/local_quotas.h"
 #include "support/yarn_sources.h"
 #include "yarn/replies/units.h"
 
@@ -30,14 +31,10 @@ constexpr std::array<std::string_view, 4> kNames{"memory-mb", "vcores", "yarn.io
 constexpr const char* kNoBaseline =
     R"({"property":{"name":"yarn.scheduler.capacity.root.queues","value":"a"}})";
 
-Amount amount_of(Amount amount) { return amount; }
-Amount amount_of(Quota quota) { return quota.amount(); }
-
-template <typename Map>
-Four four(const std::optional<Map>& map) {
+Four four(const std::optional<AmountMap>& map) {
   Four amounts{};
   for (std::size_t at = 0; map && at < kNames.size(); ++at) {
-    if (const auto found = map->find(kNames[at]); found != map->end()) amounts[at] = amount_of(found->second);
+    if (const auto found = map->find(kNames[at]); found != map->end()) amounts[at] = found->second;
   }
   return amounts;
 }
@@ -52,7 +49,8 @@ CellChange cell(const Poll& poll, std::string_view path) {
 using Row = std::array<Four, 4>;
 Row row(const Poll& poll, std::string_view path) {
   const CellChange change = cell(poll, path);
-  return {four(change.guaranteed), four(change.max), four(change.used), four(change.pending)};
+  const LocalQuotas quotas(poll.change, path);
+  return {quotas.guaranteed, quotas.max, four(change.used), four(change.pending)};
 }
 
 std::shared_ptr<Feed> feed_of(std::shared_ptr<Source> source, const FeedOptions& options = {}) {
@@ -118,7 +116,7 @@ TEST(YarnFeed, ReadsTheFairScheduler) {
 
   south->edit(Topic::kScheduler, "", R"("minResources":{"memory":30720)",
               R"("minResources":{"memory":35000)");
-  EXPECT_EQ(four(cell(first_poll(south), "root.analytics.etl").guaranteed), (Four{35000, 30, 6, 300}));
+  EXPECT_EQ(row(first_poll(south), "root.analytics.etl")[0], (Four{35000, 30, 6, 300}));
 }
 
 TEST(YarnFeed, KeepsHowQueuesAreConfigured) {

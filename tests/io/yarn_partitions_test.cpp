@@ -146,11 +146,11 @@ TEST_P(EachLabelledVersion, StatesWhatIsLentAndDefaultLabels) {
     EXPECT_EQ(cell_in(spare, "logs").containers, (Containers{5, 0}));
     EXPECT_EQ(cell_in(spare, "etl").unlabelled, std::nullopt);
     EXPECT_EQ(cell_in(spare, "etl").max.value().at("memory-mb"), Quota::of(20 * kGib)) << "twice its own";
-    EXPECT_EQ(cell_in(spare, "etl").max.value().at("vcores"), Quota::of(10));
+    EXPECT_EQ(cell_in(spare, "etl").max.value().at("vcores"), Quota::of(Percentage{25}));
     const SubClusterChange& fast = poll.partitions.at("fast").change;
     EXPECT_EQ(fast.shareable, std::nullopt);
     EXPECT_EQ(cell_in(fast, "logs").unlabelled, std::nullopt);
-    EXPECT_EQ(cell_in(fast, "logs").max.value().at("memory-mb"), Quota::of(0));
+    EXPECT_EQ(cell_in(fast, "logs").max.value().at(kEveryResource), Quota::of(Percentage{0}));
     EXPECT_EQ(cell_in(fast, "train").default_label, std::nullopt);
     EXPECT_EQ(cell_in(poll.change, "train").default_label.value(), "fast");
     EXPECT_EQ(cell_in(poll.change, "logs").default_label, std::nullopt);
@@ -317,12 +317,14 @@ TEST(YarnLending, ARaisedMaxFollowsTheLoadBackDown) {
   const auto feed = feed_on(source, "spare");
   Federation followed = take_snapshot(std::array{feed}).federation.value();
   std::string before = "20480";
-  for (const auto& [used, max] : {std::pair{"12288", 12288}, {"4096", 10240}, {"16384", 16384}}) {
+  for (const auto& [used, max] : {std::pair{"12288", Quota::of(12288)},
+                                  {"4096", Quota::of(Percentage{25})},
+                                  {"16384", Quota::of(16384)}}) {
     edit_label_bean(*source, "spare", "etl", R"("AllocatedMB":)" + before,
                     std::string(R"("AllocatedMB":)") + used);
     before = used;
     const SubClusterChange change = feed->poll({}).change;
-    EXPECT_EQ(cell_in(change, "etl").max.value().at("memory-mb"), Quota::of(max));
+    EXPECT_EQ(cell_in(change, "etl").max.value().at(max.is_amount() ? "memory-mb" : kEveryResource), max);
     followed = apply_delta(followed, {.sub_clusters = {change}});
     EXPECT_EQ(text_of(followed),
               text_of(take_snapshot(std::array{feed_on(source, "spare")}).federation.value()));

@@ -7,7 +7,9 @@
 #include <gmock/gmock.h>
 
 #include "fedq/engine/snapshot.h"
+#include "fedq/model/scheduler_rules.h"
 
+#include "support/local_quotas.h"
 #include "support/yarn_sources.h"
 
 namespace fedq::yarn {
@@ -116,27 +118,30 @@ TEST_F(YarnRules, AUserLimitIsWhatThePresentUsersMayHoldTogether) {
     std::string name;
     std::string fields;
     std::optional<double> limit;
+    std::optional<double> users;
     std::string guarantee = percent(20, 20);
   };
   const std::string vcore_heavy = dominant_pending(percent(10, 40));
   const std::vector<Case> cases{
-      {"no user yet: the first to come", users(2, {}), 2},
-      {"one user", users(1, {user(true, percent(21, 21))}), 1},
-      {"switched off", users(-1, {user(true)}), std::nullopt},
-      {"three who ask: 3 × 0.5", users(0.5, {user(true), user(true), user(true)}), 1.5},
-      {"no guarantee", users(1, {user(true)}), std::nullopt, percent(0, 0)},
-      {"weights: 2 × (1 + 0.25)", users(2, {user(true), user(true, percent(0, 0), 0.25)}), 2.5},
-      {"one has all that it wants: 1 + 5 ÷ 20", users(1, {user(true), user(false, percent(5, 50))}), 1.25},
-      {"none asks, but each may", users(1, {user(false, percent(5, 5)), user(false, percent(5, 5))}), 2},
+      {"no user yet: the first to come", users(2, {}), 2, {}},
+      {"one user", users(1, {user(true, percent(21, 21))}), 1, {}},
+      {"switched off", users(-1, {user(true), user(true)}), std::nullopt, 2},
+      {"three who ask: 3 × 0.5", users(0.5, {user(true), user(true), user(true)}), 1.5, 3},
+      {"no guarantee", users(1, {user(true), user(true)}), std::nullopt, 2, percent(0, 0)},
+      {"weights: 2 × (1 + 0.25)", users(2, {user(true), user(true, percent(0, 0), 0.25)}), 2.5, 1.25},
+      {"one has all that it wants: 1 + 5 ÷ 20", users(1, {user(true), user(false, percent(5, 50))}), 1.25,
+       1.25},
+      {"none asks, but each may", users(1, {user(false, percent(5, 5)), user(false, percent(5, 5))}), 2, 2},
       {"by the dominant resource: 20 vcores + 5, and 5% of memory + 20%",
-       users(1, {user(true), user(false, percent(20, 5))}) + vcore_heavy, 1.25},
+       users(1, {user(true), user(false, percent(20, 5))}) + vcore_heavy, 1.25, 1.25},
       {"the guarantee's largest part is 40%, so 40 vcores of its 10", users(1, {user(true)}) + vcore_heavy, 4,
-       percent(40, 10)},
-      {"vcores that were only rounded down", users(1, {user(true)}) + vcore_heavy, 1, resource(2900, 2)},
+       4, percent(40, 10)},
+      {"vcores that were only rounded down", users(1, {user(true)}) + vcore_heavy, 1, {}, resource(2900, 2)},
   };
   for (const Case& each : cases) {
     poll(capacity_tree(capacity_queue("a", each.guarantee, each.fields)));
     EXPECT_EQ(of("a").user_limit, each.limit) << each.name;
+    EXPECT_EQ(of("a").users, each.users) << each.name;
   }
 }
 
@@ -148,6 +153,8 @@ TEST_F(YarnRules, AUserWhoArrivesBetweenTwoTreesRaisesTheLimit) {
     set_bean(fmt::format("'ActiveUsers':{}", asking));
     poll(tree);
     EXPECT_EQ(of("a").user_limit, limit) << asking;
+    EXPECT_EQ(of("a").users, limit / 2) << asking;
+    EXPECT_EQ(changes_only_load_and_rules(last.change), asking > 1);
   }
   EXPECT_EQ(rm->reads[Topic::kScheduler], 1);
 }
@@ -160,6 +167,7 @@ TEST_F(YarnRules, AFactorThatApplyHasRaisedIsStatedBesideThePromisedOne) {
         R"('value':'{{\'user-limit-factor\':{{\'was\':\'{}\',\'set\':\'8\'}}}}'}}]}})",
         factor, was));
     poll(capacity_tree(capacity_queue("a", percent(5, 5), users(factor, {user(true), user(true)}))));
+    EXPECT_EQ(of("a").users, 2);
     return std::pair(of("a").user_limit, of("a").applied_user_limit);
   };
   EXPECT_THAT(read(8, "2"), testing::Pair(2 * 2, 2 * 8));
@@ -391,7 +399,7 @@ TEST_F(YarnRules, UnderTheFairPolicyOtherGuaranteesFollowMemory) {
     start_again();
     poll(fair_tree(child, fmt::format("'schedulingPolicy':'{}'", policy)));
     EXPECT_EQ(last.fairness, Fairness::kDominant);
-    return last.change.cells.at(0).guaranteed.value().at("vcores").amount();
+    return LocalQuotas(last.change, "root.a").guaranteed[1];
   };
   EXPECT_EQ(vcores("fair"), 30);
   EXPECT_EQ(vcores("DRF"), 70);
@@ -403,6 +411,8 @@ TEST_F(YarnRules, TheFairPolicyRanksByMemoryAfterTheMinShares) {
   poll(fair_tree(child, "'schedulingPolicy':'fair'"));
   EXPECT_EQ(last.change.ranks_by, SchedulesBy::kMemory);
   EXPECT_EQ(of("a").steady_share, SchedulesBy::kMemory);
+  EXPECT_EQ(last.change.cells.at(0).min, (AmountMap{{"memory-mb", 10'000}, {"vcores", 70}}));
+  EXPECT_EQ(last.change.cells.at(0).max, std::nullopt);
   poll(fair_tree(child, "'schedulingPolicy':'DRF'"));
   EXPECT_EQ(last.change.ranks_by, SchedulesBy::kAll);
   EXPECT_EQ(of("a").steady_share, SchedulesBy::kAll);

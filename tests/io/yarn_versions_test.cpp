@@ -9,6 +9,7 @@
 #include "fedq/io/yarn/saved.h"
 
 #include "refusal.h"
+#include "support/local_quotas.h"
 
 namespace fedq::yarn {
 namespace {
@@ -45,8 +46,10 @@ class Site {
         federation_(make_federation({.sub_clusters = {poll.change}})) {}
 
   Four capacity() const { return four(poll.change.capacity); }
-  Four guaranteed(const std::string& path) const { return four(cell(path).guaranteed); }
-  Four max(const std::string& path) const { return four(cell(path).max); }
+  Four guaranteed(const std::string& path) const {
+    return LocalQuotas(poll.change, "root." + path).guaranteed;
+  }
+  Four max(const std::string& path) const { return LocalQuotas(poll.change, "root." + path).max; }
   std::pair<Four, Four> load(const std::string& path) const {
     return {four(cell(path).used), four(cell(path).pending)};
   }
@@ -66,15 +69,11 @@ class Site {
   Poll poll;
 
  private:
-  static Amount amount_of(Amount amount) { return amount; }
-  static Amount amount_of(Quota quota) { return quota.amount(); }
-
-  template <typename Map>
-  static Four four(const std::optional<Map>& map) {
+  static Four four(const std::optional<AmountMap>& map) {
     Four amounts{};
     std::size_t at = 0;
     for (const char* const name : {"memory-mb", "vcores", "yarn.io/gpu", "scratch"})
-      amounts[at++] = map && map->contains(name) ? amount_of(map->at(name)) : 0;
+      amounts[at++] = map && map->contains(name) ? map->at(name) : 0;
     return amounts;
   }
 

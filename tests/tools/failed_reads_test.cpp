@@ -62,7 +62,8 @@ struct Answers {
 
 std::shared_ptr<Feed> feed_of(const MockServer& server) {
   return yarn::make_feeds(
-             std::array{yarn::SubClusterSource{"east", yarn::live_source(std::array{server.url()})}})
+             std::array{yarn::SubClusterSource{"east", yarn::live_source(std::array{server.url()})}},
+             {.states_amounts = true})
       .front();
 }
 
@@ -95,6 +96,9 @@ TEST(FailedReads, NeverLetRebalancedGuaranteesPassForThePromisedOnes) {
       {"only the store is denied", {kVersion, kDenied}, "fails"},
       {"the store lists nothing", {kVersion, {200, "{}"}}, "fails"},
       {"a file, by Hadoop's words", {kInAFile, kBusy, kBusy}, "8192"},
+      {"a file that has been rewritten",
+       {.version = kInAFile, .store = kBusy, .settings = kBusy, .shows_promise = true},
+       "2048"},
       {"a file, behind ACLs", {kDenied, kDenied, store_class("file")}, "8192"},
       {"a file, by a /conf that sends XML unless the query says otherwise",
        {.version = kDenied, .store = kDenied, .settings = store_class("file"), .prefers_xml = true},
@@ -204,7 +208,7 @@ TEST_F(Recordings, OfRelease15d8a4bAreStillRead) {
   const Reply reply = succeed("fedq snapshot --from " FEDQ_SOURCE_DIR "/tests/io/recordings/15d8a4b");
   EXPECT_EQ(reply.err, "");
   EXPECT_THAT(reply.out, HasSubstr(R"({"name": "a", "guaranteed": {"memory-mb": 61440, "vcores": 0}, )"
-                                   R"("max": {"memory-mb": 71680, "vcores": 80}, )"
+                                   R"("max": {"memory-mb": 71680}, )"
                                    R"("applied": {"memory-mb": 57344, "vcores": 0}, )"
                                    R"("used": {"memory-mb": 3072, "vcores": 3})"));
 }

@@ -164,9 +164,26 @@ class LocalResolver {
     for (int sub_cluster = 0; sub_cluster < sub_clusters_; ++sub_cluster) {
       const auto limit = static_cast<Real>(max[sub_cluster]);
       if (asked[sub_cluster] <= limit) continue;
-      note(Adjustments::kCutToMax, child, sub_cluster, asked[sub_cluster], limit);
+      if (!is_cut_by_rounding(child, sub_cluster))
+        note(Adjustments::kCutToMax, child, sub_cluster, asked[sub_cluster], limit);
       asked[sub_cluster] = limit;
     }
+  }
+
+  /// A guarantee of 10% is no mistake beside a max of 10%, though only the max is rounded down.
+  bool is_cut_by_rounding(int queue, int sub_cluster) const {
+    const Real asked = out_.local_guarantee(queue, sub_cluster);
+    if (out_.is_in_force) return asked < static_cast<Real>(out_.local_max(queue, sub_cluster)) + 1;
+    return !clearly_exceeds(asked, unrounded_max(queue, sub_cluster));
+  }
+
+  Real unrounded_max(int queue, int sub_cluster) const {
+    const auto rounded = static_cast<Real>(out_.local_max(queue, sub_cluster));
+    if (queue == 0) return rounded;
+    const Real above = unrounded_max(tree_.parents()[queue], sub_cluster);
+    const Quota stated = Quota::from_word(quotas_.max(queue, sub_cluster));
+    if (stated.is_amount()) return std::min(above, static_cast<Real>(stated.amount()));
+    return stated.is_stated() ? std::min(above, fraction_of<Real>(stated.percentage()) * above) : above;
   }
 
   void fit_children(QueueId parent, int sub_cluster) {
@@ -174,7 +191,9 @@ class LocalResolver {
     const Real asked = sum_[sub_cluster] + error_[sub_cluster];
     out_.has_locally_guaranteed_child(index(parent), sub_cluster) = available > 0 && asked > 0;
     if (asked <= available) return;
-    note(Adjustments::kScaledDown, index(parent), sub_cluster, asked, available);
+    // Amounts in force are rounded down, and the baselines beside them are not.
+    if (!out_.is_in_force || asked >= available + 1)
+      note(Adjustments::kScaledDown, index(parent), sub_cluster, asked, available);
     const Real factor = available / asked;
     for (const QueueId child : tree_.children(parent))
       out_.local_guarantee(index(child), sub_cluster) *= factor;

@@ -9,6 +9,7 @@
 #include "fedq/model/inferred_fairness.h"
 #include "fedq/model/messages.h"
 
+#include "scenario/applied_shares.h"
 #include "scenario/global_section.h"
 #include "scenario/settings.h"
 #include "scenario/unroutable_work.h"
@@ -142,8 +143,11 @@ SubClusterEditor PartitionReader::start_sub_cluster(Value entry, Value id, Value
                                                         : builder_.sub_cluster(text);
   });
   if (scope_ == Scope::kAllButCapacities) return editor;
-  maps_.read_amounts(capacity,
-                     [&](ResourceKey resource, Amount amount) { editor.capacity(resource, amount); });
+  const auto known = is_overlay() ? base_->find_sub_cluster(id.text()) : std::nullopt;
+  maps_.read_amounts(capacity, [&](ResourceKey resource, Amount amount) {
+    editor.capacity(resource, amount);
+    if (known) scale_applied_shares(*base_, *known, builder_, resource, amount);
+  });
   tell_progress();
   return editor;
 }

@@ -30,14 +30,15 @@ bool read_entry(std::string_view entry, std::span<const ResourceType> resources,
   return true;
 }
 
-/// The percentage with the fewest decimals that makes `part` of `whole`, when it is rounded down.
+/// The percentage with the fewest decimals that makes `part` of `whole`, when it is rounded down. The
+/// scheduler's floats may have made a whole number a little less.
 double simplest_percent(Amount part, Amount whole) {
   const double unit = 100 / static_cast<double>(whole);
   const double least = static_cast<double>(part) * unit;
   double scale = 1;
   for (int decimals = 0; decimals < 12; ++decimals, scale *= 10) {
     const double percent = std::ceil((least - unit * 1e-3) * scale) / scale;
-    if (percent < least + unit * (1 - 1e-3)) return std::max(percent, 0.0);
+    if (percent < least + unit * (1 + 1e-3)) return std::max(percent, 0.0);
   }
   return least;
 }

@@ -19,16 +19,25 @@ AmountMap load_map(const Tree& tree, std::span<const Amount> amounts) {
   return map;
 }
 
-QuotaMap quota_map(const Tree& tree, std::span<const Amount> amounts) {
+/// One percentage for all of a scheduler's resources holds for any that a what-if adds, too.
+QuotaMap quota_map(const Tree& tree, std::span<const Quota> quotas) {
+  if (!quotas.empty() && quotas[0].is_percentage() &&
+      std::ranges::count(quotas, quotas[0]) == std::ssize(quotas))
+    return {{kEveryResource, quotas[0]}};
   QuotaMap map;
-  for (const auto& [name, amount] : amount_map(tree, amounts)) map.emplace(name, Quota::of(amount));
+  for (std::size_t resource = 0; resource < quotas.size(); ++resource) {
+    const Quota quota = quotas[resource];
+    if (!quota.is_stated()) continue;
+    map.emplace(tree.scheduler.resources[resource].name,
+                quota.is_amount() ? Quota::of(tree.conversions[resource](quota.amount())) : quota);
+  }
   return map;
 }
 
-/// Empty while the baseline is in force.
-AmountMap applied_map(const Tree& tree, std::size_t position) {
-  const Amounts& in_force = tree.scheduler.queues[position].guaranteed;
-  return in_force == tree.promised(position) ? AmountMap() : amount_map(tree, in_force);
+AmountMap stated_amounts(const Tree& tree, std::span<const Quota> quotas) {
+  AmountMap map;
+  for (const auto& [name, quota] : quota_map(tree, quotas)) map.emplace(name, quota.amount());
+  return map;
 }
 
 /// Only the topmost of the queues that went.
@@ -55,22 +64,23 @@ void note_settings(const CellSettings& before, const CellSettings& after, CellCh
   for_each_setting(after, note, before, change);
 }
 
-/// Empty for an `unlabelled` cell, which states none.
-std::span<const Amount> stated_max(const Reading& reading, std::size_t position) {
-  if (reading.settings[position].unlabelled) return {};
-  const auto raised = reading.lending.raised_maxima.find(position);
-  return raised != reading.lending.raised_maxima.end() ? raised->second
-                                                       : reading.tree->scheduler.queues[position].max;
+using QuotaKind = QueueTable<Quota> StatedQuotas::*;
+
+/// Empty if the cell states none. An `unlabelled` one states no max.
+std::span<const Quota> quotas_in(const Reading& reading, QuotaKind kind, std::size_t position) {
+  const bool is_max = kind == &StatedQuotas::max || kind == &StatedQuotas::applied_max;
+  const std::span<const Quota> row = (*reading.quotas.*kind)[position];
+  if ((is_max && reading.settings[position].unlabelled) || std::ranges::none_of(row, &Quota::is_stated))
+    return {};
+  return row;
 }
 
-/// Of two readings with the same tree.
+/// Of two readings with the same quotas.
 bool is_unchanged(const Reading& before, const Reading& after, std::size_t position) {
-  const bool may_be_raised = !before.lending.raised_maxima.empty() || !after.lending.raised_maxima.empty();
   return std::ranges::equal(after.load.used(position), before.load.used(position)) &&
          std::ranges::equal(after.load.pending(position), before.load.pending(position)) &&
          after.load.containers(position) == before.load.containers(position) &&
-         after.settings[position] == before.settings[position] &&
-         (!may_be_raised || std::ranges::equal(stated_max(after, position), stated_max(before, position)));
+         after.settings[position] == before.settings[position];
 }
 
 /// `old` is its position in `before`, if it was there.
@@ -79,14 +89,16 @@ CellChange cell_change(const Reading* before, std::optional<std::size_t> old, co
   const Tree& tree = *after.tree;
   const Amounts nothing(tree.scheduler.resources.size());
   CellChange cell;
-  if (!old || before->tree->promised(*old) != tree.promised(position))
-    cell.guaranteed = quota_map(tree, tree.promised(position));
-  if (AmountMap applied = applied_map(tree, position);
-      applied != (old ? applied_map(*before->tree, *old) : AmountMap()))
-    cell.applied = std::move(applied);
-  if (!std::ranges::equal(stated_max(after, position),
-                          old ? stated_max(*before, *old) : std::span<const Amount>()))
-    cell.max = quota_map(tree, stated_max(after, position));
+  const auto note = [&](QuotaKind kind, auto& changed, const auto& to_map) {
+    const std::span<const Quota> now = quotas_in(after, kind, position);
+    if (!std::ranges::equal(now, old ? quotas_in(*before, kind, *old) : std::span<const Quota>()))
+      changed = to_map(tree, now);
+  };
+  note(&StatedQuotas::guaranteed, cell.guaranteed, quota_map);
+  note(&StatedQuotas::max, cell.max, quota_map);
+  note(&StatedQuotas::min, cell.min, stated_amounts);
+  note(&StatedQuotas::applied, cell.applied, stated_amounts);
+  note(&StatedQuotas::applied_max, cell.applied_max, stated_amounts);
   if (!std::ranges::equal(after.load.used(position), old ? before->load.used(*old) : nothing))
     cell.used = load_map(tree, after.load.used(position));
   if (!std::ranges::equal(after.load.pending(position), old ? before->load.pending(*old) : nothing))
@@ -117,6 +129,8 @@ SubClusterChange change_between(const Reading* before, const Reading& after) {
     change.ranks_by = scheduler.ranks_by_memory ? SchedulesBy::kMemory : SchedulesBy::kAll;
   if (after.lending.is_shareable != (before != nullptr && before->lending.is_shareable))
     change.shareable = after.lending.is_shareable;
+  if (before == nullptr || after.quotas->amounts_first != before->quotas->amounts_first)
+    change.amounts_first = after.quotas->amounts_first;
   CellChange root;
   note_settings(before != nullptr ? before->settings[0] : CellSettings(), after.settings[0], root);
   change.auto_create = root.auto_create;
@@ -124,7 +138,7 @@ SubClusterChange change_between(const Reading* before, const Reading& after) {
 
   // The root has no cell: its quotas are the capacity, and nothing runs in it.
   for (std::size_t position = 1; position < scheduler.queues.size(); ++position) {
-    if (same_tree && is_unchanged(*before, after, position)) continue;
+    if (same_tree && before->quotas == after.quotas && is_unchanged(*before, after, position)) continue;
     const std::optional<std::size_t> old =
         before == nullptr ? std::nullopt : position_before(*before, after, position);
     if (CellChange cell = cell_change(before, old, after, position); cell != CellChange()) {

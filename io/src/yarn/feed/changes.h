@@ -10,27 +10,18 @@
 
 #include "yarn/feed/leaf_load.h"
 #include "yarn/feed/lending.h"
-#include "yarn/replies/units.h"
+#include "yarn/feed/stated_quotas.h"
+#include "yarn/feed/tree.h"
 
 namespace fedq::yarn {
-
-/// A scheduler, and the way from each of its units to the federation's.
-struct Tree {
-  Scheduler scheduler;
-  std::vector<Conversion> conversions;
-  /// What each queue was promised, by position. Empty if no guarantee has been rebalanced.
-  std::vector<Amounts> baseline;
-
-  const Amounts& promised(std::size_t queue) const {
-    return baseline.empty() ? scheduler.queues[queue].guaranteed : baseline[queue];
-  }
-};
 
 struct Reading {
   /// Shared by all readings until the tree is read again.
   std::shared_ptr<const Tree> tree;
   LeafLoad load;
   Lending lending;
+  /// Shared until the tree is read again, or the lending raises other maxima.
+  std::shared_ptr<const StatedQuotas> quotas;
   /// By position.
   std::vector<CellSettings> settings;
 };

@@ -10,7 +10,7 @@
 
 #include <fmt/core.h>
 
-#include "fedq/io/yarn/partition.h"
+#include "fedq/io/yarn/records.h"
 #include "fedq/json/decimal.h"
 #include "fedq/json/document.h"
 #include "fedq/model/error.h"
@@ -104,15 +104,6 @@ Fairness fairness_of(const Scheduler& scheduler, const std::optional<QueueBeans>
   const bool counts_vcores =
       beans && std::ranges::any_of(beans->beans, [](const QueueBean& bean) { return bean.max_vcores > 1; });
   return scheduler.weighs_all_resources || counts_vcores ? Fairness::kDominant : Fairness::kMemory;
-}
-
-/// The default calculator looks at memory alone, so a queue runs though its absolute max names no vcores.
-void lift_ignored_maxima(Scheduler& scheduler, Fairness fairness) {
-  if (scheduler.kind != SchedulerKind::kCapacity || fairness != Fairness::kMemory) return;
-  for (SchedulerQueue& queue : scheduler.queues) {
-    if (queue.max[kMemory] > 0 && queue.max[kVcores] == 0)
-      queue.max[kVcores] = scheduler.queues[queue.parent].max[kVcores];
-  }
 }
 
 HealthReading health_without_jmx(const std::string& refusal) {
@@ -271,7 +262,11 @@ class ResourceManagerFeed final : public Feed {
       const Reading* const before = last_reading(tree->scheduler.partition);
       Lending lending =
           find_lending(tree->scheduler, load, before != nullptr && before->lending.is_shareable);
-      readings.push_back({tree, std::move(load), std::move(lending)});
+      const bool is_same =
+          before != nullptr && before->tree == tree && before->lending.raised_maxima == lending.raised_maxima;
+      auto quotas = is_same ? before->quotas
+                            : std::make_shared<const StatedQuotas>(*tree, lending, options_.states_amounts);
+      readings.push_back({tree, std::move(load), std::move(lending), std::move(quotas)});
     }
     return readings;
   }
@@ -329,8 +324,6 @@ class ResourceManagerFeed final : public Feed {
       const StoredConfiguration stored = configuration_.read(*source_, top, is_tree_stale, stop);
       if (configuration_.has_changed(*source_, stop)) continue;
       read_label_beans(*trees, beans, stop);
-      for (const auto& tree : trees->partitions)
-        lift_ignored_maxima(tree->scheduler, fairness_of(top, beans));
       trees->activity = activity_by_queue(top, beans);
       trees->overrules_beans = beans && mixes_partitions(*beans, top, epoch_.release);
       if (top.kind == SchedulerKind::kFair) take_fair_rules(*trees, stop);
@@ -338,6 +331,8 @@ class ResourceManagerFeed final : public Feed {
       if (top.kind == SchedulerKind::kCapacity && !top.states_priorities)
         take_stored_priorities(*trees, stored.properties);
       take_baseline(*trees, stored);
+      if (fairness_of(top, beans) == Fairness::kMemory)
+        for (const auto& tree : trees->partitions) lift_maxima_without_vcores(*tree);
       placement_.read(*source_, epoch_, top.kind, stored, stop);
       return trees;
     }
@@ -396,7 +391,7 @@ class ResourceManagerFeed final : public Feed {
     if (records.empty()) return;
     for (const auto& tree : trees.partitions) {
       Scheduler& scheduler = tree->scheduler;
-      tree->baseline = Partition(scheduler, properties, records, scheduler.partition).baseline;
+      tree->baseline = find_baseline(scheduler, properties, records);
       take_promised_user_limits(scheduler, properties, records);
     }
     CappedWarnings edits("edited settings");
@@ -411,8 +406,7 @@ class ResourceManagerFeed final : public Feed {
       if (!queue.promise.empty()) records[queue.path] = parse_promise(queue.path, queue.promise);
     }
     for (const auto& tree : trees.partitions) {
-      if (!records.empty())
-        tree->baseline = Partition(tree->scheduler, {}, records, tree->scheduler.partition).baseline;
+      if (!records.empty()) tree->baseline = find_baseline(tree->scheduler, {}, records);
     }
     if (stored.access == StoreAccess::kHidden && records.empty()) {
       trees.warnings.push_back(fmt::format(

@@ -229,7 +229,8 @@ class SchedulerInterpreter {
     } else if (configured.mode != QueueMode::kAbsolute && parent != nullptr &&
                parent->absolute_max_capacity > 0) {
       const double part = *own.absolute_max_capacity / parent->absolute_max_capacity.value_or(100);
-      configured.max_percent = std::round(std::clamp(part, 0.0, 1.0) * 1e6) / 1e4;
+      // They were worked back from amounts that were rounded down, so two decimals are rounded up.
+      configured.max_percent = std::ceil(std::round(std::clamp(part, 0.0, 1.0) * 1e6) / 100) / 100;
     }
   }
 
