@@ -3,11 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <cstdlib>
-#include <optional>
 #include <sstream>
-
-#include <fmt/core.h>
 
 #include "fedq/engine/capacity.h"
 #include "fedq/engine/explain.h"
@@ -15,38 +11,16 @@
 #include "fedq/engine/what_if.h"
 #include "fedq/io/explanation.h"
 #include "fedq/io/scenario.h"
-#include "fedq/model/error.h"
 #include "fedq/model/maxima_in_force.h"
-#include "fedq/model/messages.h"
 #include "fedq/model/stranded.h"
 #include "fedq/model/unroutable_sums.h"
+
+#include "promises.h"
 
 namespace fedq {
 namespace {
 
 using Wide = __int128;
-
-void require(bool holds, std::string_view promise) {
-  if (holds) return;
-  fmt::print(stderr, "broken: {}\n", promise);
-  std::abort();
-}
-
-template <typename Read>
-std::optional<Federation> unless_refused(const Read& read) {
-  try {
-    return read();
-  } catch (const InputError& error) {
-    require(is_utf8(error.what()), "a message is UTF-8");
-    return std::nullopt;
-  }
-}
-
-std::string written(const Federation& federation) {
-  std::ostringstream out;
-  write_scenario(federation, out);
-  return out.str();
-}
 
 Amount want(const Federation& federation, QueueId queue, SubClusterId sub_cluster, ResourceId resource) {
   return federation.used(queue, sub_cluster, resource) + federation.pending(queue, sub_cluster, resource);

@@ -1,4 +1,5 @@
-// Most changes to bytes break the JSON and never reach the solver, so half of all changes replace one number.
+// Most changes to bytes break the syntax and never reach the solver, so half of all changes replace one
+// number.
 #include <algorithm>
 #include <cstdint>
 #include <random>
