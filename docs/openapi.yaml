@@ -113,10 +113,10 @@ paths:
     post:
       summary: A what-if. It never changes the current state, and it stops when its client has gone.
       parameters:
-        - {name: body, in: query, schema: {enum: [scenario, overlay], default: scenario},
-           description: What the body is. An overlay is laid over the current state.}
+        - {name: body, in: query, schema: {enum: [scenario, overlay, files], default: scenario},
+           description: What the body is. An overlay and files change the current state.}
         - {name: without, in: query, explode: true, schema: {type: array, items: {type: string}},
-           description: 'Sub-clusters that are lost, after any overlay.'}
+           description: 'Sub-clusters that are lost, after any overlay and files.'}
         - {name: fairness, in: query, schema: {$ref: "#/components/schemas/Fairness"},
            description: In place of the scenario's.}
         - {name: compare, in: query, schema: {type: boolean, default: false},
@@ -125,7 +125,9 @@ paths:
            description: 'Only this partition is solved and returned, and an overlay that names none is for it.'}
       requestBody:
         description: With no body, the what-if starts from the current state.
-        content: {application/json: {schema: {type: object}}}
+        content:
+          application/json:
+            schema: {anyOf: [{type: object, description: A scenario or an overlay.}, $ref: "#/components/schemas/WhatIfFiles"]}
       responses:
         "200":
           description: The result, or with `compare` the changes.
@@ -226,6 +228,17 @@ components:
       required: [error]
       properties:
         error: {type: string, minLength: 1, description: A sentence that names the cause.}
+    WhatIfFiles:
+      type: object
+      required: [queues]
+      properties:
+        queues:
+          description: >-
+            By sub-cluster id, the text of a capacity-scheduler.xml, of a reply of scheduler-conf or of a Fair
+            Scheduler's allocation file. It can include no file and declare no entity.
+          type: object
+          additionalProperties: {type: string}
+        overlay: {type: string, description: The text of an overlay.}
     Version: {const: 1}
     Fairness: {enum: [each, memory, dominant]}
     Names: {type: array, items: {type: string}}

@@ -65,7 +65,7 @@ class WhatIf(page_case.PageCase):
         self.serve("--scenario", THREE_REGIONS, place="view=what-if")
         alert = self.page.locator("#outcome").get_by_role("alert")
         for queue, amount, message in [
-            ("", "", "Tick a sub-cluster, or change a guarantee."),
+            ("", "", "Tick a sub-cluster, change a guarantee, or choose a file."),
             ("nobody", "1 TiB", "There is no queue nobody."),
             ("search", "300", "with its unit"),
         ]:
@@ -82,3 +82,27 @@ class WhatIf(page_case.PageCase):
         self.compare()
         expect(alert).to_contain_text("sub-cluster")
         expect(self.shifts("Who loses")).to_have_count(0)
+
+    def test_a_schedulers_file_moves_the_guarantees(self) -> None:
+        self.serve("--scenario", self.write(two_teams("prüf")), place="view=what-if")
+        # In the east 10 : 90 in place of 50 : 50, so 60 and 140 of the 200.
+        text = (
+            '<?xml version="1.0" encoding="ISO-8859-1"?><allocations>'
+            "<defaultQueueSchedulingPolicy>drf</defaultQueueSchedulingPolicy>"
+            '<queue name="prüf"/><queue name="dev"><weight>9</weight></queue></allocations>'
+        )
+        chooser = self.page.get_by_label("capacity-scheduler.xml or allocation file")
+        for site, content in (("west", b"<html/>"), ("east", text.encode("latin-1"))):
+            self.page.get_by_label("In the sub-cluster").select_option(site)
+            chooser.set_input_files({"name": "<b>.xml", "mimeType": "text/xml", "buffer": content})
+        self.compare()
+        expect(self.page.locator("#outcome")).to_contain_text(
+            "the file of west:1: the root element is <html>"
+        )
+        self.page.get_by_role("button", name="Remove the file of west").click()
+        self.compare()
+        expect(self.page.locator("#outcome h2")).to_have_text("If east has the queues of <b>.xml")
+        self.expect_shifts("Who loses", "root.prüf", "100", "60", "−40")
+        self.expect_shifts("Who gains", "root.dev", "100", "140", "+40")
+        self.page.get_by_role("button", name="Clear").click()
+        expect(self.page.locator("#queue-files li")).to_have_count(0)

@@ -89,6 +89,23 @@ def in_partitions(count: int, part: bytes) -> bytes:
     return encoded(json.loads(part)["subClusters"], partitions=others)
 
 
+def fair_file(queues: int, parent: str = "p") -> bytes:
+    leaves = "".join(f'<queue name="q{number}"/>' for number in range(queues))
+    text = f'<allocations><queue name="{parent}">{leaves}</queue></allocations>'
+    return json.dumps({"queues": {"us-east": text}}).encode()
+
+
+def capacity_file(parents: int) -> bytes:
+    """One list of 100 children serves every parent."""
+    names = [f"p{number}" for number in range(parents)]
+    settings = {"root.queues": ",".join(names), "root.p0.capacity": "1w"}
+    settings |= {f"root.{name}.queues": "${leaves}" for name in names[1:]}
+    settings |= {f"root.{name}.capacity": "0w" for name in names[1:]}
+    listed = [{"name": f"yarn.scheduler.capacity.{key}", "value": value} for key, value in settings.items()]
+    listed.append({"name": "leaves", "value": ",".join(f"q{number}" for number in range(100))})
+    return json.dumps({"queues": {"us-east": json.dumps({"property": listed})}}).encode()
+
+
 @cache
 def endless() -> bytes:
     """Its linear programs take many minutes, so a test that fails to stop it runs out of patience."""
@@ -125,6 +142,9 @@ SHAPES: dict[str, tuple[str, Callable[[int], bytes]]] = {
         "body=overlay&without=us-east",
         lambda size: in_partitions(size, sparse(50, sites=20)),
     ),
+    "a file of queues": ("body=files&compare=true", lambda size: fair_file(100 * size)),
+    "a file of long paths": ("body=files", lambda size: fair_file(10 * size, parent="p" * 10_000)),
+    "a file that repeats a variable": ("body=files", capacity_file),
     "values that mean nothing": ("", remarks),
 }
 

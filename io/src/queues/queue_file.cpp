@@ -3,11 +3,13 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "fedq/io/queues.h"
+#include "fedq/io/sent_queues.h"
 #include "fedq/json/document.h"
 #include "fedq/json/shared_rules.h"
 #include "fedq/model/system_fault.h"
@@ -15,6 +17,7 @@
 #include "file_kind.h"
 #include "queues/capacity/capacity_file.h"
 #include "queues/fair/fair_file.h"
+#include "queues/reading_cost.h"
 #include "queues/xml.h"
 
 namespace fedq {
@@ -41,9 +44,25 @@ bool has_queue_property(const XmlElement& element) {
       printable(source_name), kRootQueuePrefix));
 }
 
-QueueFile queue_file_of_xml(const queues::XmlDocument& document, std::string_view source_name) {
+void spend_on_properties(const yarn::Properties& written, std::string_view source_name,
+                         const ReadingBudget& spend) {
+  spend(queues::variables_cost(written));
+  yarn::Properties replaced;
+  try {
+    replaced = queues::with_variables_replaced(written);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", printable(source_name), error.what()));
+  }
+  spend(queues::properties_cost(replaced));
+}
+
+QueueFile queue_file_of_xml(const queues::XmlDocument& document, std::string_view source_name,
+                            const ReadingBudget& spend) {
   const XmlElement& root = document.root;
-  if (root.name == "allocations") return queues::fair_scheduler_file(document);
+  if (root.name == "allocations") {
+    if (spend) spend(queues::allocations_cost(root));
+    return queues::fair_scheduler_file(document);
+  }
   if (root.name != "configuration") {
     KindCheck(FileKind::kQueues, fmt::format("<{}>", root.name), source_name).refuse_other_kind();
     throw InputError(fmt::format(
@@ -52,6 +71,7 @@ QueueFile queue_file_of_xml(const queues::XmlDocument& document, std::string_vie
         root.place(), printable(root.name)));
   }
   if (!has_queue_property(root)) refuse_settings_without_queues(source_name);
+  if (spend) spend_on_properties(queues::xml_properties(document).values, source_name, spend);
   return queues::capacity_scheduler_file(document);
 }
 
@@ -86,12 +106,13 @@ yarn::Properties properties_in(json::Value root) {
   return properties;
 }
 
-QueueFile queue_file_of_json(json::Text text, std::string_view source_name) {
+QueueFile queue_file_of_json(json::Text text, std::string_view source_name, const ReadingBudget& spend) {
   const KindCheck check(FileKind::kQueues, {text.data(), text.size()}, source_name);
   json::Document document(std::move(text));
   yarn::Properties properties = check.run([&] { return properties_in(json::object(document.parse())); });
   if (std::ranges::none_of(properties, [](const auto& entry) { return is_queue_property(entry.first); }))
     refuse_settings_without_queues(source_name);
+  if (spend) spend_on_properties(properties, source_name, spend);
   return queues::capacity_scheduler_file(std::move(properties), document.source_name());
 }
 
@@ -102,7 +123,7 @@ std::optional<char> first_mark(std::string_view bytes) {
 }
 
 QueueFile queue_file_of(std::string_view bytes, std::string_view source_name,
-                        const std::optional<std::filesystem::path>& folder) {
+                        const std::optional<std::filesystem::path>& folder, const ReadingBudget& spend = {}) {
   if (bytes.size() > queues::kMostXmlBytes) {
     throw InputError(fmt::format("{}: is larger than the limit of {} MiB for a scheduler's file",
                                  printable(source_name), queues::kMostXmlBytes >> 20));
@@ -110,8 +131,8 @@ QueueFile queue_file_of(std::string_view bytes, std::string_view source_name,
   const std::optional<char> first = first_mark(bytes);
   if (!first) throw InputError(printable(source_name) + ": is empty, but should hold a scheduler's queues");
   if (first == '{' || first == '[' || first == '/')
-    return queue_file_of_json(json::Text::copy(bytes, source_name), source_name);
-  return queue_file_of_xml(queues::parse_xml(bytes, source_name, folder), source_name);
+    return queue_file_of_json(json::Text::copy(bytes, source_name), source_name, spend);
+  return queue_file_of_xml(queues::parse_xml(bytes, source_name, folder), source_name, spend);
 }
 
 /// It stops once it is past the limit.
@@ -134,6 +155,17 @@ std::optional<std::filesystem::path> folder_of_queue_file(const std::filesystem:
   return folder;
 }
 
+/// Line ends stay, so that messages give the right lines.
+void blank_xml_declaration(std::string& text) {
+  const std::size_t start = text.find('<');
+  if (start == std::string::npos || text.compare(start, 5, "<?xml") != 0) return;
+  const std::size_t end = text.find("?>", start);
+  if (end == std::string::npos) return;
+  for (char& letter : std::span(text).subspan(start, end + 2 - start)) {
+    if (letter != '\n') letter = ' ';
+  }
+}
+
 }  // namespace
 
 QueueFile read_queue_file(const std::filesystem::path& path) {
@@ -145,6 +177,20 @@ QueueFile read_queue_file(const std::filesystem::path& path) {
 
 QueueFile parse_queue_file(std::string_view text, std::string_view source_name) {
   return queue_file_of(text, source_name, std::nullopt);
+}
+
+QueueFile parse_sent_queue_file(std::string text, std::string_view source_name, const ReadingBudget& spend) {
+  if (!is_utf8(text) || text.find('\0') != std::string::npos)
+    throw InputError(printable(source_name) + ": is not text; convert it to UTF-8 before you send it");
+  // What these two expand to is not known before they have.
+  if (text.find("<!ENTITY") != std::string::npos || text.find("<!ATTLIST") != std::string::npos) {
+    throw InputError(printable(source_name) +
+                     ": declares entities or attributes, which a file that is sent may not; use --queues, or "
+                     "expand them with xmllint --noent --dropdtd");
+  }
+  spend(queues::parsing_cost(text));
+  blank_xml_declaration(text);
+  return queue_file_of(text, source_name, std::nullopt, spend);
 }
 
 }  // namespace fedq

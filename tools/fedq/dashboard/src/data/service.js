@@ -70,12 +70,14 @@ export class Service {
    * @param {string} label
    * @param {string[]} lost
    * @param {object | null} overlay
+   * @param {[string, string][]} files Sub-clusters' ids, each with the text of its scheduler's file.
    * @returns {Promise<Changes>}
    */
-  async compare(label, lost, overlay) {
-    const query = [...(overlay ? ["body=overlay"] : []), "compare=true", "partition=" + encodeURIComponent(label),
+  async compare(label, lost, overlay, files) {
+    const query = ["body=files", "compare=true", "partition=" + encodeURIComponent(label),
       ...lost.map((id) => "without=" + encodeURIComponent(id))];
-    const request = { method: "POST", body: overlay && JSON.stringify(overlay) };
+    const body = { queues: Object.fromEntries(files), overlay: overlay ? JSON.stringify(overlay) : undefined };
+    const request = { method: "POST", body: JSON.stringify(body) };
     return (await this.#call("v1/solve?" + query.join("&"), 300, { "Content-Type": "application/json" }, request)).json();
   }
 

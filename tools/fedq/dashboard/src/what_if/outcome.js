@@ -57,7 +57,10 @@ function shiftTable(title, shifts, resource, whenEmpty, addsUp = true) {
  * @returns {Child[]}
  */
 export function outcomeView({ changes, premise, fleet, time }, current, resource, isSought) {
-  const isLeaf = (/** @type {Shift} */ { path }) => fleet.isLeaf(fleet.ids.get(path) ?? fleet.queues.length);
+  // A file may add queues, so the present tree does not know every parent.
+  const parents = new Set(shiftsOf(changes, resource, "ideal").map(({ path }) => path.replace(/\.[^.]*$|^root$/, "")));
+  const isLeaf = (/** @type {Shift} */ { path }) =>
+    !parents.has(path) && fleet.isLeaf(fleet.ids.get(path) ?? fleet.queues.length);
   const sought = (/** @type {string} */ quantity) =>
     shiftsOf(changes, resource, quantity).filter(({ path }) => isSought(path));
   const ideals = sought("ideal").filter(isLeaf);

@@ -3,6 +3,7 @@ import { byId, closestData, control, el, errorText, render } from "../widgets/do
 import { amountText, MEMORY, namesText } from "../widgets/units.js";
 import { guaranteeChangeText, guaranteeOverlay, readGuaranteeChange } from "./guarantee_change.js";
 import { outcomeView } from "./outcome.js";
+import { QueueFiles } from "./queue_files.js";
 /** @import { Fleet } from "../data/fleet.js" */
 /** @import { Changes } from "../data/replies.js" */
 /** @import { Service } from "../data/service.js" */
@@ -15,6 +16,7 @@ export class WhatIf {
   #isSought;
   #queueInput = control("changed-queue", HTMLInputElement);
   #amountInput = control("changed-amount", HTMLInputElement);
+  #files = new QueueFiles();
   /** @type {Fleet | null} */
   #fleet = null;
   #resource = 0;
@@ -43,6 +45,7 @@ export class WhatIf {
     });
     form.addEventListener("reset", () => {
       this.#forget();
+      this.#files.clear();
       this.#drawOutcome();
       setTimeout(() => this.#drawChanges());  // The fields are emptied after this event.
     });
@@ -62,13 +65,14 @@ export class WhatIf {
    * @param {number} resource
    */
   show(fleet, resource) {
-    // A guarantee and an outcome are of one partition. A lost sub-cluster is lost to all.
+    // A guarantee and an outcome are of one partition. A lost sub-cluster and a file count in all.
     if (fleet.label !== this.#fleet?.label) this.#forget();
     if (fleet !== this.#fleet) {
       const lost = new Set(this.#lost());
       render(byId("lost"), fleet.subClusters.map(({ id }) =>
         el("label", { "data-key": id }, el("input", { type: "checkbox", value: id }), id)));
       for (const box of byId("lost").querySelectorAll("input")) box.checked = lost.has(box.value);
+      this.#files.offer(fleet.subClusters.map(({ id }) => id));
       render(byId("queue-paths"), fleet.queues.slice(1).map(({ path, absent }) => !absent && el("option", { value: path })));
     }
     this.#fleet = fleet;
@@ -114,11 +118,12 @@ export class WhatIf {
       const lost = this.#lost();
       const isTyped = (this.#queueInput.value + this.#amountInput.value).trim() !== "";
       const guarantees = isTyped ? [...this.#changes, this.#typedChange(fleet)] : this.#changes;
-      const premise = guarantees.map(guaranteeChangeText);
+      const premise = [...this.#files.premise(), ...guarantees.map(guaranteeChangeText)];
       if (lost.length > 0) premise.unshift(`${namesText(lost)} ${lost.length > 1 ? "are" : "is"} lost`);
-      if (premise.length === 0) throw new Error("Tick a sub-cluster, or change a guarantee.");
+      if (premise.length === 0) throw new Error("Tick a sub-cluster, change a guarantee, or choose a file.");
 
-      const request = this.#service.compare(fleet.label, lost, guaranteeOverlay(guarantees)).catch(errorText);
+      const request = this.#files.texts()
+        .then((files) => this.#service.compare(fleet.label, lost, guaranteeOverlay(guarantees), files)).catch(errorText);
       this.#request = request;
       this.#drawOutcome();
       const changes = await request;
@@ -150,7 +155,7 @@ export class WhatIf {
   #drawOutcome() {
     const fleet = this.#fleet;
     if (!fleet) return;
-    const idle = "Lose a sub-cluster or change a guarantee, and see who gains and who loses. No cluster is changed.";
+    const idle = "Lose a sub-cluster, change a guarantee or try a file, and see who gains and who loses. No cluster is changed.";
     render(byId("outcome"),
       el("div", { role: "alert" }, this.#failure && notice("error", "Cannot compare.", this.#failure)),
       this.#outcome ? outcomeView(this.#outcome, fleet, fleet.resources[this.#resource], this.#isSought)

@@ -122,6 +122,7 @@ double sum_over_partitions(const Federation& federation, const CostOf& cost_of) 
 }  // namespace
 
 bool WhatIfBudget::affords(double bytes) {
+  bytes += files_;
   if (bytes > limit_ && !stated_ && served_ != nullptr)
     limit_ =
         std::max(limit_, kGrowth * sum_over_partitions(*std::exchange(served_, nullptr), highest_step_cost));
@@ -131,7 +132,7 @@ bool WhatIfBudget::affords(double bytes) {
 void WhatIfBudget::refuse(std::string_view what, double bytes) const {
   constexpr double kMebibyte = 1 << 20;
   throw TooCostly(fmt::format("{} may take {:.0f} MiB, and a what-if has {:.0f} MiB (--max-what-if-memory)",
-                              what, std::ceil(bytes / kMebibyte), std::floor(limit_ / kMebibyte)));
+                              what, std::ceil((files_ + bytes) / kMebibyte), std::floor(limit_ / kMebibyte)));
 }
 
 void WhatIfBudget::check_reading(std::string_view body) {
@@ -141,6 +142,11 @@ void WhatIfBudget::check_reading(std::string_view body) {
   const double bytes =
       kPerBodyByte * static_cast<double>(body.size()) + kPerJsonValue * static_cast<double>(values);
   if (!affords(bytes)) refuse("reading this body", bytes);
+}
+
+void WhatIfBudget::spend_on_files(double bytes) {
+  if (!affords(bytes)) refuse("reading these files of queues", bytes);
+  files_ += bytes;
 }
 
 void WhatIfBudget::check_building(const Dimensions& dimensions) {

@@ -25,6 +25,8 @@ class WhatIfBudget {
       : stated_(stated), served_(served) {}
 
   void check_reading(std::string_view body);
+  /// Schedulers' files are kept until the end, so this counts in every later check.
+  void spend_on_files(double bytes);
   void check_building(const Dimensions& dimensions);
   /// For the solve and the reply, of all partitions. Each keeps its own fairness unless one is given.
   void check_solving(const Federation& federation, std::optional<Fairness> fairness, bool compares);
@@ -36,6 +38,7 @@ class WhatIfBudget {
   const std::optional<std::size_t> stated_;
   /// Its cost is estimated only when a step would pass the least limit, and it is null from then on.
   const Federation* served_;
+  double files_ = 0;
   double limit_ = static_cast<double>(stated_.value_or(RouteOptions::kLeastWhatIfMemory));
 };
 

@@ -7,13 +7,14 @@
 #include <fmt/format.h>
 
 #include "fedq/documents/json.h"
-#include "fedq/engine/what_if.h"
 #include "fedq/io/scenario.h"
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 #include "fedq/model/partitions.h"
+#include "fedq/runtime/what_ifs.h"
 
 #include "what_if/budget.h"
+#include "what_if/files.h"
 
 namespace fedq::service {
 namespace {
@@ -22,16 +23,6 @@ void require_among(const std::vector<std::string>& choices, std::string_view wha
   if (std::ranges::find(choices, given) != choices.end()) return;
   throw InputError(
       fmt::format("{} is {}, but must be one of {}", what, in_quotes(given), fmt::join(choices, ", ")));
-}
-
-/// As the scenario reader counts them: the queues of all partitions add up.
-Dimensions dimensions_of_all_partitions(const Federation& federation) {
-  Dimensions all{federation.queues().size(), federation.sub_clusters().size(), federation.resources().size()};
-  for (const Federation& other : federation.partitions()) {
-    all = {all.queues + other.queues().size(), std::max(all.sub_clusters, other.sub_clusters().size()),
-           std::max(all.resources, other.resources().size())};
-  }
-  return all;
 }
 
 }  // namespace
@@ -45,8 +36,8 @@ WhatIfRequest::WhatIfRequest(const Target& target) {
     } else if (!seen.insert(name).second) {
       throw InputError(fmt::format("the parameter {} is repeated", name));
     } else if (name == "body") {
-      require_among({"scenario", "overlay"}, name, value);
-      body_is_overlay = value == "overlay";
+      require_among({"scenario", "overlay", "files"}, name, value);
+      if (value != "scenario") kind = value == "overlay" ? Body::kOverlay : Body::kFiles;
     } else if (name == "partition") {
       partition = value;
     } else if (name == "fairness") {
@@ -62,7 +53,7 @@ WhatIfRequest::WhatIfRequest(const Target& target) {
 std::string WhatIfRequest::answer(const std::string& body, ResponseCache* current,
                                   const WhatIfLimits& limits) const {
   assert(current != nullptr || !needs_served_solution(body));
-  if (body_is_overlay && body.empty()) throw InputError("the body should be an overlay, but is empty");
+  if (kind == Body::kOverlay && body.empty()) throw InputError("the body should be an overlay, but is empty");
   const Federation* const served = current != nullptr ? &current->solution().federation() : nullptr;
   WhatIfBudget budget(limits.memory, served);
   const auto end_if_stopped = [&] {
@@ -74,13 +65,13 @@ std::string WhatIfRequest::answer(const std::string& body, ResponseCache* curren
   };
 
   budget.check_reading(body);
-  Federation federation = body.empty() || body_is_overlay ? *served : parse_scenario(body, "body", progress);
-  if (body_is_overlay) federation = parse_overlay(federation, body, "body", progress, partition);
+  WhatIfFiles files = kind == Body::kFiles ? read_sent_files(body, budget) : WhatIfFiles();
+  if (kind == Body::kOverlay) files.overlays.push_back({"body", body});
+  files.partition = partition;
+  const bool is_whole = kind == Body::kScenario && !body.empty();
   // A loss moves work between partitions, so one is picked only afterwards.
-  for (const std::string& id : without) {
-    progress(dimensions_of_all_partitions(federation));
-    federation = fedq::without(federation, id);
-  }
+  Federation federation = runtime::apply_what_ifs(is_whole ? parse_scenario(body, "body", progress) : *served,
+                                                  files, without, progress);
   if (partition) federation = only_partition(federation, *partition);
   budget.check_solving(federation, fairness, compares);
   ResponseCache* const before = compares ? &current->pick(partition) : nullptr;

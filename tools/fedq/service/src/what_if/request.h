@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -19,7 +20,9 @@ struct WhatIfLimits {
 
 /// The query of POST /v1/solve.
 struct WhatIfRequest {
-  bool body_is_overlay = false;
+  enum class Body : std::uint8_t { kScenario, kOverlay, kFiles };
+
+  Body kind = Body::kScenario;
   std::vector<std::string> without;
   std::optional<Fairness> fairness;
   bool compares = false;
@@ -29,7 +32,7 @@ struct WhatIfRequest {
   explicit WhatIfRequest(const Target& target);
 
   bool needs_served_solution(const std::string& body) const {
-    return body.empty() || body_is_overlay || compares;
+    return body.empty() || kind != Body::kScenario || compares;
   }
   /// The reply's JSON. Throws an `InputError`, `TooCostly`, or a `SolverError`, which is also what a stop
   /// throws. Precondition: if the request needs the served solution, `current` is that, and has the
