@@ -100,19 +100,19 @@ class QueueReplacement {
   void replace(SubClusterId sub_cluster, const SchedulerFile& file) {
     ConfiguredQueues configured = file.configure(before_, sub_cluster);
     if (configured.fairness) calculators_[sub_cluster] = *configured.fairness;
+    SubClusterChange& change = configured.change;
+    const bool is_fair = std::ranges::any_of(
+        change.cells, [](const CellChange& cell) { return cell.steady_share && *cell.steady_share; });
     const std::string& label = before_.partition();
     if (!label.empty() && std::ranges::count(file.labels(), label) == 0) {
       // A sub-cluster that lacks a label has only its root in that partition.
       if (!has_nodes(before_, sub_cluster) && !has_any_queue(before_, sub_cluster)) return;
-      if (has_nodes(before_, sub_cluster)) warn_of_unnamed_label(sub_cluster, file);
+      if (has_nodes(before_, sub_cluster)) warn_of_unnamed_label(sub_cluster, file, is_fair);
     }
     warn(std::move(configured.warnings));
-    SubClusterChange& change = configured.change;
     complete(change, before_.name(sub_cluster));
     carry_load(before_, sub_cluster, file.source_name(), change, displaced_);
-    if (std::ranges::any_of(change.cells,
-                            [](const CellChange& cell) { return cell.steady_share && *cell.steady_share; }))
-      with_steady_shares_.push_back(sub_cluster);
+    if (is_fair) with_steady_shares_.push_back(sub_cluster);
     try {
       apply_change(builder_, change);
     } catch (const InputError& error) {
@@ -141,9 +141,11 @@ class QueueReplacement {
     change.schedules_by.reset();
   }
 
-  void warn_of_unnamed_label(SubClusterId sub_cluster, const SchedulerFile& file) {
-    warn({fmt::format("{} gives no queue a capacity in {}, where {} has nodes", printable(file.source_name()),
-                      describe_partition(before_.partition()), printable(before_.name(sub_cluster)))});
+  void warn_of_unnamed_label(SubClusterId sub_cluster, const SchedulerFile& file, bool is_fair) {
+    warn({fmt::format(
+        "{} {} {}, where {} has nodes", printable(file.source_name()),
+        is_fair ? "knows no node labels, so it is applied a second time to" : "gives no queue a capacity in",
+        describe_partition(before_.partition()), printable(before_.name(sub_cluster)))});
   }
 
   const Federation& before_;
