@@ -70,7 +70,7 @@ TEST(AllocationFile, GuaranteesAreTheWeightedClamp) {
             // Under fair the other resources follow memory, and under drf each is divided apart.
             {pool("a", tag("minResources", "600 mb, 90 vcores")) + heavy, "a 600/60/4.8, b 400/40/3.2"},
             {kDrf + pool("a", tag("minResources", "600 mb, 90 vcores")) + heavy, "a 600/90/2, b 400/10/6"},
-            {kDrf + pool("a") + pool("b", tag("maxResources", "memory-mb=100, gpu=1")),
+            {kDrf + pool("a") + pool("b", tag("maxResources", "memory-mb=100, vcores=70, gpu=1")),
              "a 900/50/7, b 100/50/1"},
             {pool("a", tag("weight", "0") + tag("minResources", "memory-mb=100")) + heavy,
              "a 100/10/0.8, b 900/90/7.2"},
@@ -99,6 +99,7 @@ TEST(AllocationFile, EverySpellingOfAMaxIsRead) {
                                       {"20.5% cpu, 30 % memory", "300/20/0"},
                                       {"vcores=20, gpu = 3,", "1000/20/3"},
                                       {"memory-mb=30%, gpu=50.0%", "300/100/4"},
+                                      {"memory-mb=300", "300/0/8"},
                                       {"250%", "1000/100/8"}}) {
     EXPECT_EQ(by_queue(allocated(pool("a", tag("maxResources", text))), true), "a " + max) << text;
   }
@@ -109,7 +110,7 @@ TEST(AllocationFile, APercentageIsOfTheClusterAndGrowsWithIt) {
       allocated(pool("a", tag("maxResources", "75%") + pool("b", tag("maxResources", "25%"))));
   EXPECT_EQ(by_queue(nested, true), "a 750/75/6, a.b 250/25/2");
   EXPECT_EQ(by_queue(overlaid(nested, kTwice), true), "a 1500/150/12, a.b 500/50/4");
-  EXPECT_EQ(by_queue(allocated(pool("a", tag("maxResources", "memory-mb=500, gpu=3") +
+  EXPECT_EQ(by_queue(allocated(pool("a", tag("maxResources", "memory-mb=500, vcores=100, gpu=3") +
                                              pool("b", tag("maxResources", "40%")))),
                      true),
             "a 500/100/3, a.b 400/40/3");
@@ -147,12 +148,12 @@ TEST(AllocationFile, RulesAreInheritedAndOdditiesNamed) {
   const Federation federation = allocated(
       pool("a", tag("maxRunningApps", "0") + tag("allowPreemptionFrom", "no") + pool("b")) +
       pool("c", tag("maxResource", "5%") + tag("maxAMShare", "0.1") + tag("minResources", "fpga=1")) +
-      tag("queueMaxResourcesDefault", "90%"));
+      pool("a") + tag("queueMaxResourcesDefault", "memory-mb=900"));
   EXPECT_TRUE(rules_of(federation, "root.a.b").closed && !rules_of(federation, "root.a.b").preemptable);
   EXPECT_TRUE(!rules_of(federation, "root.c").closed && rules_of(federation, "root.c").preemptable);
   EXPECT_EQ(federation.details(SubClusterId{0}).ranks_by, SchedulesBy::kMemory);
-  for (const char* const warning :
-       {R"(did you mean "maxResources"?)", "maxAMShare", R"(names "fpga")", "holds root"})
+  for (const char* const warning : {R"(did you mean "maxResources"?)", "maxAMShare", R"(names "fpga")",
+                                    "holds root", "leaves out vcores", "root.a is both a leaf and a parent"})
     EXPECT_THAT(federation.warnings(), Contains(HasSubstr(warning)));
 }
 

@@ -142,7 +142,8 @@ class AllocationReader {
     for (const XmlElement& element : top.children) read_top_level(element);
     for (const XmlElement* const element : top_queues_) read_top_queue(*element);
     read_defaults();
-    ignored_.append_to(file_.warnings);
+    for (const CappedWarnings* warnings : {&ambiguous_, &without_vcores_, &ignored_})
+      warnings->append_to(file_.warnings);
     return std::move(file_);
   }
 
@@ -195,7 +196,7 @@ class AllocationReader {
       const Field field(*element);
       check_syntax(field, std::ranges::find(kTopLevelTags, name, &Tag::name)->syntax);
       if (name == "queuePlacementPolicy") file_.placement = PlacementPolicy::read(*element);
-      if (name == "queueMaxResourcesDefault") file_.default_max = read_resources(field);
+      if (name == "queueMaxResourcesDefault") file_.default_max = read_max(field);
       if (name == "queueMaxAppsDefault") file_.default_most_running_applications = field.int32();
       note_unmodelled(name, field);
     }
@@ -250,14 +251,21 @@ class AllocationReader {
     if (is_parent && only_for_leaves != nullptr)
       Field(*only_for_leaves, path).refuse(R"(a queue with children or type="parent" may not have it)");
     if (is_parent) file_.queues[position].is_parent = true;
+    if (position > 0 && was_parent_.emplace(position, is_parent).first->second != is_parent) {
+      ambiguous_.add([&] {
+        return fmt::format(
+            "{}: {} is both a leaf and a parent, so Hadoop may drop any of the leaves below it",
+            queue.place(), printable(path));
+      });
+    }
   }
 
   void read_setting(const Tag& tag, const Field& field, AllocatedQueue& queue) {
     check_syntax(field, tag.syntax);
     if (tag.name == "weight") queue.weight = read_weight(field);
     if (tag.name == "minResources") queue.min = read_min(field);
-    if (tag.name == "maxResources") queue.max = read_resources(field);
-    if (tag.name == "maxChildResources") queue.childrens_max = read_resources(field);
+    if (tag.name == "maxResources") queue.max = read_max(field);
+    if (tag.name == "maxChildResources") queue.childrens_max = read_max(field);
     if (tag.name == "maxRunningApps") queue.most_running_applications = field.int32();
     if (tag.syntax == Syntax::kPolicy) queue.policy = policy_in(field);
     if (tag.name == "allowPreemptionFrom" && !equal_ignoring_case(field.text(), "true"))
@@ -271,6 +279,14 @@ class AllocationReader {
     if (!min.has_percentages()) return min;
     ignored_.add([&] { return field.place() + " is ignored, since Hadoop takes no percentage as a min"; });
     return std::nullopt;
+  }
+
+  Resources read_max(const Field& field) {
+    Resources max = read_resources(field);
+    if (max.omits_vcores)
+      without_vcores_.add(
+          [&] { return field.place() + " leaves out vcores, so Hadoop allows none above the min"; });
+    return max;
   }
 
   Policy policy_in(const Field& field) {
@@ -290,6 +306,10 @@ class AllocationReader {
   Allocations file_;
   std::vector<const XmlElement*> top_queues_;
   std::map<std::string_view, const XmlElement*> last_of_;
+  /// By position, in the queue's first element.
+  std::map<std::size_t, bool> was_parent_;
+  CappedWarnings ambiguous_{"queues that are both a leaf and a parent"};
+  CappedWarnings without_vcores_{"maxima that leave out vcores"};
   CappedWarnings ignored_{"ignored elements"};
 };
 

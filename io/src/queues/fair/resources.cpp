@@ -143,6 +143,8 @@ Resources in_new_style(std::string_view text, const Field& field) {
           fmt::format("{} must be a whole number of 0 or more, with no unit", printable(name)));
     resources.named[name] = Quota::of(*amount);
   }
+  if (!resources.has_percentages())
+    resources.omits_vcores = resources.named.emplace(kVcoresResource, Quota::of(0)).second;
   return resources;
 }
 

@@ -16,6 +16,8 @@ struct Resources {
   /// Of each resource that it does not name. That is 0 after `8192 mb, 4 vcores`, and unstated after
   /// `memory-mb=8192`.
   Quota others;
+  /// Of amounts such as `memory-mb=8192`. Hadoop's "no limit" overflows in vcores, which so are 0.
+  bool omits_vcores = false;
   /// For messages.
   std::string place;
 
