@@ -109,23 +109,6 @@ double read_weight(const Field& field) {
   return weight <= 0 ? 0 : std::max(weight, limits::kLeastWeight);
 }
 
-/// Hadoop trims Unicode's spaces too.
-std::string_view trimmed_queue_name(std::string_view name) {
-  constexpr auto kSpaces = std::to_array<std::string_view>(
-      {" ",      "\t",     "\n",     "\r",     "\u0085", "\u00a0", "\u1680", "\u2000",
-       "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006", "\u2007", "\u2008",
-       "\u2009", "\u200a", "\u2028", "\u2029", "\u202f", "\u205f", "\u3000"});
-  for (std::size_t size = 0; std::exchange(size, name.size()) != name.size();) {
-    for (const std::string_view space : kSpaces) {
-      if (name.starts_with(space)) name.remove_prefix(space.size());
-      if (name.ends_with(space)) name.remove_suffix(space.size());
-    }
-  }
-  return name;
-}
-
-bool is_queue_element(const XmlElement& element) { return element.name == "queue" || element.name == "pool"; }
-
 class AllocationReader {
  public:
   Allocations read(const XmlDocument& document) && {
@@ -314,6 +297,22 @@ class AllocationReader {
 };
 
 }  // namespace
+
+std::string_view trimmed_queue_name(std::string_view name) {
+  constexpr auto kSpaces = std::to_array<std::string_view>(
+      {" ",      "\t",     "\n",     "\r",     "\u0085", "\u00a0", "\u1680", "\u2000",
+       "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006", "\u2007", "\u2008",
+       "\u2009", "\u200a", "\u2028", "\u2029", "\u202f", "\u205f", "\u3000"});
+  for (std::size_t size = 0; std::exchange(size, name.size()) != name.size();) {
+    for (const std::string_view space : kSpaces) {
+      if (name.starts_with(space)) name.remove_prefix(space.size());
+      if (name.ends_with(space)) name.remove_suffix(space.size());
+    }
+  }
+  return name;
+}
+
+bool is_queue_element(const XmlElement& element) { return element.name == "queue" || element.name == "pool"; }
 
 Allocations read_allocations(const XmlDocument& document) { return AllocationReader().read(document); }
 

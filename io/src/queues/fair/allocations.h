@@ -51,6 +51,10 @@ struct Allocations {
   std::vector<std::string> warnings;
 };
 
+bool is_queue_element(const XmlElement& element);
+/// Hadoop trims Unicode's spaces too.
+std::string_view trimmed_queue_name(std::string_view name);
+
 /// What Hadoop would refuse throws an `InputError` that names the file, the line, the element and the rule.
 Allocations read_allocations(const XmlDocument& document);
 

@@ -8,6 +8,8 @@
 
 #include "fedq/model/messages.h"
 
+#include "queues/edit/fair_settings.h"
+#include "queues/edit/rewritten_fair_file.h"
 #include "queues/fair/allocations.h"
 #include "queues/fair/maxima.h"
 #include "queues/scheduler_file.h"
@@ -285,7 +287,9 @@ class AllocationFile final : public SchedulerFile {
 }  // namespace fair
 
 QueueFile fair_scheduler_file(const XmlDocument& document) {
-  return std::make_shared<const fair::AllocationFile>(fair::read_allocations(document));
+  QueueFile file = std::make_shared<const fair::AllocationFile>(fair::read_allocations(document));
+  const std::optional<XmlDocument> baseline = fair_baseline(document);
+  return baseline ? rewritten_fair_file(fair_scheduler_file(*baseline), std::move(file)) : file;
 }
 
 }  // namespace fedq::queues

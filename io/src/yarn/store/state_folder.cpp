@@ -106,7 +106,30 @@ bool is_there(const fs::path& folder) {
   return true;
 }
 
+/// The oldest first, since their names sort by time.
+std::vector<fs::path> backups_in(const fs::path& folder) {
+  if (!is_there(folder)) return {};
+  std::vector<fs::path> backups;
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (file.filename().string().starts_with(kBackupPrefix) && file.filename().string().ends_with("Z.json"))
+      backups.push_back(file);
+  }
+  std::ranges::sort(backups);
+  return backups;
+}
+
+std::string backup_stem(std::int64_t time_ms) {
+  return fmt::format("{}{:%Y%m%dT%H%M%S}.{:03}Z", kBackupPrefix, fmt::gmtime(time_ms / 1000), time_ms % 1000);
+}
+
 }  // namespace
+
+std::optional<Journal> read_last_backup(const fs::path& folder) try {
+  const std::vector<fs::path> backups = backups_in(folder);
+  return backups.empty() ? std::nullopt : std::optional(read_run_file(backups.back()));
+} catch (const fs::filesystem_error& error) {
+  fail(folder, error.code().message());
+}
 
 std::optional<Journal> read_journal(const fs::path& folder) try {
   if (!is_there(folder) || !fs::exists(fs::symlink_status(folder / kJournalName))) return std::nullopt;
@@ -117,14 +140,8 @@ std::optional<Journal> read_journal(const fs::path& folder) try {
 
 std::vector<std::vector<SettingChange>> unpadded_changes(const fs::path& folder, const std::string& address,
                                                          std::int64_t runs) try {
-  if (!is_there(folder)) return {};
-  std::vector<fs::path> backups;
-  for (const fs::path& file : fs::directory_iterator(folder)) {
-    if (file.filename().string().starts_with(kBackupPrefix) && file.filename().string().ends_with("Z.json"))
-      backups.push_back(file);
-  }
-  // Their names sort by time, and those without padding are the oldest.
-  std::ranges::sort(backups);
+  const std::vector<fs::path> backups = backups_in(folder);
+  // Those without padding are the oldest.
   auto next = std::ranges::partition_point(
       backups, [](const fs::path& file) { return !read_run_file(file).is_padded; });
   std::vector<std::vector<SettingChange>> changes;
@@ -157,10 +174,15 @@ StateFolder::StateFolder(fs::path folder) : folder_(std::move(folder)) {
 StateFolder::~StateFolder() { ::close(descriptor_); }
 
 fs::path StateFolder::write_backup(const Journal& run) const {
-  const std::int64_t time = run.time_ms;
-  fs::path file = folder_ / fmt::format("{}{:%Y%m%dT%H%M%S}.{:03}Z.json", kBackupPrefix,
-                                        fmt::gmtime(time / 1000), time % 1000);
+  fs::path file = folder_ / (backup_stem(run.time_ms) + ".json");
   write_run(file, run);
+  sync();
+  return file;
+}
+
+fs::path StateFolder::write_copy(const Journal& run, std::size_t position, std::string_view bytes) const {
+  fs::path file = folder_ / fmt::format("{}-{}.xml", backup_stem(run.time_ms), position + 1);
+  write_output(file, [&](std::ostream& out) { out << bytes; });
   sync();
   return file;
 }

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "fedq/io/yarn/apply.h"
+#include "fedq/io/yarn/file_store.h"
 #include "fedq/io/yarn/records.h"
 #include "fedq/io/yarn/state_folder.h"
 #include "fedq/model/error.h"
@@ -137,7 +138,7 @@ void write_all(const ApplyPlan& plan, const std::vector<SubClusterWrite>& writes
                                      is_settled ? "every sub-cluster is as it was"
                                                 : "the run is unfinished, and the next one will settle it"));
     }
-    report(write.name() + ": changed");
+    report(write.name() + (write.part.file.empty() ? ": changed" : ": its file is rewritten"));
   }
 }
 
@@ -147,9 +148,33 @@ Journal journal_of(const ApplyPlan& plan, std::span<const ApplyTarget> targets) 
               .is_padded = true};
   for (std::size_t target = 0; target < targets.size(); ++target) {
     const ApplyPlan::SubCluster& part = plan.sub_clusters[target];
-    run.entries.push_back({part.id, targets[target].address, part.changes, part.properties});
+    run.entries.push_back(
+        {part.id, targets[target].address, part.changes, part.file.empty() ? part.properties : Properties()});
   }
   return run;
+}
+
+void back_up(const Journal& run, std::span<const ApplyTarget> targets, const StateFolder& folder,
+             const Report& report) {
+  for (std::size_t position = 0; position < targets.size(); ++position) {
+    const ApplyTarget& target = targets[position];
+    if (!target.file || run.entries[position].changes.empty()) continue;
+    report(fmt::format("backup of the file of {}: {}", printable(target.id),
+                       folder.write_copy(run, position, target.file->bytes()).string()));
+  }
+  report("backup: " + folder.write_backup(run).string());
+}
+
+void ask_to_deploy(const ApplyPlan& plan, std::span<const ApplyTarget> targets, const Report& report) {
+  for (std::size_t position = 0; position < targets.size(); ++position) {
+    const ApplyTarget& target = targets[position];
+    if (!target.file || plan.sub_clusters[position].changes.empty()) continue;
+    report(fmt::format("{}: not in force until you deploy {} to its ResourceManagers{}", printable(target.id),
+                       printable(target.file->path().string()),
+                       target.file->kind() == SchedulerKind::kFair
+                           ? ", which reload it by themselves"
+                           : " and run \"yarn rmadmin -refreshQueues\""));
+  }
 }
 
 }  // namespace
@@ -187,11 +212,12 @@ void carry_out(const ApplyPlan& plan, std::span<const ApplyTarget> targets, cons
     throw ClusterError("the reading is stale by now; nothing was changed");
   }
   const Journal run = journal_of(plan, targets);
-  if (!writes.empty()) report("backup: " + folder.write_backup(run).string());
+  if (!writes.empty()) back_up(run, targets, folder, report);
   if (!plan.is_recovery()) folder.open_journal(run);
   write_all(plan, writes, folder, report);
   folder.close_journal();
   if (!plan.is_recovery()) folder.forget_failure();
+  ask_to_deploy(plan, targets, report);
 }
 
 }  // namespace fedq::yarn

@@ -9,6 +9,7 @@
 
 #include "cluster_arguments.h"
 #include "commands/commands.h"
+#include "shared_options.h"
 #include "text/plan_json.h"
 #include "text/plan_text.h"
 #include "text/terminal.h"
@@ -18,6 +19,7 @@ namespace {
 
 struct ApplyArguments {
   ClusterArguments cluster;
+  std::vector<QueueArgument> queues;
   bool yes = false;
   bool restore = false;
   bool adopt = false;
@@ -28,6 +30,9 @@ struct ApplyArguments {
 
 void declare_apply(Arguments& arguments, ApplyArguments& options) {
   arguments.flag("--yes", "Carry the plan out; without this, nothing is changed", options.yes);
+  declare_queue_files(
+      arguments, {"--queues", "ID=FILE", "Rewrite this scheduler's file, for you to deploy (repeatable)"},
+      options.queues);
   arguments.flag("--restore", "Bring back the configuration from before the first apply", options.restore);
   arguments.flag("--adopt", "Make the guarantees in force the new baseline", options.adopt);
   arguments.texts({"--promise", "ID:QUEUE=CAPACITY", "Change a queue's capacity in a sub-cluster's baseline"},
@@ -83,8 +88,9 @@ ExitCode print_outcome(runtime::ApplyOutcome outcome) {
 ExitCode run_apply(const ApplyArguments& options) {
   using Needs = runtime::RememberedNeeds;
   const runtime::ApplyRequest request = apply_request_of(options);
-  const runtime::Applier applier(
-      options.cluster.open(request.dry_run ? Needs::kReadOnly : Needs::kReadAndWrite));
+  ClusterArguments cluster = options.cluster;
+  for (const QueueArgument& file : options.queues) cluster.given().queue_files[file.id] = file.path;
+  const runtime::Applier applier(cluster.open(request.dry_run ? Needs::kReadOnly : Needs::kReadAndWrite));
 
   // A table is printed for each plan. The JSON is one document, written at the end even if the run fails.
   std::optional<PlanReport> report;
@@ -116,9 +122,10 @@ ExitCode run_apply(const ApplyArguments& options) {
 
 Command apply_command() {
   return make_command(
-      "apply", "Write rebalanced guarantees to Capacity Schedulers, or take them back",
+      "apply", "Write rebalanced guarantees to schedulers or their files, or take them back",
       "  fedq apply --config fedq.json\n"
       "  fedq apply --config fedq.json --yes\n"
+      "  fedq apply --config fedq.json --queues east=east/capacity-scheduler.xml --yes\n"
       "  fedq apply --config fedq.json --promise east:root.ml=55 --promise east:root.etl=45 --yes\n"
       "  fedq apply --config fedq.json --restore --yes",
       declare_apply, run_apply);

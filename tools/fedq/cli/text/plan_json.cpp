@@ -150,6 +150,7 @@ class PlanWriter {
     for (const yarn::SettingChange& change : top_level_changes(plan, position))
       (change.is_record() ? records : changes).push_back(change);
     text("id", part.id);
+    if (!part.file.empty()) text("file", part.file.string());
     sentences("notes", part.notes);
     settings("promises", part.promises);
     settings("changes", changes);

@@ -53,6 +53,7 @@ void print_sub_cluster(const ApplyPlan::SubCluster& part, const std::vector<yarn
                              : has_only_records ? "only fedq's records change"
                                                 : "no change";
   out << fmt::format("\n{}: {}\n", escaped(part.id), extent);
+  if (!part.file.empty() && !part.changes.empty()) out << "  in " << escaped(part.file.string()) << '\n';
   for (const yarn::SettingChange& promise : part.promises) {
     out << fmt::format("  promised {} of {}: {} in place of {}\n", escaped(promise.key),
                        escaped(promise.queue), escaped(shown(promise.after)), escaped(shown(promise.before)));

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
+#include "fedq/io/yarn/file_store.h"
 #include "fedq/io/yarn/live.h"
 #include "fedq/io/yarn/state_folder.h"
+#include "fedq/model/messages.h"
 #include "fedq/model/partitions.h"
 
 #include "lay_over.h"
@@ -42,6 +46,21 @@ void pass_warnings(const Federation& read, const Warn& warn) {
   }
 }
 
+void require_resource_managers(std::span<const yarn::ApplyTarget> targets) {
+  std::vector<std::string> live;
+  // Those that have one come first.
+  for (const yarn::ApplyTarget& target : targets) {
+    if (target.source) {
+      live.push_back(target.id);
+      continue;
+    }
+    throw InputError(
+        fmt::format("there is no ResourceManager for the file of {}{}; load and capacity come from there, so "
+                    "give --rm or --config",
+                    in_quotes(target.id), did_you_mean(target.id, live)));
+  }
+}
+
 }  // namespace
 
 Applier::Applier(const Cluster& cluster, Files files)
@@ -54,6 +73,10 @@ Applier::Applier(const Cluster& cluster, Files files)
   for (const Config::SubCluster& entry : cluster.config().sub_clusters) {
     targets_.push_back(yarn::live_target(entry.id, entry.urls, entry.connection));
     targets_.back().frozen = entry.frozen;
+    if (!entry.queue_file.empty()) targets_.back() = yarn::with_queue_file(targets_.back(), entry.queue_file);
+  }
+  for (const auto& [id, file] : cluster.overrides().queue_files) {
+    if (!cluster.is_live(id)) targets_.push_back(yarn::with_queue_file({.id = id}, file));
   }
 }
 
@@ -72,6 +95,7 @@ ApplyOutcome Applier::run(const ApplyRequest& request, const ApplyListener& list
 
 yarn::ApplyPlan Applier::plan(const ApplyRequest& request, const ApplyListener& listener) const {
   using Goal = ApplyRequest::Goal;
+  if (request.goal != Goal::kRestore && request.goal != Goal::kAdopt) require_resource_managers(targets_);
   const auto on_reading = [&](const Federation& read) { pass_warnings(read, listener.on_warning); };
   const auto make = [&] {
     if (request.goal == Goal::kRestore) return yarn::plan_restoring(targets_, options_);

@@ -99,7 +99,7 @@ Cluster::Cluster(Config config, const ClusterOptions& options)
   if (config_.router) check_router_url(*config_.router);
   for (const Config::SubCluster& entry : config_.sub_clusters) sources_.push_back(connect_to(entry));
   for (const SavedReplies& saved : overrides_.saved) add_saved(saved);
-  if (sources_.empty()) {
+  if (sources_.empty() && overrides_.queue_files.empty()) {
     throw InputError(
         "no sub-cluster to read: give --rm ID=URL, --from ID=FILE, or a --config with subClusters");
   }

@@ -33,6 +33,7 @@ struct Journal {
 };
 
 std::optional<Journal> read_journal(const std::filesystem::path& folder);
+std::optional<Journal> read_last_backup(const std::filesystem::path& folder);
 
 /// The last `runs` changes that were sent to this address without padding, as far as
 /// the backups tell.
@@ -49,6 +50,8 @@ class StateFolder {
   ~StateFolder();
 
   std::filesystem::path write_backup(const Journal& run) const;
+  /// Keeps the bytes of the file of the run's entry at this position.
+  std::filesystem::path write_copy(const Journal& run, std::size_t position, std::string_view bytes) const;
   void open_journal(const Journal& run) const;
   void close_journal() const;
 

@@ -16,6 +16,22 @@ namespace fedq::yarn {
 
 using std::chrono::milliseconds;
 
+namespace {
+
+/// A file that is back at its baseline has no record of that run, so the backups tell its time. 0 if the last
+/// run was no rebalancing of these files, or has been taken back.
+std::int64_t last_rewrite(const ApplyPlan& plan, const ApplyOptions& options) {
+  if (std::ranges::all_of(plan.sub_clusters, [](const auto& part) { return part.file.empty(); })) return 0;
+  const std::optional<Journal> run = read_last_backup(options.state_folder);
+  const auto is_in_force = [&](const Journal::Entry& entry) {
+    const auto part = std::ranges::find(plan.sub_clusters, entry.id, &ApplyPlan::SubCluster::id);
+    return part != plan.sub_clusters.end() && changed(part->properties, entry.changes) == part->properties;
+  };
+  return run && run->is_rebalancing && std::ranges::all_of(run->entries, is_in_force) ? run->time_ms : 0;
+}
+
+}  // namespace
+
 std::string rounded_time(milliseconds time) {
   const std::int64_t seconds = std::chrono::ceil<std::chrono::seconds>(time).count();
   return seconds < 120 ? fmt::format("{} s", seconds) : fmt::format("{} min", seconds / 60);
@@ -27,18 +43,25 @@ milliseconds since(const ApplyPlan& plan, std::int64_t time_ms) {
 
 void check_last_run(ApplyPlan& plan, const ApplyOptions& options) {
   const std::optional<RunRecord> run = latest_run(plan);
-  if (!run) return;
-  if (plan.has_changes() && since(plan, run->time_ms) < options.cool_down) {
-    plan.refusals.push_back(fmt::format("the last rebalancing was {} ago, and --cool-down is {}",
-                                        rounded_time(since(plan, run->time_ms)),
-                                        rounded_time(options.cool_down)));
+  if (plan.has_changes()) {
+    const std::int64_t last = std::max(run ? run->time_ms : 0, last_rewrite(plan, options));
+    if (last > 0 && since(plan, last) < options.cool_down) {
+      plan.refusals.push_back(fmt::format("the last rebalancing was {} ago, and --cool-down is {}",
+                                          rounded_time(since(plan, last)), rounded_time(options.cool_down)));
+    }
   }
+  if (!run) return;
   for (const std::string& id : run->members) {
     const auto part = std::ranges::find(plan.sub_clusters, id, &ApplyPlan::SubCluster::id);
     if (part == plan.sub_clusters.end()) {
       plan.refusals.push_back(fmt::format(
           "{} is missing: it was part of the last rebalancing; if it is gone for good, --restore first",
           printable(id)));
+    } else if (std::ranges::count(run->files, id) > 0 && part->properties.empty()) {
+      plan.refusals.push_back(
+          fmt::format("{}: the last rebalancing read its baseline from a file; name that with --queues, or "
+                      "--restore first",
+                      printable(id)));
     } else if (std::ranges::count(run->changed, id) > 0 && !part->properties.empty() &&
                read_run(part->properties).value_or(RunRecord()).time_ms != run->time_ms) {
       part->notes.emplace_back(

@@ -65,7 +65,8 @@ HealthCheck::HealthCheck(ApplyPlan& plan, std::span<const ApplyTarget> targets, 
     Findings& found = findings_.emplace_back();
     found.is_marked = target.frozen;
     const RmEpoch epoch = read_from(target, [&] { return read_epoch(*target.source, {}); });
-    found.too_old = read_from(target, [&] { return why_too_old(*target.source, epoch, properties); });
+    if (!target.file)
+      found.too_old = read_from(target, [&] { return why_too_old(*target.source, epoch, properties); });
     found.too_young = why_too_young(plan, epoch, options);
     const HealthReading reading = read_health(*target.source, {});
     for (const std::string& failure : reading.warnings) found.faults.push_back(": " + failure);

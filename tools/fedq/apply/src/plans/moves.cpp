@@ -11,6 +11,7 @@
 #include "fedq/model/matrices.h"
 #include "fedq/model/messages.h"
 
+#include "files/fair_encoding.h"
 #include "settings/amounts.h"
 #include "settings/shares.h"
 
@@ -116,12 +117,14 @@ class MoveFinder {
     std::vector<std::vector<Amounts>> wanted;
     for (const SubClusterMapping& mapping : mappings_) wanted.push_back(guarantees_in(result, mapping));
 
+    const double reach = longest_reach(wanted);
     std::vector<Encoding> whole_step;
     for (int step = 0; step < kMostSteps; ++step) {
       std::vector<Encoding> encodings = in_force();
       for (std::size_t position = 0; position < mappings_.size(); ++position) {
         if (!mappings_[position].state().frozen)
-          encodings[position] = encode_part_way(position, wanted[position], std::pow(kShortening, step));
+          encodings[position] =
+              encode_part_way(position, wanted[position], reach * std::pow(kShortening, step));
       }
       if (!holds_.sub_clusters.empty()) return std::nullopt;
       if (losers(result, encodings, /*at_every_level=*/false).empty()) return encodings;
@@ -133,6 +136,17 @@ class MoveFinder {
       return whole_step;
     for (const QueueId queue : losers(result, whole_step, /*at_every_level=*/false)) hold_for(queue, wanted);
     return std::nullopt;
+  }
+
+  /// All sub-clusters take the same part of their steps, so that the sums hold.
+  double longest_reach(const std::vector<std::vector<Amounts>>& wanted) const {
+    double reach = 1;
+    for (std::size_t position = 0; position < mappings_.size(); ++position) {
+      const SubClusterState& state = mappings_[position].state();
+      if (state.has_allocation_file)
+        reach = std::min(reach, reach_with_room_for_masters(state, wanted[position]));
+    }
+    return reach;
   }
 
   /// Whether the engine would leave the baseline alone, if that were in force.

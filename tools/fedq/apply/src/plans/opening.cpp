@@ -5,9 +5,11 @@
 
 #include <fmt/core.h>
 
+#include "fedq/io/yarn/file_store.h"
 #include "fedq/io/yarn/state_folder.h"
 #include "fedq/model/messages.h"
 
+#include "files/file_guards.h"
 #include "targets.h"
 
 namespace fedq::yarn {
@@ -56,7 +58,10 @@ void plan_recovery(ApplyPlan& plan, const Journal& journal, std::span<const Appl
   // Load has moved on since a rebalancing was planned, so one that has not reached all is taken back.
   const auto has_it = [&](const ApplyPlan::SubCluster* part) {
     const std::optional<RunRecord> run = read_run(part->properties);
-    return run && run->time_ms == journal.time_ms;
+    if (run && run->time_ms == journal.time_ms) return true;
+    // A file that has gone back to its baseline has no record of the run.
+    const auto entry = std::ranges::find(journal.entries, part->id, &Journal::Entry::id);
+    return !part->file.empty() && changed(part->properties, entry->changes) == part->properties;
   };
   if (journal.is_rebalancing) {
     if (std::ranges::all_of(parts, has_it)) return;
@@ -73,11 +78,13 @@ void plan_recovery(ApplyPlan& plan, const Journal& journal, std::span<const Appl
 ApplyPlan open_plan(ApplyPlan::Action action, std::span<const ApplyTarget> targets,
                     const ApplyOptions& options) {
   if (options.state_folder.empty()) throw InputError("applying needs a state folder, for its backups");
+  refuse_shared_files(targets);
   ApplyPlan plan{.action = action,
                  .time = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now())};
   const std::optional<Journal> journal = read_journal(options.state_folder);
   for (const ApplyTarget& target : targets) {
     ApplyPlan::SubCluster& part = plan.sub_clusters.emplace_back(ApplyPlan::SubCluster{target.id});
+    if (target.file) part.file = target.file->path();
     const bool is_needed =
         !target.frozen || action != ApplyPlan::Action::kRebalance ||
         (journal && std::ranges::count(journal->entries, target.id, &Journal::Entry::id) > 0);
@@ -91,9 +98,11 @@ ApplyPlan open_plan(ApplyPlan::Action action, std::span<const ApplyTarget> targe
     });
   }
   if (journal) plan_recovery(plan, *journal, targets, options);
+  check_rewritable(plan, targets, options);
   for (ApplyPlan::SubCluster& part : plan.sub_clusters) {
     if (part.properties.empty() && part.notes.empty() && plan.action != ApplyPlan::Action::kRebalance)
-      part.notes.emplace_back("its queues cannot be changed by REST, so nothing of fedq's is in force here");
+      part.notes.emplace_back(
+          "its queues cannot be changed by REST; if fedq has rewritten its file, name that with --queues");
   }
   return plan;
 }

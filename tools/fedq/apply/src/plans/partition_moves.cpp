@@ -7,6 +7,7 @@
 #include "fedq/model/delta.h"
 #include "fedq/model/messages.h"
 
+#include "files/fair_shares.h"
 #include "plans/max_moves.h"
 #include "plans/movable.h"
 #include "settings/baseline_rules.h"
@@ -17,8 +18,9 @@ namespace {
 /// Why no plan can be made from what was read of a sub-cluster.
 std::optional<std::string> why_no_plan(const SubClusterMapping& mapping) {
   const SubClusterState& state = mapping.state();
-  if (state.frozen) return std::nullopt;
+  if (state.frozen) return why_minima_starve(state);
   if (!mapping.agrees()) return "it changed while it was being read; try again";
+  if (state.has_allocation_file) return std::nullopt;
   if (const std::optional<std::string> rule = broken_rule(state))
     return *rule + "; --promise puts that right, with --partition if it is on a label";
   return std::nullopt;
@@ -51,7 +53,8 @@ void add_applied_maxima(const SubClusterMapping& mapping, const Encoding& encodi
 
 PartitionMoves::PartitionMoves(const Federation& partition, std::span<const ApplyTarget> targets,
                                std::vector<SubClusterState> states)
-    : states_(std::move(states)), before_(movable(partition, targets, states_)) {
+    : states_(std::move(states)),
+      before_(movable(with_allocation_files(partition, targets, states_), targets, states_)) {
   mappings_.reserve(targets.size());
   for (const ApplyTarget& target : targets)
     mappings_.emplace_back(before_, target.id, states_[mappings_.size()]);

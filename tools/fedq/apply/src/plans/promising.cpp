@@ -8,6 +8,7 @@
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 
+#include "files/file_guards.h"
 #include "guards/guards.h"
 #include "plans/opening.h"
 #include "settings/baseline_rules.h"
@@ -112,11 +113,49 @@ std::optional<Encoding> with_the_same_moves(const SubClusterState& before, const
   return encoding;
 }
 
+/// A Fair Scheduler has no rule that a baseline could break, so its records only forget the edited keys.
+void adopt_fair_edits(const std::vector<SettingChange>& edits, ApplyPlan::SubCluster& part) {
+  std::map<std::string, QueueRecord> kept;
+  const Records records = read_records(part.properties);
+  for (const SettingChange& edit : edits) {
+    const QueueRecord& record = records.at(edit.queue);
+    part.promises.push_back({edit.queue, edit.key, record.at(edit.key).was, edit.after});
+    kept.try_emplace(edit.queue, record).first->second.erase(edit.key);
+  }
+  for (const auto& [queue, record] : kept) {
+    part.changes.push_back(
+        {queue, std::string(kBaselineKey), setting(part.properties, queue, kBaselineKey), to_text(record)});
+  }
+}
+
 /// Edits are adopted in all partitions, so any one will do to plan that from.
 std::string first_with_nodes(const Schedulers& schedulers) {
   const auto found =
       std::ranges::find_if(schedulers, [](const auto& each) { return each.second.capacity[kMemory] > 0; });
   return found == schedulers.end() ? "" : found->first;
+}
+
+/// Returns why it must be refused.
+std::optional<std::string> plan_part(const ApplyTarget& target, const std::vector<Promise>& promises,
+                                     const std::vector<SettingChange>& edits, const ApplyOptions& options,
+                                     ApplyPlan::SubCluster& part) {
+  if (has_allocation_file(target)) {
+    adopt_fair_edits(edits, part);
+    if (promises.empty()) return std::nullopt;
+    return fmt::format(
+        "a Fair Scheduler's queue has no capacity; edit its weight in {}, which is then part of the baseline",
+        printable(part.file.string()));
+  }
+  if (std::optional<std::string> reason = why_not_loaded(target, part.properties)) return reason;
+  SubClusterReading read = read_sub_cluster(target, options.partition, !part.properties.empty());
+  if (!options.partition && promises.empty()) read.partition = first_with_nodes(read.schedulers);
+  try {
+    std::optional<std::string> refusal = plan_promises(read, promises, edits, part);
+    if (!part.changes.empty()) add_missing_promises(part);
+    return refusal;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", printable(part.id), error.what()));
+  }
 }
 
 }  // namespace
@@ -189,16 +228,10 @@ ApplyPlan plan_promising(std::span<const ApplyTarget> targets, const NewPromises
     std::vector<SettingChange> edits;
     if (wishes.adopt_edits) edits = edits_since(part.properties, read_records(part.properties));
     if (promises.empty() && edits.empty()) continue;
-    SubClusterReading read = read_sub_cluster(targets[target], options.partition, !part.properties.empty());
-    if (!options.partition && promises.empty()) read.partition = first_with_nodes(read.schedulers);
-    try {
-      if (const auto refusal = plan_promises(read, promises, edits, part))
-        plan.refusals.push_back(fmt::format("{}: {}", printable(part.id), *refusal));
-      if (!part.changes.empty()) add_missing_promises(part);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", printable(part.id), error.what()));
-    }
+    if (const auto refusal = plan_part(targets[target], promises, edits, options, part))
+      plan.refusals.push_back(fmt::format("{}: {}", printable(part.id), *refusal));
   }
+  check_rewritable(plan, targets, options);
   check_stores(plan, targets, options);
   return plan;
 }

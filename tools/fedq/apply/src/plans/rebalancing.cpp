@@ -12,6 +12,8 @@
 #include "fedq/model/messages.h"
 #include "fedq/model/partitions.h"
 
+#include "files/fair_shares.h"
+#include "files/file_guards.h"
 #include "guards/guards.h"
 #include "guards/health.h"
 #include "plans/opening.h"
@@ -37,16 +39,25 @@ Federation read_federation(std::span<const ApplyTarget> targets, const ApplyOpti
   return *snapshot.federation;
 }
 
+/// A file that is back at its baseline has its original text, with nothing of fedq's in it.
+bool gets_run_record(const ApplyPlan::SubCluster& part) {
+  if (part.changes.empty()) return false;
+  return part.file.empty() || !read_records(changed(part.properties, part.changes)).empty();
+}
+
 void record_run(ApplyPlan& plan) {
   RunRecord run{.time_ms = plan.time.time_since_epoch().count()};
   for (const ApplyPlan::SubCluster& part : plan.sub_clusters) {
     run.members.push_back(part.id);
-    if (!part.changes.empty()) run.changed.push_back(part.id);
+    if (!part.file.empty()) run.files.push_back(part.id);
+    if (gets_run_record(part)) run.changed.push_back(part.id);
   }
   for (ApplyPlan::SubCluster& part : plan.sub_clusters) {
     if (part.changes.empty()) continue;
-    part.changes.push_back(
-        {"root", std::string(kRunKey), setting(part.properties, "root", kRunKey), to_text(run)});
+    run.owner = part.file.empty() ? "" : part.id;
+    SettingChange change{"root", std::string(kRunKey), setting(part.properties, "root", kRunKey),
+                         gets_run_record(part) ? to_text(run) : ""};
+    if (change.before != change.after) part.changes.push_back(std::move(change));
   }
 }
 
@@ -101,25 +112,39 @@ class RebalancingPlanner {
     check_last_run(plan_, options_);
     append_sentences(plan_.refusals, too_much_preemptable(plan_.sub_clusters, options_));
     check_stores(plan_, targets_, options_);
+    check_rewritable(plan_, targets_, options_);
   }
 
  private:
   const PartitionMoves& own() const { return partitions_.front(); }
 
-  bool is_marked(const Federation& partition, std::size_t target) const {
-    return targets_[target].frozen || partition.details(partition.sub_cluster(targets_[target].id)).frozen;
+  /// Why the caller wants it left alone.
+  std::optional<std::string> why_marked(const Federation& partition, std::size_t target) const {
+    if (targets_[target].frozen || partition.details(partition.sub_cluster(targets_[target].id)).frozen)
+      return "the config says so";
+    if (targets_[target].file && !options_.rewrites_files)
+      return "only \"fedq apply\" rewrites a file, since someone must deploy it";
+    return std::nullopt;
+  }
+
+  SubClusterState own_state(const Federation& partition, std::size_t position) const {
+    const ApplyTarget& target = targets_[position];
+    const Properties& properties = plan_.sub_clusters[position].properties;
+    const std::optional<std::string> mark = why_marked(partition, position);
+    const bool is_fair = has_allocation_file(target);
+    SubClusterState state(
+        read_sub_cluster(target, options_.partition, !mark && !properties.empty() && !is_fair), properties);
+    if (is_fair) read_from(target, [&] { take_allocation_file(state, *target.file); });
+    if (mark) state.frozen = mark;
+    return state;
   }
 
   /// Returns whether a plan can be made from what was read.
   bool add_own(const Federation& partition) {
     std::vector<SubClusterState> states;
     states.reserve(targets_.size());
-    for (std::size_t target = 0; target < targets_.size(); ++target) {
-      const Properties& properties = plan_.sub_clusters[target].properties;
-      const bool is_changeable = !is_marked(partition, target) && !properties.empty();
-      states.emplace_back(read_sub_cluster(targets_[target], options_.partition, is_changeable), properties);
-      if (is_marked(partition, target)) states.back().frozen = kMarked;
-    }
+    for (std::size_t target = 0; target < targets_.size(); ++target)
+      states.push_back(own_state(partition, target));
     health_.freeze_unfit(states);
     std::vector<bool> is_frozen;
     is_frozen.reserve(states.size());
@@ -137,7 +162,7 @@ class RebalancingPlanner {
   SubClusterState state_on_label(const Federation& partition, std::size_t target) const {
     const SubClusterState& first = own().states()[target];
     SubClusterState state = first.in_partition(partition.partition());
-    if (is_marked(partition, target)) state.frozen = kMarked;
+    if (std::optional<std::string> mark = why_marked(partition, target)) state.frozen = std::move(mark);
     // The plan has only noted these edits, and said that it leaves them alone.
     if (!state.frozen && first.frozen && !edits_since(first.properties, first.records).empty())
       state.frozen = "someone has changed what fedq wrote";
@@ -242,8 +267,6 @@ class RebalancingPlanner {
       plan_.partitions[label].after = partitions_[label + 1].after(plan_);
   }
 
-  static constexpr const char* kMarked = "the config says so";
-
   ApplyPlan& plan_;
   std::span<const ApplyTarget> targets_;
   const ApplyOptions& options_;
@@ -257,7 +280,7 @@ class RebalancingPlanner {
 ApplyPlan plan_rebalancing(std::span<const ApplyTarget> targets, const ApplyOptions& options,
                            const std::function<void(const Federation&)>& on_reading) {
   ApplyPlan plan = open_plan(ApplyPlan::Action::kRebalance, targets, options);
-  if (plan.is_recovery()) return plan;
+  if (plan.is_recovery() || !check_loaded(plan, targets)) return plan;
   RebalancingPlanner planner(plan, targets, options);
 
   // The audit may have waited for the metrics to settle. The numbers that count are read from here on.

@@ -8,6 +8,7 @@
 #include "fedq/model/messages.h"
 #include "fedq/model/partitions.h"
 
+#include "files/file_guards.h"
 #include "plans/opening.h"
 
 namespace fedq::yarn {
@@ -41,6 +42,7 @@ ApplyPlan plan_without_records(ApplyPlan::Action action, std::span<const ApplyTa
   }
   for (ApplyPlan::SubCluster& part : plan.sub_clusters)
     part.changes = without_records(part.properties, restores);
+  check_rewritable(plan, targets, options);
   if (options.partition && has_records_beside(plan, *options.partition)) {
     plan.notes.push_back(
         fmt::format("this covers every partition, and not only {}", describe_partition(*options.partition)));

@@ -6,9 +6,11 @@
 
 #include <fmt/core.h>
 
+#include "fedq/io/yarn/file_store.h"
 #include "fedq/json/decimal.h"
 #include "fedq/model/messages.h"
 
+#include "files/fair_encoding.h"
 #include "settings/amounts.h"
 #include "settings/limits.h"
 #include "settings/maxima.h"
@@ -149,9 +151,11 @@ Encoding encode_in_force(const SubClusterState& state) {
                     .guarantees = state.in_force,
                     .max_values = state.max_values,
                     .maxima = state.max_in_force};
+  const std::string key = state.has_allocation_file ? std::string(kMinResourcesKey) : state.capacity_key();
+  const std::string max_key = state.has_allocation_file ? std::string(kMaxResourcesKey) : state.max_key();
   for (const SchedulerQueue& queue : state.scheduler.queues) {
-    encoding.texts.push_back(setting(state.properties, queue.path, state.capacity_key()));
-    encoding.max_texts.push_back(setting(state.properties, queue.path, state.max_key()));
+    encoding.texts.push_back(setting(state.properties, queue.path, key));
+    encoding.max_texts.push_back(setting(state.properties, queue.path, max_key));
   }
   return encoding;
 }
@@ -159,6 +163,10 @@ Encoding encode_in_force(const SubClusterState& state) {
 Encoding encode(const SubClusterState& state, std::span<const Amounts> wanted) {
   assert(wanted.size() == state.scheduler.queues.size());
   Encoding encoding = encode_in_force(state);
+  if (state.has_allocation_file) {
+    write_minima(state, wanted, encoding);
+    return encoding;
+  }
   std::vector<Amounts> amounts(wanted.begin(), wanted.end());
   encoding.traces = leave_traces(state, amounts);
   (state.is_absolute ? write_amounts : write_shares)(state, amounts, encoding.texts);
@@ -174,6 +182,7 @@ Encoding encode(const SubClusterState& state, std::span<const Amounts> wanted) {
 std::optional<std::string> why_hold(const SubClusterState& state, std::size_t queue, const Amounts& wanted,
                                     const Encoding& encoding) {
   if (state.is_inside_unit[queue] || wanted == state.in_force[queue]) return std::nullopt;
+  if (state.has_allocation_file) return why_hold_minimum(state, queue, wanted);
   if (rises_past_its_max(state, queue, wanted)) return "more would pass its max on this label";
   if (state.is_absolute) {
     Amounts amounts = encoding.values[queue].amounts;
@@ -192,6 +201,7 @@ std::optional<std::string> why_hold(const SubClusterState& state, std::size_t qu
 
 SubClusterChanges changes_for(const SubClusterState& state, const std::map<std::string, Encoding>& encodings,
                               const Properties& stored) {
+  if (state.has_allocation_file) return allocation_changes(state, encodings.at(state.label));
   std::map<std::string, CapacityValues> values;
   for (const auto& [label, encoding] : encodings) values[label] = encoding.values;
   Limits limits = limits_with(state, values);

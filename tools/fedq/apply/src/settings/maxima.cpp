@@ -5,6 +5,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "files/fair_encoding.h"
 #include "settings/limits.h"
 
 namespace fedq::yarn {
@@ -228,6 +229,7 @@ class MaximaEncoder {
 void encode_maxima(const SubClusterState& state, std::span<const std::optional<Amounts>> wanted,
                    Encoding& encoding) {
   assert(wanted.size() == state.scheduler.queues.size());
+  if (state.has_allocation_file) return write_max_resources(state, wanted, encoding);
   MaximaEncoder encoder(state, encoding);
   for (std::size_t queue = 1; queue < wanted.size(); ++queue) encoder.encode(queue, wanted[queue]);
 }

@@ -169,10 +169,10 @@ SubClusterState::SubClusterState(const Partitions& partitions, const std::string
       partitions_(partitions) {
   find_units(*this);
   is_absolute = has_amounts(*this);
-  if (scheduler.kind == SchedulerKind::kFair) {
-    frozen = "the Fair Scheduler has no API to change its queues";
+  if (scheduler.kind == SchedulerKind::kFair && (scheduler.has_partition || properties.empty())) {
+    frozen = "the Fair Scheduler has no API to change its queues; name its file with --queues";
   } else if (properties.empty()) {
-    frozen = "its queues are kept in a file; see yarn.scheduler.configuration.store.class";
+    frozen = "its queues are kept in a file; name that with --queues";
   } else if (!scheduler.has_partition) {
     frozen = "it does not have this partition";
   } else {

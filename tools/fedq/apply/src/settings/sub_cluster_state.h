@@ -46,6 +46,10 @@ struct SubClusterState : Partition {
   bool is_absolute = false;
   /// Why nothing in it can move.
   std::optional<std::string> frozen;
+  /// Whether `take_allocation_file` has read a Fair Scheduler's baseline, with these two by position.
+  bool has_allocation_file = false;
+  std::vector<Amounts> promised_minima;
+  std::vector<std::optional<double>> weights;
 
   /// The same sub-cluster in another partition, which it may lack. Its `frozen` is that partition's own.
   SubClusterState in_partition(const std::string& other_label) const;
