@@ -147,10 +147,11 @@ void check_legacy_template(const ConfiguredTree& tree, std::size_t position) {
 }
 
 void check_since_3_4(const ConfiguredTree& tree, Series series) {
+  if (!tree.is_legacy) return;
+  std::ranges::for_each(std::span(tree.queues).subspan(1), check_own_labels);
   for (std::size_t position = 0; position < tree.queues.size(); ++position) {
     const Queue& queue = tree.queues[position];
-    if (tree.is_legacy && position > 0) check_own_labels(queue);
-    if (tree.is_legacy && queue.is_parent && !queue.children.empty()) check_family(tree, position, series);
+    if (queue.is_parent && !queue.children.empty()) check_family(tree, position, series);
   }
 }
 

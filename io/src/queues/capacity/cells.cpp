@@ -31,7 +31,11 @@ bool runs_no_application(const ConfiguredTree& tree, const Scope& scope) {
 
 bool rejects_applications(const ConfiguredTree& tree, const Queue& queue) {
   if (queue.is_stopped || runs_no_application(tree, queue.scope)) return true;
-  if (queue.depth == 0) return known_integer(tree.global()["maximum-applications"]) == 0;
+  if (queue.depth == 0) {
+    const auto is_stopped = [&](std::size_t child) { return tree.queues[child].is_stopped; };
+    return known_integer(tree.global()["maximum-applications"]) == 0 ||
+           (queue.creates == Creation::kNone && std::ranges::all_of(queue.children, is_stopped));
+  }
   if (queue.is_parent || !queue.children.empty() || queue.origin == Creation::kLegacy) return false;
   return queue.user_limit_factor == 0 || accepts_no_application(tree, queue.scope, queue.is_funded());
 }

@@ -1,5 +1,7 @@
 #include "queues/capacity/ignored_values.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 namespace fedq::queues::capacity_scheduler {
@@ -28,6 +30,12 @@ std::string fault_of_capacity(const Queue& queue, const Capacities& own, std::st
   if (!is_legacy && !own.capacity.vector)
     return "outside legacy queue mode, a queue needs a plain number, a weight or a vector, or it can run "
            "nothing";
+  const auto is_lost = [](const auto& entry) {
+    return entry.second.has_custom_unit && entry.second.value > 0;
+  };
+  if (!is_legacy && std::ranges::any_of(own.capacity.vector->named, is_lost))
+    return "outside legacy queue mode, Hadoop drops a custom resource's amount that has a unit if the family "
+           "states any other amount; use a percentage for it";
   if (own.is_funded && !queue.may_use(label))
     return fmt::format("nobody gets it, since {} omits the label", kLabelsKey);
   return "";

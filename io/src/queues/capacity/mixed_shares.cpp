@@ -59,9 +59,31 @@ class ResourceDivider {
     return is_managed_ ? 0 : left;
   }
 
-  void give_amounts() {
+  bool any_part(const auto& holds) const {
+    return std::ranges::any_of(family_, [&](std::size_t queue) {
+      return std::ranges::any_of(division_.tree.queues[queue].on(division_.label)->capacity.vector->named,
+                                 holds);
+    });
+  }
+
+  /// The scheduler takes the sum of a custom resource's amounts to have no unit, so in Mi it comes to 0. It
+  /// then works out no ratio for that resource, which counts as 0 once any other resource has one.
+  double ratio_of_amounts() const {
+    if (is_managed_) return 1;
+    const auto has_unit = [&](const auto& entry) {
+      return entry.first == resource_ && entry.second.has_custom_unit;
+    };
+    const auto has_ratio = [](const auto& entry) {
+      return entry.second.mode == QueueMode::kAbsolute && entry.second.value > 0 &&
+             !entry.second.has_custom_unit;
+    };
+    if (any_part(has_unit)) return any_part(has_ratio) ? 0 : 1;
     const double claimed = sum_of(QueueMode::kAbsolute);
-    const double ratio = claimed > whole_ && !is_managed_ ? whole_ / claimed : 1;
+    return claimed > whole_ ? whole_ / claimed : 1;
+  }
+
+  void give_amounts() {
+    const double ratio = ratio_of_amounts();
     // fedq scales amounts down as the scheduler does, but only after it has cut each to its max.
     const bool scales_alike = std::ranges::all_of(family_, [&](std::size_t queue) {
       return part_of(queue).mode != QueueMode::kAbsolute ||
@@ -72,7 +94,8 @@ class ResourceDivider {
       const double written = part_of(queue).value;
       const double wanted = std::min(written * ratio, limit_of(queue));
       const double size = fitted(wanted, room_);
-      const bool keeps_form = size == wanted && !lacks_memory(queue) && (ratio == 1 || scales_alike);
+      const bool keeps_form =
+          size == wanted && !lacks_memory(queue) && (ratio == 1 || (ratio > 0 && scales_alike));
       Share& share = division_.shares[queue];
       share.guaranteed[resource_] = keeps_form ? size : static_cast<double>(to_amount(size));
       share.guaranteed_quota[resource_] = Quota::of(to_amount(keeps_form ? written : size));

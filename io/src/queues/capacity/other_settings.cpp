@@ -103,9 +103,13 @@ const std::vector<std::string>& share_keys() {
 /// Empty unless `key` is likely a slip for one of `known`.
 std::string slip_for(std::string_view key, std::span<const std::string> known) {
   if (std::ranges::find(known, key) != known.end()) return "";
-  const std::string hint =
-      key == "max-capacity" ? R"( (did you mean "maximum-capacity"?))" : did_you_mean(key, known);
-  return hint.empty() ? "" : "Hadoop ignores this key" + hint;
+  const std::optional<std::string> meant =
+      key == "max-capacity" ? "maximum-capacity" : nearest_name(key, known);
+  // A much longer key is another setting, and one with more dots is another queue's.
+  if (!meant || key.size() > meant->size() + 2 ||
+      std::ranges::count(key, '.') > std::ranges::count(*meant, '.'))
+    return "";
+  return fmt::format("Hadoop ignores this key (did you mean {}?)", in_quotes(*meant));
 }
 
 bool gives_capacity(std::string_view key) { return key.ends_with(".capacity") || key.ends_with(".queues"); }
@@ -127,6 +131,9 @@ std::string stray_remark(const ConfiguredTree& tree, std::string_view name) {
     const std::string_view last = key.substr(key.rfind('.') + 1);
     return slip_for(last, std::span(share_keys()).first(2));
   }
+  if (key == "priority" && !tree.queues[queue.parent].orders_by_priority && queue.scope[key].is_known() &&
+      queue.scope[key].integer() != 0)
+    return "it orders no queues unless the parent's ordering-policy is priority-utilization";
   if (first == kLegacyTemplate && key.ends_with(".capacity") && queue.creates != Creation::kLegacy)
     return "Hadoop ignores it without auto-create-child-queue.enabled";
   if (first == kLegacyTemplate || key.find(kFlexibleCreation) != std::string_view::npos) return "";

@@ -79,7 +79,7 @@ double vector_number(const Setting& setting, std::string_view text) {
 }
 
 /// Empty for a value such as `-1`, which the parser passes over.
-std::optional<Part> read_part(const Setting& setting, std::string_view value) {
+std::optional<Part> read_part(const Setting& setting, std::string_view resource, std::string_view value) {
   const std::string_view suffix = value.substr(std::min(value.find_first_not_of(kDigits), value.size()));
   if (suffix.find_first_of(kDigits) != std::string_view::npos) return std::nullopt;
   double number = vector_number(setting, value.substr(0, value.size() - suffix.size()));
@@ -88,7 +88,8 @@ std::optional<Part> read_part(const Setting& setting, std::string_view value) {
   if (const std::optional<yarn::Conversion> conversion = to_mebi(suffix); conversion && !suffix.empty())
     number = static_cast<double>((*conversion)(static_cast<Amount>(number)));
   // The parser keeps 32 bits, which shows from 16 TiB on.
-  return Part{QueueMode::kAbsolute, static_cast<float>(number)};
+  return Part{QueueMode::kAbsolute, static_cast<float>(number),
+              !suffix.empty() && resource != kMemoryResource && resource != "vcores"};
 }
 
 std::optional<CapacityVector> read_vector(const Setting& setting) {
@@ -97,7 +98,8 @@ std::optional<CapacityVector> read_vector(const Setting& setting) {
   if (const auto list = in_brackets(text, ",-_=/%"); list && list->find('=') != std::string_view::npos) {
     CapacityVector vector{.named = {{std::string(kMemoryResource), Part()}}};
     for_each_entry(setting, *list, [&](const std::string& resource, std::string_view value) {
-      if (const std::optional<Part> part = read_part(setting, value)) vector.named[resource] = *part;
+      if (const std::optional<Part> part = read_part(setting, resource, value))
+        vector.named[resource] = *part;
     });
     return vector;
   }

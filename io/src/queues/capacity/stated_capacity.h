@@ -23,6 +23,8 @@ using yarn::QueueMode;
 struct Part {
   QueueMode mode = QueueMode::kAbsolute;
   double value = 0;
+  /// It is an amount of a custom resource, and is written with a unit.
+  bool has_custom_unit = false;
 
   bool operator==(const Part&) const = default;
 };
