@@ -50,13 +50,18 @@ inline Scheduler scheduler_with(const Properties& properties, const Amounts& cap
       paths.insert(name.substr(name.find("root"), name.rfind('.') - name.find("root")));
   }
   for (const std::string& path : paths) add(path);
-  const Partition empty(
-      scheduler, properties_of({{std::string(kLegacyModeKey), setting(properties, "", kLegacyModeKey)}}), {},
-      label);
-  const std::vector<Amounts> guarantees =
-      empty.guarantees_with(Partition(scheduler, properties, {}, label).values);
-  for (std::size_t queue = 0; queue < guarantees.size(); ++queue)
+  Partition empty(scheduler,
+                  properties_of({{std::string(kLegacyModeKey), setting(properties, "", kLegacyModeKey)}}), {},
+                  label);
+  const Partition stated(scheduler, properties, {}, label);
+  // The mode of a queue's capacity decides which kind of max it heeds.
+  empty.values = stated.values;
+  const std::vector<Amounts> maxima = empty.maxima_with(stated.max_values);
+  const std::vector<Amounts> guarantees = empty.guarantees_with(stated.values, maxima);
+  for (std::size_t queue = 0; queue < guarantees.size(); ++queue) {
     scheduler.queues[queue].guaranteed = guarantees[queue];
+    scheduler.queues[queue].max = maxima[queue];
+  }
   return scheduler;
 }
 

@@ -80,8 +80,11 @@ def held_by_one_user(guarantee: int) -> int:
 
 
 class ThreeSchedulersCase(ClusterCase):
+    def schedulers(self) -> Cluster:
+        return three_schedulers()
+
     def setUp(self) -> None:
-        self.cluster = three_schedulers()
+        self.cluster = self.schedulers()
         self.command = [
             "apply",
             *self.cluster.fedq_arguments(),
@@ -135,9 +138,12 @@ class ThreeSchedulersCase(ClusterCase):
             self.cluster.stop()
             self.cluster.start(replace(options, queues=dict.fromkeys(RMS, mode)))
         for name in RMS:
-            tree = queues_in(mode, SUB_CLUSTERS[name].nodes)
-            self.edit(name, {path: {"maximum-capacity": ""} | own for path, own in tree.items() if own})
-            self.await_nodes(name)
+            self.state_queues(name, mode)
+
+    def state_queues(self, name: str, mode: str) -> None:
+        tree = queues_in(mode, SUB_CLUSTERS[name].nodes)
+        self.edit(name, {path: {"maximum-capacity": ""} | own for path, own in tree.items() if own})
+        self.await_nodes(name)
 
     def await_nodes(self, name: str) -> None:
         memory = sum(
@@ -298,6 +304,76 @@ class ApplyLabelsTest(ThreeSchedulersCase):
         self.assertEqual(self.configurations(RMS), original)
         self.assertEqual(
             {label: self.guarantees(label, queue) for label, (_, queue) in short.items()}, before
+        )
+
+
+class ApplyMaximaTest(ThreeSchedulersCase):
+    """east has percentages, west amounts and south weights. analytics is guaranteed 40%, and may have 80%."""
+
+    FLEET = 204800 + 163840 + 102400
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.enter("percentage")
+        self.state_queues("west", "absolute")
+        self.state_queues("south", "weight")
+        for name in RMS:
+            # One user could otherwise hold only the guarantee, and no max would be needed.
+            self.edit(name, {ETL: {"user-limit-factor": "-1"}})
+            self.addCleanup(self.edit, name, {ETL: {"user-limit-factor": ""}})
+
+    def limit_to(self, most: object) -> str:
+        config = self.scratch_folder() / "fedq.json"
+        config.write_text(
+            json.dumps({"version": 1, "global": {"queues": [{"name": "analytics", "max": most}]}})
+        )
+        return f"--config={config}"
+
+    def memory(self, path: str, quantity: str) -> dict[str, int]:
+        return {name: queues[path][quantity]["memory"] for name, queues in self.fleet().items()}
+
+    def promised_maxima(self) -> object:
+        result = self.solved(self.output_of("snapshot", *self.cluster.fedq_arguments()))
+        return {queue["path"]: queue["max"] for queue in result["queues"]}
+
+    def test_a_queue_that_asks_for_everything_holds_no_more_than_its_global_max(self) -> None:
+        original, promised, baseline = self.configurations(RMS), self.promised_maxima(), self.fleet()
+        config = self.limit_to({"memory-mb": "50%"})
+        most, rounding = self.FLEET // 2, len(RMS) * ROUNDED_MEBIBYTES
+
+        (unmet,) = self.apply(config, "--max-step=20%")["unmetMaxima"]
+        self.assertEqual((unmet["queue"], unmet["global"]), ("root.analytics", most))
+        self.assertAlmostEqual(unmet["then"], 0.6 * self.FLEET, delta=rounding)
+        plan = self.apply(config, "--max-step=20%")
+        self.assertEqual(plan["unmetMaxima"], [])
+        fleet = self.fleet()
+        for part in plan["subClusters"]:
+            self.assertTrue(part["maxMoves"])
+            for move in part["maxMoves"]:
+                found = vector(fleet[part["id"]][move["queue"]]["maxEffectiveCapacity"])
+                self.assertEqual(found[move["resource"]], move["then"], move)
+        maxima = self.memory("root.analytics", "maxEffectiveCapacity")
+        self.assertAlmostEqual(sum(maxima.values()), most, delta=rounding)
+        self.assertEqual(self.apply(config)["outcome"], "unchanged")
+        self.assertEqual(self.promised_maxima(), promised)
+        self.assertEqual(sums(fleet), sums(baseline))
+
+        for name in RMS:
+            self.cluster.add_load(name, ETL, Application(ETL, 100, CONTAINER))
+        self.await_wants(len(RMS))
+        size = CONTAINER["memory-mb"]
+        full = {name: amount // size * size for name, amount in maxima.items()}
+        self.eventually(lambda: self.memory(ETL, "resourcesUsed"), full)
+        # The schedulers have gone on to serve another queue, and still given etl nothing more.
+        for name in RMS:
+            self.cluster.add_load(name, TRAIN, Application(TRAIN, 2, CONTAINER))
+        self.eventually(lambda: self.memory(TRAIN, "resourcesUsed"), dict.fromkeys(RMS, 2 * size))
+        self.assertEqual(self.memory(ETL, "resourcesUsed"), full)
+
+        self.apply("--restore")
+        self.assertEqual(self.configurations(RMS), original)
+        self.eventually(
+            lambda: sum(self.memory(ETL, "resourcesUsed").values()) > most + len(RMS) * size, True
         )
 
 

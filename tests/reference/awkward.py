@@ -45,6 +45,8 @@ class _Generator:
             scenario["global"] = {"queues": self.global_queues("root")}
         if self.chance(0.6):
             self.add_rules(scenario)
+        if self.chance(0.4):
+            self.add_maxima_in_force(scenario)
         return scenario
 
     def chance(self, probability: float) -> bool:
@@ -131,6 +133,12 @@ class _Generator:
         for entry in _entries(scenario.get("global", {}).get("queues", [])):
             if self.chance(0.15):
                 entry["priority"] = self.dice.choice(PRIORITIES)
+
+    def add_maxima_in_force(self, scenario: Json) -> None:
+        for sub_cluster in scenario["subClusters"]:
+            for cell in _entries(sub_cluster["queues"]):
+                if self.chance(0.3):
+                    cell["appliedMax"] = self.amounts(2)
 
     def amounts(self, most: float) -> Json:
         """Each is up to `most` times its resource's scale. A capacity is 1 to 3 times that scale."""

@@ -52,12 +52,12 @@ class Judge:
         ]
 
     def alone(self, sub_cluster: str) -> "Judge":
-        """The judge of a federation of that one sub-cluster, with its guarantees in force."""
+        """The judge of a federation of that one sub-cluster, with its guarantees and maxima in force."""
         guarantees = {
             resource: quotas_in_force(self.enforced, sub_cluster, resource).guarantee
             for resource in self.enforced.resources
         }
-        return Judge(self.enforced.alone(sub_cluster, guarantees))
+        return Judge(self.enforced.with_maxima_in_force().alone(sub_cluster, guarantees))
 
     def _solve_each(self, resource: str, keep_running: bool) -> Ideal:
         return solve_ideal(each_problem(self.enforced, self.quotas, resource), keep_running)
@@ -91,8 +91,9 @@ class Judge:
             yield from check_grants(scenario, self.dominant(mode.keep_running), result)
 
     def _faults_in_isolation(self, mode: Mode, result: Result) -> Iterator[str]:
+        in_force = AllQuotas(self.enforced.with_maxima_in_force())
         for resource in self._divided(mode):
-            yield from check_local_limits(self.enforced, self.quotas, result, resource)
+            yield from check_local_limits(self.enforced, in_force, result, resource)
             if mode.fairness != "dominant":
                 yield from check_isolated(self.enforced, result, resource)
         if mode.fairness != "dominant":

@@ -42,18 +42,17 @@ def local_quotas(scenario: Scenario, sub_cluster: str, resource: str) -> Quotas:
 
 
 def quotas_in_force(scenario: Scenario, sub_cluster: str, resource: str) -> Quotas:
-    """The local quotas, with `applied` in place of the guarantee wherever a cell states it."""
+    """The local quotas, with `applied` and `appliedMax` in force wherever a cell states them."""
     baseline = local_quotas(scenario, sub_cluster, resource)
+    maxima = local_quotas(scenario.with_maxima_in_force(), sub_cluster, resource).max
     guarantee = {ROOT: baseline.guarantee[ROOT]}
     for queue in scenario.tree.queues:
         asked = {}
         for child in scenario.tree.children[queue]:
             applied = scenario.cells.get((child, sub_cluster), Cell()).applied
-            asked[child] = Fraction(
-                min(applied.get(resource, baseline.guarantee[child]), baseline.max[child])
-            )
+            asked[child] = Fraction(min(applied.get(resource, baseline.guarantee[child]), maxima[child]))
         guarantee.update(_scaled_into(guarantee[queue], asked))
-    return Quotas(guarantee, baseline.max)
+    return Quotas(guarantee, maxima)
 
 
 def global_quotas(scenario: Scenario, resource: str) -> Quotas:

@@ -17,7 +17,7 @@ MIB_PER_UNIT = {"Mi": 1, "Gi": 2**10, "Ti": 2**20, "Pi": 2**30}
 # An unknown key is refused, so that a new rule cannot go unchecked because its key was passed over.
 KEYS_THAT_AFFECT_A_SOLVE = {
     *("subClusters", "global", "id", "capacity", "queues", "name", "children"),
-    *("guaranteed", "max", "used", "pending", "applied", "weight", "pooled"),
+    *("guaranteed", "max", "used", "pending", "applied", "appliedMax", "weight", "pooled"),
     *("containers", "userLimit", "priority", "schedulesBy"),
 }
 OTHER_KEYS = {
@@ -46,6 +46,7 @@ class Cell:
     guaranteed: dict[str, Quota] = field(default_factory=dict)
     max: dict[str, Quota] = field(default_factory=dict)
     applied: Amounts = field(default_factory=dict)
+    applied_max: Amounts = field(default_factory=dict)
     used: Amounts = field(default_factory=dict)
     pending: Amounts = field(default_factory=dict)
     containers: dict[str, int] = field(default_factory=dict)  # How many are "used" and "pending".
@@ -120,6 +121,14 @@ class Scenario:
             result.global_queues[queue] = replace(stated, guaranteed=guaranteed)
         return result
 
+    def with_maxima_in_force(self) -> "Scenario":
+        """`appliedMax` takes the place of `max` wherever a cell states it."""
+        result = copy(self)
+        result.cells = {
+            place: replace(cell, max={**cell.max, **cell.applied_max}) for place, cell in self.cells.items()
+        }
+        return result
+
     def alone(self, sub_cluster: str, guarantees: Mapping[str, Mapping[str, Fraction]]) -> "Scenario":
         """That sub-cluster without `global`, and with these guarantees, by resource and queue."""
         result = copy(self)
@@ -144,6 +153,7 @@ class Scenario:
                 guaranteed=self._quotas(entry.get("guaranteed", {})),
                 max=self._quotas(entry.get("max", {})),
                 applied=_amounts(entry.get("applied", {})),
+                applied_max=_amounts(entry.get("appliedMax", {})),
                 used=_amounts(entry.get("used", {})),
                 pending=_amounts(entry.get("pending", {})),
                 containers=entry.get("containers", {}),

@@ -5,7 +5,7 @@ import json
 from judge import Judge
 from scenario import MEMORY, Json, Scenario
 
-AMOUNT_KEYS = ("guaranteed", "max", "applied", "used", "pending")
+AMOUNT_KEYS = ("guaranteed", "max", "applied", "appliedMax", "used", "pending")
 
 
 def queue(name: str, *children: Json, **keys: object) -> Json:

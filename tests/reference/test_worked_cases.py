@@ -119,6 +119,14 @@ class EachTest(unittest.TestCase):
         self.assertEqual(positive(alone), {"a": 80, "b": 20})
         self.assertEqual(totals(judge), {"a": 50, "b": 50})
 
+    def test_a_percentage_follows_the_max_in_force_and_the_ideal_does_not(self) -> None:
+        judge = judge_of(
+            sub_cluster("east", 100, queue("p", queue("a", max="50%", pending=99), appliedMax=40))
+        )
+        alone = solve_isolated(judge.scenario, "east", MEMORY, in_force=True)
+        self.assertEqual(positive(alone), {"p.a": 20})
+        self.assertEqual(totals(judge), {"p.a": 50})
+
 
 class SeveralResourcesTest(unittest.TestCase):
     def test_other_resources_follow_memory_running_work_first(self) -> None:

@@ -19,7 +19,8 @@ struct SubClusterEntry {
 };
 
 inline std::string expand(std::string text) {
-  text = std::regex_replace(text, std::regex(R"((guaranteed|max|used|pending|applied): (\d+)(?=[,}]))"),
+  text = std::regex_replace(text,
+                            std::regex(R"((guaranteed|max|used|pending|applied|appliedMax): (\d+)(?=[,}]))"),
                             "$1: {memory: $2}");
   text = std::regex_replace(text, std::regex(R"(name: (\w+))"), R"(name: "$1")");
   text = std::regex_replace(text, std::regex(R"([\d.]+%)"), R"("$&")");
