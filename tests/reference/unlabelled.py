@@ -45,6 +45,7 @@ def labelled_alone(document: Json) -> Json:
     for _, _, entry, is_unlabelled in list(_entries(result)):
         if entry.pop("unlabelled", False):
             entry["max"] = "0%"
+            entry.pop("appliedMax", None)
         if is_unlabelled:
             entry.pop("used", None)
             entry.get("containers", {}).pop("used", None)
@@ -58,6 +59,7 @@ def all_work_alike(document: Json) -> Json:
         entry.pop("unlabelled", None)
         if is_unlabelled:
             entry.pop("max", None)
+            entry.pop("appliedMax", None)
     return result
 
 
@@ -68,6 +70,7 @@ class UnlabelledJudge:
         self.quotas = AllQuotas(together)
         self.enforced = together.as_enforced()
         self.enforced_quotas = AllQuotas(self.enforced)
+        self.quotas_in_force = AllQuotas(self.enforced.with_maxima_in_force())
         self.cells = {(queue, name) for queue, name, _, is_unlabelled in _entries(document) if is_unlabelled}
         self.cells |= {(f"{queue}.(self)", name) for queue, name in self.cells}
 
@@ -78,7 +81,7 @@ class UnlabelledJudge:
             yield from check_sums(scenario, result, resource)
             if mode.fairness != "memory" or resource == MEMORY:
                 yield from check_local_limits(
-                    self.enforced, self.enforced_quotas, result.within(self.enforced), resource
+                    self.enforced, self._local_quotas(mode), result.within(self.enforced), resource
                 )
             for queue in scenario.tree.queues:
                 if result.total("guaranteed", queue, resource) != labelled.total(
@@ -95,13 +98,17 @@ class UnlabelledJudge:
             elif kept < running and self._has_room(mode, result, leaf, name, resource):
                 yield f"unlabelled: {leaf} in {name} loses {running - kept} {resource}, and there is room"
 
+    def _local_quotas(self, mode: Mode) -> AllQuotas:
+        return self.quotas_in_force if mode.isolated else self.enforced_quotas
+
     def _has_room(self, mode: Mode, result: Result, leaf: str, name: str, resource: str) -> bool:
         # Where resources are coupled, it is another one that may have run out.
         is_divided_alone = resource == MEMORY or (mode.fairness == "each" and not self.scenario.by_memory)
         if mode.fairness == "dominant" or not is_divided_alone:
             return False
         return all(
-            result.cell("ideal", queue, name, resource) < self.quotas.locally[name, resource].max[queue]
+            result.cell("ideal", queue, name, resource)
+            < self._local_quotas(mode).locally[name, resource].max[queue]
             and (
                 mode.isolated or result.total("ideal", queue, resource) < result.total("max", queue, resource)
             )
