@@ -7,8 +7,8 @@ import re
 import subprocess
 import tempfile
 import unittest
-from contextlib import ExitStack
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 

@@ -5,6 +5,10 @@ from fleets import two_teams
 from page_case import THREE_REGIONS
 from playwright.sync_api import expect
 
+PINNED = "<img src=x onerror=alert(1)>"
+PINNED_FLEET = two_teams(PINNED) | {"global": {"queues": [{"name": PINNED, "allowed": ["east"]}]}}
+UNROUTABLE = f"root.{PINNED}: 100 vcores from east. Why: not allowed (west)."
+
 
 class WhatIf(page_case.PageCase):
     def change(self, queue: str, amount: str) -> None:
@@ -29,20 +33,18 @@ class WhatIf(page_case.PageCase):
         expect(self.page.get_by_text("Nobody gains.")).to_be_visible()
         self.assertEqual(service.get("/v1/allocation"), before)
 
-    def test_work_with_nowhere_to_go_is_listed_here_and_in_a_report(self) -> None:
-        queue = "<img src=x onerror=alert(1)>"
-        fleet = two_teams(queue) | {"global": {"queues": [{"name": queue, "allowed": ["east"]}]}}
-        sentence = f"root.{queue}: 100 vcores from east. Why: not allowed (west)."
-        self.serve("--scenario", self.write(fleet), place="view=what-if")
+    def test_work_with_nowhere_to_go_is_listed(self) -> None:
+        self.serve("--scenario", self.write(PINNED_FLEET), place="view=what-if")
         self.page.get_by_role("checkbox", name="east").check()
         self.compare()
-        expect(self.page.get_by_role("region", name="Nowhere to go").locator("li")).to_have_text([sentence])
-        self.expect_shifts("Who loses", f"root.{queue}", "100", "0", "−100")
+        expect(self.page.get_by_role("region", name="Nowhere to go").locator("li")).to_have_text([UNROUTABLE])
+        self.expect_shifts("Who loses", f"root.{PINNED}", "100", "0", "−100")
         self.assert_accessible()
 
-        self.open_report(self.write(fleet), options=["--without=east"])
+    def test_a_report_lists_it_too(self) -> None:
+        self.open_report(self.write(PINNED_FLEET), options=["--without=east"])
         self.page.get_by_text("Work of 1 queue has nowhere to go").click()
-        expect(self.page.get_by_text(sentence)).to_be_visible()
+        expect(self.page.get_by_text(UNROUTABLE)).to_be_visible()
         self.assert_accessible()
 
     def test_a_moved_guarantee_has_a_winner_and_a_loser(self) -> None:

@@ -1,6 +1,6 @@
 #include "fedq/engine/what_if.h"
 
-#include <cmath>
+#include <regex>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -36,7 +36,10 @@ std::string sites_text(const std::vector<std::string>& sites) {
 }
 
 Federation fleet_of(const std::vector<std::string>& sites, const std::string& more = "") {
-  return parse_scenario(testing::expand("{" + sites_text(sites) + "," + more + "}"));
+  // Counts of containers are no amounts of memory.
+  const std::string text = std::regex_replace("{" + sites_text(sites) + "," + more + "}",
+                                              std::regex(R"(containers: \{(\w+))"), R"(containers: {"$1")");
+  return parse_scenario(testing::expand(text));
 }
 
 std::string written_scenario(const Federation& federation) {
@@ -355,20 +358,21 @@ TEST(Losses, AreOfTodaysGuaranteesAndLeaveOutWhatIsMissingAlready) {
   // Guarantees are a 200, p 100 and c 100. Its user limit holds c to 50 of the 80 that it wants.
   const std::string others = "{name: p, guaranteed: 25%, children: [{name: b, used: 30}]}";
   const Federation federation =
-      small_scenario({{100, "{name: a, guaranteed: 50%, pending: 100}, " + others +
-                                ", {name: c, guaranteed: 25%, userLimit: 0.5, pending: 80}"},
-                      {300, "{name: a, guaranteed: 50%, used: 100}, " + others +
-                                ", {name: c, guaranteed: 25%, userLimit: 0.5}"}});
+      small_scenario({{100, "{name: a, guaranteed: 50%, used: 50}, " + others +
+                                ", {name: c, guaranteed: 25%, userLimit: 0.5}"},
+                      {300, "{name: a, guaranteed: 50%, used: 150}, " + others +
+                                ", {name: c, guaranteed: 25%, userLimit: 0.5, pending: 80}"}});
   const Losses found = try_losses(federation);
   const auto entry = [](const std::string& queue, Amount due, Amount gets, Amount missing) {
     return Shortfall{"", queue, "memory-mb", due, gets, missing};
   };
   EXPECT_THAT(found.today.shortfalls, ElementsAre(entry("root.c", 80, 50, 30)));
   ASSERT_EQ(found.losses.size(), 2);
-  // Of 100, c may have 12. The other 88 go 2 to 1: 58.67 and 29.33. The holder p stands for b.
+  // Of 100, c may have 12. The other 88 go 2 to 1: 58.67 and 29.33, rounded so that nothing is preempted. The
+  // holder p stands for b.
   EXPECT_EQ(found.losses[0].sub_cluster, "s1");
   EXPECT_THAT(found.losses[0].damage.shortfalls,
-              ElementsAre(entry("root.a", 200, 59, 141), entry("root.p", 60, 29, 31),
+              ElementsAre(entry("root.a", 200, 58, 142), entry("root.p", 60, 30, 30),
                           entry("root.c", 80, 12, 68 - 30)));
   // Of 300, c may have 37, and the others get all that they want.
   EXPECT_THAT(found.losses[1].damage.shortfalls, ElementsAre(entry("root.c", 80, 37, 43 - 30)));
