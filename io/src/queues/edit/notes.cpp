@@ -12,7 +12,7 @@ std::optional<std::string> note_in(const XmlComment& comment, std::string_view k
   const std::string_view text = json::trimmed(comment.text);
   if (!text.starts_with(key)) return std::nullopt;
   const std::string_view rest = json::trimmed(text.substr(key.size()));
-  return rest.starts_with('{') ? std::optional(std::string(rest)) : std::nullopt;
+  return rest.starts_with('{') ? std::optional(from_comment_text(rest)) : std::nullopt;
 }
 
 std::string note_markup(const XmlText& text, std::string_view key, std::string_view json) {

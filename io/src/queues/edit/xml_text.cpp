@@ -1,6 +1,7 @@
 #include "queues/edit/xml_text.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdint>
 #include <utility>
 
@@ -129,6 +130,27 @@ std::string XmlText::as_comment_text(std::string_view json) const {
     text += character == '-' && text.ends_with('-') ? std::string("\\u002d") : std::string(1, character);
   if (is_unicode()) return text;
   return in_ascii(text, 2, [](std::uint32_t unit) { return fmt::format("\\u{:04x}", unit); });
+}
+
+std::string from_comment_text(std::string_view text) {
+  constexpr std::size_t kEscapeSize = 6;
+  std::string json;
+  std::string units;
+  while (!text.empty()) {
+    std::uint16_t unit = 0;
+    if (text.starts_with("\\u") && text.size() >= kEscapeSize)
+      std::from_chars(text.data() + 2, text.data() + kEscapeSize, unit, 16);
+    if (unit == '-' || unit >= 0x80) {
+      units += {static_cast<char>(unit >> 8U), static_cast<char>(unit & 0xFFU)};
+      text.remove_prefix(kEscapeSize);
+      continue;
+    }
+    const std::string_view next = text.substr(0, text.starts_with('\\') ? 2 : 1);
+    if (!units.empty()) json += transcoded(std::exchange(units, {}), "UTF-16BE", "UTF-8");
+    json += next;
+    text.remove_prefix(next.size());
+  }
+  return json + transcoded(units, "UTF-16BE", "UTF-8");
 }
 
 XmlText XmlText::edited(std::vector<Splice> splices) const {

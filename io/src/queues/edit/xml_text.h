@@ -63,6 +63,9 @@ class XmlText {
   std::shared_ptr<const Parsed> parsed_;
 };
 
+/// The JSON that `XmlText::as_comment_text` was given.
+std::string from_comment_text(std::string_view text);
+
 /// Whether the element stands in the file itself, and not in an entity or behind an include.
 inline bool is_own(const XmlElement& element) { return element.whole && !element.is_included; }
 
