@@ -378,5 +378,15 @@ TEST(Losses, AreOfTodaysGuaranteesAndLeaveOutWhatIsMissingAlready) {
   EXPECT_THAT(found.losses[1].damage.shortfalls, ElementsAre(entry("root.c", 80, 37, 43 - 30)));
 }
 
+TEST(Without, SendsNoContainerWhereItCannotFit) {
+  std::vector<std::string> sites{
+      "capacity: {gpu: 8}, queues: [{name: a, used: {gpu: 8}, containers: {used: 1}}]",
+      "capacity: {gpu: 4}, queues: [{name: a}]", "capacity: {gpu: 7}, queues: [{name: a}]"};
+  EXPECT_THAT(waiting_work(without(fleet_of(sites), "s0")),
+              HasSubstr("one container needs more gpu than its max"));
+  sites.emplace_back("capacity: {gpu: 8}, queues: [{name: a}]");
+  EXPECT_EQ(waiting_work(without(fleet_of(sites), "s0")), "a s3 8 x1");
+}
+
 }  // namespace
 }  // namespace fedq

@@ -44,7 +44,12 @@ TEST_F(LostSites, PassTheCheckOnceThereIsRoomAndTakeTheSharedOptions) {
               AllOf(HasSubstr("\n,,root.train,vcores,,,,20,"), Not(HasSubstr("east,,root.train"))));
   EXPECT_THAT(succeed(R"(fedq losses "$S/gpu-and-ssd-labels.json" --partition gpu --format csv)").out,
               AllOf(HasSubstr(",gpu,root.train,"), Not(HasSubstr(",ssd,"))));
-  expect_refusal("fedq losses s.json --without gpu --without west", "the only sub-cluster");
+  expect_refusal("fedq losses s.json --without gpu --without west", "it takes two sub-clusters");
+  folder.write("room.json", R"({"subClusters": [
+      {"id": "east", "capacity": {"vcores": 900}}, {"id": "west", "capacity": {"vcores": 900}}]})");
+  const Reply stranded = run("fedq losses s.json --overlay room.json --without gpu --check");
+  EXPECT_EQ(stranded.exit_code, 1);
+  EXPECT_THAT(stranded.out, HasSubstr("adds nothing to that"));
 }
 
 TEST_F(LostSites, LeaveWorkThatEveryCommandReports) {

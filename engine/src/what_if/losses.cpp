@@ -7,6 +7,7 @@
 
 #include "fedq/engine/what_if.h"
 #include "fedq/model/enforced.h"
+#include "fedq/model/error.h"
 #include "fedq/model/partitions.h"
 #include "fedq/model/unroutable_sums.h"
 
@@ -160,6 +161,8 @@ class FleetParts {
 
 Losses try_losses(const Federation& federation, const SolveOptions& options,
                   const std::optional<std::string>& partition) {
+  if (sub_clusters_of_all_partitions(federation).size() < 2)
+    throw InputError("it takes two sub-clusters to try the loss of one");
   const auto solved = [&](const Federation& state) {
     return solve(partition ? only_partition(state, *partition) : state, options);
   };

@@ -108,6 +108,8 @@ double Routes::weigh(const Federation& source, const Work& layer, Candidate& can
     const Amount max = to.new_child.empty() ? there.capacities[index(*resource)].local_max(
                                                   index(to.queue), index(to.sub_cluster))
                                             : there.new_queues.max(cell, *resource);
+    if (layer.containers > 0 && max < amount / layer.containers)
+      candidate.cause = "one container needs more " + printable(source.name(asked)) + " than its max";
     if (max == 0) candidate.cause = kZeroMaxCause;
     const double times = static_cast<double>(max) / static_cast<double>(amount);
     fits = std::min(fits.value_or(times), times);

@@ -44,6 +44,7 @@ ExitCode run_losses(const LossesArguments& options) {
                  out);
   });
   const bool is_safe =
+      losses.today.unroutable_work.empty() &&
       std::ranges::all_of(losses.losses, [](const Losses::Loss& loss) { return loss.damage.empty(); });
   return options.check && !is_safe ? ExitCode::kCheckFailed : ExitCode::kSuccess;
 }

@@ -63,7 +63,10 @@ void print_losses(const Losses& losses, LossesStyle style, std::ostream& out) {
 
   const bool is_safe =
       std::ranges::all_of(losses.losses, [](const Losses::Loss& loss) { return loss.damage.empty(); });
-  if (is_safe) out << "\nNo queue falls short through the loss of any one sub-cluster.\n";
+  if (is_safe) {
+    out << (losses.today.empty() ? "\nNo queue falls short through the loss of any one sub-cluster.\n"
+                                 : "\nThe loss of any one sub-cluster adds nothing to that.\n");
+  }
   if (is_safe && losses.today.empty()) return;
   out << "\nDue: the lesser of what the queue wants and its global guarantee before the loss.\n"
       << (losses.isolated ? "Gets: what the ResourceManagers give it when each acts on its own.\n"
