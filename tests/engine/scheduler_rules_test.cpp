@@ -252,6 +252,7 @@ TEST(AmountsFirst, PercentagesAreOfWhatTheAmountsLeave) {
   EXPECT_THAT(guarantees("guaranteed: 20"), ElementsAre(20, 60, 20));
   EXPECT_THAT(guarantees("guaranteed: 20", R"(, "capacity": {"memory": 220})"), ElementsAre(50, 150, 20));
   EXPECT_THAT(guarantees("guaranteed: 90, max: 60"), ElementsAre(10, 30, 60));
+  EXPECT_THAT(guarantees("children: [{name: d, guaranteed: 20}]"), ElementsAre(20, 60, 20));
   EXPECT_THAT(guarantees("guaranteed: 500"), ElementsAre(0, 0, 100));
 }
 

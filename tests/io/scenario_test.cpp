@@ -361,7 +361,8 @@ TEST(Scenario, WarnsOfWhatIsOdd) {
   const std::pair<std::string, const char*> rows[] = {
       {with_queues(R"({"name": "etl"}, {"name": "ETL"})"), "root.etl and root.ETL differ only by case"},
       {with_queues(R"({"name": "\u00e9t\u00e9"}, {"name": "\u00c9t\u00e9"})"), "differ only by case"},
-      {with_queues(R"({"name": "caf\u00e9"}, {"name": "cafe\u0301"})"), "differ only in their Unicode form"},
+      {with_queues(R"({"name": "caf\u00e9"}, {"name": "cafe\u0301"})"),
+       "root.caf<U+00E9> and root.cafe<U+0301> differ only in their Unicode form"},
       {with_queues(R"({"name": "etl"}, {"name": "et\u200bl"})"), "differ only in their Unicode form"},
       {with_queues(R"({"name": "root"})"), "root.root"},
       {with_fields(R"("used": {"vcore": 1}, "max": {"vcore": 2})"),

@@ -73,6 +73,43 @@ TEST_F(Review, AUnitThatIsOnlyRoundedAwayIsNoLoss) {
   EXPECT_THAT(succeed("fedq diff a.json b.json --max-loss 10%").words(), HasSubstr("root.a 2 -> 1"));
 }
 
+TEST_F(Review, ALossThatRoundingHidesCounts) {
+  write_fleet("a.json", queue("a", "14") + queue("b", "86"), 10);
+  write_fleet("b.json", queue("a", "6") + queue("b", "94"), 10);
+  EXPECT_THAT(run("fedq diff a.json b.json --max-loss 50%").err, HasSubstr("gpu: 1.4 -> 0.6 (-57.1%)"));
+}
+
+TEST_F(Review, AQueueThatGetsChildrenInItsLastSubClusterLosesNothing) {
+  const std::string fleet = R"({{"subClusters": [
+      {{"id": "s", "capacity": {{"gpu": 10}}, "queues": [{0}]}}, {{"id": "t", "capacity": {{"gpu": 10}}, "queues": [{1}]}}]}})";
+  const std::string parent = queue("a", "100", R"(, "children": [)" + queue("b", "100") + "]");
+  folder.write("a.json", fmt::format(fmt::runtime(fleet), parent, queue("a", "100")));
+  folder.write("b.json", fmt::format(fmt::runtime(fleet), parent, parent));
+  EXPECT_THAT(succeed("fedq diff a.json b.json --max-loss 0").out, HasSubstr("root.a.(self) is removed"));
+}
+
+TEST_F(Review, SaysWhatStopsAndWhatHasNowhereToGo) {
+  write_fleet("a.json", queue("a", "100"));
+  write_fleet("b.json", queue("a", "100", R"(, "closed": true)"));
+  EXPECT_THAT(succeed("fedq diff a.json b.json --format markdown").out,
+              HasSubstr("- root.a stops accepting applications in s\n"));
+  const std::string lost = R"(fedq diff "$S/one-gpu-site.json" --without gpu --format )";
+  EXPECT_THAT(succeed(lost + "markdown").out, HasSubstr("Work with nowhere to go:\n\n```text\n- root."));
+  EXPECT_THAT(succeed(lost + "table").out, HasSubstr("Nowhere to go"));
+  EXPECT_THAT(succeed(lost + "json").out, HasSubstr(R"("unroutableWork":[)"));
+}
+
+TEST_F(Review, AWarningThatOnlyMovesIsNotNew) {
+  write_fleet("fleet.json", "");
+  write_capacities("c.xml", 50, 50);
+  const Reply reply = succeed(R"(
+      sed -i 's|</configuration>|<property><name>yarn.scheduler.capacity.root.c.capacity</name><value>5</value></property>&|' c.xml
+      mkdir old && (echo; cat c.xml) > old/c.xml
+      fedq diff fleet.json --base-queues s=old/c.xml --queues s=c.xml --format markdown)");
+  EXPECT_THAT(reply.err, HasSubstr("B: c.xml:1"));
+  EXPECT_EQ(reply.out, "### Global queues: no differences\n");
+}
+
 TEST_F(Review, ALossOnALabelCounts) {
   const Reply reply =
       run(R"(fedq diff "$S/gpu-and-ssd-labels.json" --overlay - --max-loss 0 --format markdown <<END

@@ -94,10 +94,12 @@ class LocalResolver {
       Real& left = divided_[sub_cluster];
       for (const QueueId child : tree_.children(QueueId{parent})) {
         const Quota stated = Quota::from_word(quotas_.guaranteed(index(child), sub_cluster));
-        if (!stated.is_amount()) continue;
+        if (stated.is_percentage() || (!stated.is_stated() && tree_.is_leaf(child))) continue;
+        const Real asked = stated.is_amount() ? static_cast<Real>(stated.amount())
+                                              : out_.local_guarantee(index(child), sub_cluster);
         const Amount max = resolve_max(Quota::from_word(quotas_.max(index(child), sub_cluster)),
                                        out_.local_max(parent, sub_cluster));
-        left -= std::min(left, static_cast<Real>(std::min(stated.amount(), max)));
+        left -= std::min({left, asked, static_cast<Real>(max)});
       }
     }
   }

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <span>
 #include <tuple>
 #include <unordered_map>
 
+#include "fedq/io/unroutable_work.h"
 #include "fedq/json/output.h"
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
@@ -97,6 +99,13 @@ Comparison compare_top_levels(const Result& before, const Result& after) {
   for (const Result::Row& row : after.queues) {
     if (unmatched.contains(row.path)) add(row.path, Status::kAdded, absent, row);
   }
+  std::multimap<std::string_view, const UnroutableWork*> known;
+  for (const UnroutableWork& work : before.unroutable_work) known.emplace(work.queue, &work);
+  for (const UnroutableWork& work : after.unroutable_work) {
+    const auto [first, last] = known.equal_range(work.queue);
+    if (std::none_of(first, last, [&](const auto& old) { return *old.second == work; }))
+      comparison.unroutable_work.push_back(work);
+  }
   return comparison;
 }
 
@@ -136,6 +145,7 @@ void write_comparison_members(const Comparison& comparison, JsonOutput& json) {
   json.key("queues").array(comparison.queues, [&](const Comparison::Row& row) {
     json.object_on_new_line([&] { write_changed_row(comparison, row, json); });
   });
+  write_unroutable_work(comparison.unroutable_work, json);
   if (comparison.partitions.empty()) return;
   json.key_on_new_line("partitions").array(comparison.partitions, [&](const Comparison& other) {
     json.object_on_new_line([&] { write_comparison_members(other, json); });

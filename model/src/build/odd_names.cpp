@@ -1,5 +1,6 @@
 #include "build/odd_names.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <new>
@@ -39,30 +40,45 @@ void find_twins(std::size_t count, const auto& name_at, const auto& report) {
   }
 }
 
-std::string_view difference_between(std::string_view first, std::string_view second) {
-  return composed(first) == composed(second) ? "in their Unicode form" : "by case";
+/// With each character beyond ASCII as its code point, since two forms of a name look the same.
+std::string spelled_out(std::string_view name) {
+  std::string spelled;
+  while (!name.empty()) {
+    utf8proc_int32_t point = 0;
+    const utf8proc_ssize_t size =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name), &point);
+    spelled += size > 1 ? fmt::format("<U+{:04X}>", point) : std::string(1, name.front());
+    name.remove_prefix(std::max<utf8proc_ssize_t>(size, 1));
+  }
+  return spelled;
+}
+
+std::string describe_twins(std::string_view first, std::string_view second, std::string_view kind) {
+  if (composed(first) != composed(second)) {
+    return fmt::format("{} and {} differ only by case, and count as two {}", printable(first),
+                       printable(second), kind);
+  }
+  return fmt::format("{} and {} differ only in their Unicode form, and count as two {}",
+                     printable(spelled_out(first)), printable(spelled_out(second)), kind);
 }
 
 CappedWarnings twin_names(const Structure& structure, const QueueTree& tree) {
   CappedWarnings twins("names that differ only by case or Unicode form");
-  const auto describe = [](std::string_view first, std::string_view second, std::string_view kind) {
-    return fmt::format("{} and {} differ only {}, and count as two {}", printable(first), printable(second),
-                       difference_between(first, second), kind);
-  };
   for (const QueueId parent : tree.queues()) {
     const auto children = tree.children(parent);
     find_twins(
         children.size(), [&](std::size_t at) { return tree.name(children[at]); },
         [&](std::size_t first, std::size_t second) {
-          twins.add(
-              [&] { return describe(tree.path(children[first]), tree.path(children[second]), "queues"); });
+          twins.add([&] {
+            return describe_twins(tree.path(children[first]), tree.path(children[second]), "queues");
+          });
         });
   }
   const auto id_at = [&](std::size_t at) -> std::string_view {
     return structure.sub_clusters()[at].details.id;
   };
   find_twins(structure.sub_clusters().size(), id_at, [&](std::size_t first, std::size_t second) {
-    twins.add([&] { return describe(id_at(first), id_at(second), "sub-clusters"); });
+    twins.add([&] { return describe_twins(id_at(first), id_at(second), "sub-clusters"); });
   });
   return twins;
 }

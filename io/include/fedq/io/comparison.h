@@ -37,6 +37,8 @@ struct Comparison {
   std::vector<std::string> sub_clusters;
   /// Only those that differ, in the order of `before`, then the added ones.
   std::vector<Row> queues;
+  /// What has nowhere to go in the second result alone.
+  std::vector<UnroutableWork> unroutable_work;
 
   /// Empty if two results of one partition each were compared, whatever their labels.
   std::optional<std::string> partition;
@@ -45,7 +47,8 @@ struct Comparison {
   /// The others that differ, in the same order as the queues.
   std::vector<Comparison> partitions;
 
-  bool has_differences() const { return !queues.empty() || !partitions.empty(); }
+  bool differs_at_top_level() const { return !queues.empty() || !unroutable_work.empty(); }
+  bool has_differences() const { return differs_at_top_level() || !partitions.empty(); }
 };
 
 /// Amounts are compared exactly. Shares are compared if both results have them, and count as equal within

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <set>
 
 #include <fmt/core.h>
 
@@ -12,6 +11,7 @@
 
 #include "commands/commands.h"
 #include "rebalance_options.h"
+#include "review/new_warnings.h"
 #include "review/review_comment.h"
 #include "shared_options.h"
 #include "text/comparison_text.h"
@@ -76,18 +76,17 @@ Result only_labels(const Federation& federation) {
   return result;
 }
 
-/// Returns its warnings.
-std::vector<std::string> solve_side(DiffSide& side, const DiffArguments& options) {
-  if (!side.federation) return {};
+void solve_side(DiffSide& side, const DiffArguments& options) {
+  if (!side.federation) return;
   const std::optional<std::string>& picked = options.what_ifs.partition;
   // One side may lack it. Only that side's labels are needed then.
   if (picked && find_partition(*side.federation, *picked) == nullptr) {
     side.result = only_labels(*side.federation);
-    return {};
+    return;
   }
   const Solution solution = solve(options.what_ifs.pick(*side.federation), options.solver.for_engine());
   side.result = to_result(solution);
-  return all_warnings(solution);
+  side.warnings = all_warnings(solution);
 }
 
 Review review_of(const DiffArguments& options) {
@@ -104,18 +103,21 @@ Review review_of(const DiffArguments& options) {
                                        options.what_ifs, files_of_second(options, base_files)),
                 .max_loss = options.max_loss};
 
-  const std::vector<std::string> old_warnings = solve_side(review.before, options);
-  print_warnings(old_warnings, "A: ");
-  review.new_warnings = solve_side(review.after, options);
-  print_warnings(review.new_warnings, "B: ");
-  const std::set<std::string_view> known(old_warnings.begin(), old_warnings.end());
-  std::erase_if(review.new_warnings, [&](const std::string& warning) { return known.contains(warning); });
+  solve_side(review.before, options);
+  solve_side(review.after, options);
+  const std::vector<std::string> closed = closed_queues(review.before, review.after);
+  review.after.warnings.insert(review.after.warnings.begin(), closed.begin(), closed.end());
+  print_warnings(review.before.warnings, "A: ");
+  print_warnings(review.after.warnings, "B: ");
+  std::vector<QueueArgument> files = options.base_queues;
+  files.insert(files.end(), options.what_ifs.queues.begin(), options.what_ifs.queues.end());
+  review.new_warnings = new_warnings(review.before, review.after, std::move(files));
 
   const std::optional<std::string>& picked = options.what_ifs.partition;
   review.comparison = picked ? compare(review.before.result, review.after.result, *picked)
                              : compare(review.before.result, review.after.result);
   if (options.max_loss)
-    review.losses = guarantee_losses(review.comparison, review.before, review.after, *options.max_loss);
+    review.losses = guarantee_losses(review.before, review.after, picked, *options.max_loss);
   return review;
 }
 

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "fedq/engine/capacity.h"
 #include "fedq/model/partitions.h"
-
-#include "text/comparison_text.h"
 
 namespace fedq::cli {
 namespace {
@@ -14,63 +13,65 @@ namespace {
 /// A loss of just the stated part must pass, though that part is no exact double.
 constexpr double kLossTolerance = 1e-12;
 
-bool loses_more_than(double most, double before, double after) {
-  return before - after > (most + kLossTolerance) * before;
+/// By queue, then resource. Empty for a partition that the side lacks.
+using GuaranteesByName = std::map<std::string, std::map<std::string, double>>;
+
+GuaranteesByName exact_guarantees(const Federation& whole, const std::string& label) {
+  GuaranteesByName found;
+  const Federation* const federation = find_partition(whole, label);
+  if (federation == nullptr) return found;
+  for (const ResourceId resource : federation->resources()) {
+    const std::vector<double> guarantees = global_guarantees(*federation, resource);
+    for (const QueueId queue : federation->queues())
+      found[federation->path(queue)][federation->name(resource)] = guarantees[index(queue)];
+  }
+  return found;
 }
 
-/// One partition's global guarantees with their fractions.
-class ExactGuarantees {
- public:
-  ExactGuarantees(const DiffSide& side, const Comparison& comparison) {
-    if (!side.federation) return;
-    federation_ =
-        comparison.partition ? find_partition(*side.federation, *comparison.partition) : &*side.federation;
+GuaranteesByName whole_guarantees(const Result& whole, const std::string& label) {
+  GuaranteesByName found;
+  const Result* const result = find_partition(whole, label);
+  if (result == nullptr) return found;
+  for (const Result::Row& row : result->queues) {
+    std::map<std::string, double>& amounts = found[row.path];
+    for (const Result::Figure& figure : row.figures) {
+      if (figure.quantity == Quantity::kGuaranteed)
+        amounts[result->resources[index(figure.resource)]] = static_cast<double>(figure.amount);
+    }
   }
+  return found;
+}
 
-  /// `rounded` stands for a saved result, and for what this side lacks.
-  double of(const std::string& path, const std::string& resource_name, Amount rounded) {
-    if (federation_ == nullptr) return static_cast<double>(rounded);
-    const std::optional<QueueId> queue = federation_->find_queue(path);
-    const std::optional<ResourceId> resource = federation_->find_resource(resource_name);
-    if (!queue || !resource) return static_cast<double>(rounded);
-    std::vector<double>& guarantees = by_resource_[*resource];
-    if (guarantees.empty()) guarantees = global_guarantees(*federation_, *resource);
-    return guarantees[index(*queue)];
+void add_losses(const GuaranteesByName& before, GuaranteesByName after, const std::string& label, double most,
+                std::vector<GuaranteeLoss>& losses) {
+  for (const auto& [path, amounts] : before) {
+    // A `(self)` goes when its queue is a leaf everywhere or nowhere, and that queue keeps the guarantee.
+    if (path == "root" || (path.ends_with(QueueTree::kSelf) && !after.contains(path))) continue;
+    for (const auto& [resource, amount] : amounts) {
+      const double left = after[path][resource];
+      if (amount - left > (most + kLossTolerance) * amount)
+        losses.push_back({label, path, resource, amount, left});
+    }
   }
-
- private:
-  const Federation* federation_ = nullptr;
-  std::map<ResourceId, std::vector<double>> by_resource_;
-};
+}
 
 }  // namespace
 
-const Result* partition_of(const DiffSide& side, const Comparison& comparison) {
-  return comparison.partition ? find_partition(side.result, *comparison.partition) : &side.result;
-}
-
-std::vector<GuaranteeLoss> guarantee_losses(const Comparison& comparison, const DiffSide& before,
-                                            const DiffSide& after, double most) {
-  const bool has_fractions = before.federation && after.federation;
+std::vector<GuaranteeLoss> guarantee_losses(const DiffSide& before, const DiffSide& after,
+                                            const std::optional<std::string>& picked, double most) {
+  const bool ignores_labels = !picked && before.result.partitions.empty() && after.result.partitions.empty();
   std::vector<GuaranteeLoss> losses;
-  for (const Comparison* const partition : differing_partitions(comparison)) {
-    ExactGuarantees old_guarantees(before, *partition);
-    ExactGuarantees new_guarantees(after, *partition);
-    for (const Comparison::Row& row : partition->queues) {
-      for (const Comparison::Change& change : row.changes) {
-        if (row.path == "root" || change.quantity != Quantity::kGuaranteed ||
-            !loses_more_than(most, static_cast<double>(change.before), static_cast<double>(change.after)))
-          continue;
-        const std::string& resource = partition->resources[index(change.resource)];
-        if (!has_fractions || loses_more_than(most, old_guarantees.of(row.path, resource, change.before),
-                                              new_guarantees.of(row.path, resource, change.after)))
-          losses.push_back({partition->partition, row.path, resource, change.before, change.after});
-      }
+  for (const std::string& label : picked ? std::vector{*picked} : labels_of(before.result)) {
+    const std::string& new_label = ignores_labels ? after.result.partition : label;
+    if (before.federation && after.federation) {
+      add_losses(exact_guarantees(*before.federation, label), exact_guarantees(*after.federation, new_label),
+                 label, most, losses);
+    } else {
+      add_losses(whole_guarantees(before.result, label), whole_guarantees(after.result, new_label), label,
+                 most, losses);
     }
   }
-  std::ranges::stable_sort(losses, {}, [](const GuaranteeLoss& loss) {
-    return static_cast<double>(loss.after) / static_cast<double>(loss.before);
-  });
+  std::ranges::stable_sort(losses, {}, [](const GuaranteeLoss& loss) { return loss.after / loss.before; });
   return losses;
 }
 

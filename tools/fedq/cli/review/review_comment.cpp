@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include "fedq/documents/amounts_text.h"
 #include "fedq/documents/units.h"
 #include "fedq/model/messages.h"
 #include "fedq/model/partitions.h"
@@ -24,19 +25,27 @@ namespace {
 constexpr std::array kReviewed{Quantity::kGuaranteed, Quantity::kMax, Quantity::kIdeal};
 /// Together they stay below the size of a comment.
 constexpr std::size_t kMostTableBytes = 40'000;
-constexpr std::size_t kMostListBytes = 10'000;
+constexpr std::size_t kMostListBytes = 7'000;
 
 /// Such as `-25%`. A small change keeps a digit, and a large loss is not rounded to all.
-std::string relative_change(Amount before, Amount after) {
-  const double part = std::abs(static_cast<double>(after - before)) / static_cast<double>(before);
+std::string relative_change(double before, double after) {
+  const double part = std::abs(after - before) / before;
   const int decimals = std::max(share_decimals(part, 1), 1);
   const bool looks_whole = after > 0 && after < before && share_percentage(part, decimals) == "100%";
   return (after < before ? "-" : "+") + (looks_whole ? "99.9%" : share_percentage(part, decimals));
 }
 
-std::string change_text(Amount before, Amount after, std::string_view resource, std::string_view arrow) {
-  const std::string amounts = before_and_after(before, after, resource, arrow);
-  return before == 0 ? amounts : fmt::format("{} ({})", amounts, relative_change(before, after));
+std::string change_text(const Comparison::Change& change, std::string_view resource) {
+  std::string text = before_and_after(change.before, change.after, resource, "→");
+  if (change.before > 0)
+    text +=
+        " (" + relative_change(static_cast<double>(change.before), static_cast<double>(change.after)) + ')';
+  return text;
+}
+
+std::string loss_text(const GuaranteeLoss& loss, std::string_view arrow) {
+  return fmt::format("{} {} {} ({})", unbroken_amount(loss.before, loss.resource), arrow,
+                     unbroken_amount(loss.after, loss.resource), relative_change(loss.before, loss.after));
 }
 
 /// How one queue changes in one partition.
@@ -61,7 +70,8 @@ struct QueueChange {
 std::map<std::string, Amount> capacities_of(const Review& review, const Comparison& partition) {
   std::map<std::string, Amount> capacities;
   for (const DiffSide* const side : {&review.before, &review.after}) {
-    const Result* const result = partition_of(*side, partition);
+    const Result* const result =
+        partition.partition ? find_partition(side->result, *partition.partition) : &side->result;
     if (result == nullptr) continue;
     for (const Result::Row& row : result->queues) {
       for (const Result::Figure& figure : row.figures) {
@@ -117,7 +127,7 @@ std::string table_rows(const QueueChange& queue) {
     const std::string& name = queue.partition->resources[index(resource)];
     rows += fmt::format("{} {} |", std::exchange(start, "| | |"), markdown_code(name));
     for (const Comparison::Change* const change : changes)
-      rows += change == nullptr ? " |" : ' ' + change_text(change->before, change->after, name, "→") + " |";
+      rows += change == nullptr ? " |" : ' ' + change_text(*change, name) + " |";
     rows += '\n';
   }
   return rows;
@@ -141,8 +151,18 @@ void write_left_out(std::size_t count, std::string_view noun, std::ostream& out)
   if (count > 0) out << "\nLeft out for length: " << counted(count, noun) << ".\n";
 }
 
+void write_lines(std::string_view heading, const std::vector<std::string>& lines, std::ostream& out) {
+  if (lines.empty()) return;
+  const auto shown =
+      texts_within(kMostListBytes, lines, [](const std::string& line) { return escaped(line); });
+  out << '\n' << heading << ":\n\n" << markdown_block(shown);
+  write_left_out(lines.size() - shown.size(), "line", out);
+}
+
 std::string headline(const Review& review, const std::vector<QueueChange>& queues) {
-  if (!review.comparison.has_differences()) return "no differences";
+  if (!review.comparison.has_differences() && review.losses.empty() && review.new_warnings.empty())
+    return "no differences";
+  if (queues.empty() && !review.losses.empty()) return "only parts of a unit change";
   const auto count = [&](bool QueueChange::*direction) {
     std::set<std::string_view> paths;
     for (const QueueChange& queue : queues) {
@@ -166,11 +186,20 @@ void write_verdict(const Review& review, double max_loss, std::ostream& out) {
   out << "\n**Failed:** these lose more than " << most << " of a global guarantee.\n\n";
   const auto items = texts_within(kMostListBytes, review.losses, [](const GuaranteeLoss& loss) {
     return fmt::format("- {}, {}: {}\n", queue_in_markdown(loss.queue, loss.partition),
-                       markdown_code(loss.resource),
-                       change_text(loss.before, loss.after, loss.resource, "→"));
+                       markdown_code(loss.resource), loss_text(loss, "→"));
   });
   for (const std::string& item : items) out << item;
   write_left_out(review.losses.size() - items.size(), "smaller part", out);
+}
+
+void write_work_with_nowhere_to_go(const Comparison& comparison, std::ostream& out) {
+  std::vector<std::string> lines;
+  for (const Comparison* const each : differing_partitions(comparison)) {
+    for (const UnroutableWork& work : each->unroutable_work) {
+      lines.push_back(fmt::format("{} from {}: {}", work.queue, work.sub_cluster, amounts_text(work.want)));
+    }
+  }
+  write_lines("Work with nowhere to go", lines, out);
 }
 
 }  // namespace
@@ -187,18 +216,14 @@ void write_review_comment(const Review& review, std::ostream& out) {
   } else if (review.comparison.has_differences()) {
     out << "\nOnly the load differs, or where it runs.\n";
   }
-  if (review.new_warnings.empty()) return;
-  const auto shown = texts_within(kMostListBytes, review.new_warnings,
-                                  [](const std::string& warning) { return escaped(warning); });
-  out << "\nNew warnings:\n\n" << markdown_block(shown);
-  write_left_out(review.new_warnings.size() - shown.size(), "warning", out);
+  write_work_with_nowhere_to_go(review.comparison, out);
+  write_lines("New warnings", review.new_warnings, out);
 }
 
 std::string describe_loss(const GuaranteeLoss& loss) {
-  const bool has_label = loss.partition && !loss.partition->empty();
   return fmt::format("{}{} loses too much of its guarantee of {}: {}", printable(loss.queue),
-                     has_label ? " in " + describe_partition(*loss.partition) : "", printable(loss.resource),
-                     change_text(loss.before, loss.after, loss.resource, "->"));
+                     loss.partition.empty() ? "" : " in " + describe_partition(loss.partition),
+                     printable(loss.resource), loss_text(loss, "->"));
 }
 
 }  // namespace fedq::cli

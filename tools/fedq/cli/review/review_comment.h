@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "fedq/io/comparison.h"
+
 #include "review/guarantee_losses.h"
 
 namespace fedq::cli {

@@ -16,6 +16,7 @@
 
 #include "text/partition_text.h"
 #include "text/table.h"
+#include "text/unroutable_text.h"
 
 namespace fedq::cli {
 namespace {
@@ -148,7 +149,7 @@ std::string before_and_after(Amount before, Amount after, std::string_view resou
 
 std::vector<const Comparison*> differing_partitions(const Comparison& comparison) {
   std::vector<const Comparison*> all;
-  if (!comparison.queues.empty()) all.push_back(&comparison);
+  if (comparison.differs_at_top_level()) all.push_back(&comparison);
   for (const Comparison& other : comparison.partitions) all.push_back(&other);
   return all;
 }
@@ -162,6 +163,9 @@ void print_comparison(const Comparison& comparison, std::ostream& out) {
     const auto came_or_went = [](const Comparison::Row& row) { return row.status != Status::kChanged; };
     if (each->partition && std::ranges::any_of(each->queues, came_or_went)) out << '\n';
     for (const Comparison::Row& row : each->queues) paths.insert(row.path);
+    print_unroutable_work(each->unroutable_work, out);
+    if (!each->unroutable_work.empty()) out << '\n';
+    for (const UnroutableWork& work : each->unroutable_work) paths.insert(work.queue);
   }
   if (all.empty()) {
     out << "No differences.\n";
@@ -181,6 +185,7 @@ void print_mismatches(const Comparison& expected_to_found, std::ostream& out) {
     }
     if (each->partition) out << "    in " << describe_partition(*each->partition) << ":\n";
     print_mismatch_table(*each, out);
+    print_unroutable_work(each->unroutable_work, out);
   }
 }
 
