@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from live_case import start_cluster
-from test_apply_modes import CONTAINER, ETL, RMS, TRAIN, ThreeSchedulersCase, vector
+from test_apply_modes import CONTAINER, ETL, RMS, TRAIN, Queues, ThreeSchedulersCase, vector
 from testcluster.cluster import Cluster
 from testcluster.layout import SUB_CLUSTERS, Amounts, Application
 from testcluster.options import Options
@@ -34,7 +34,19 @@ def drawn_global_section(dice: Random) -> dict[str, Any]:
     }
 
 
+def by_path(parent: Any, above: str) -> Queues:
+    found: Queues = {}
+    for child in parent.get("queues", {}).get("queue", []):
+        path = f"{above}.{child['queueName']}"
+        found |= {path: child} | by_path(child, path)
+    return found
+
+
 class MaximaCase(ThreeSchedulersCase):
+    def queues(self, name: str) -> Queues:
+        """Hadoop 3.3 does not state a queue's path."""
+        return by_path(self.get(name, "scheduler")["scheduler"]["schedulerInfo"], "root")
+
     def maxima(self, label: str) -> Maxima:
         return {
             (name, path): vector(each["effectiveMaxResource"])
@@ -65,16 +77,15 @@ class MaximaCase(ThreeSchedulersCase):
     def there_and_back(self, mode: str) -> None:
         original, baseline = self.settings(), self.maxima("")
         for seed in range(SEEDS):
-            with self.subTest(mode=mode, seed=seed):
-                dice = Random(f"{mode} {seed}")
-                queue = dice.choice([ETL, "root.analytics.adhoc", "root.ml.serve"])
-                self.cluster.add_load(dice.choice(list(RMS)), "load", Application(queue, 100, CONTAINER))
-                self.await_wants(1)
-                self.settle("", baseline, **{"global": drawn_global_section(dice)})
-                self.assertNotEqual(self.maxima(""), baseline)
-                self.remove_load()
-                self.settle("", baseline)
-                self.assertEqual(self.settings(), original)
+            dice = Random(f"{mode} {seed}")
+            queue = dice.choice([ETL, "root.analytics.adhoc", "root.ml.serve"])
+            self.cluster.add_load(dice.choice(list(RMS)), "load", Application(queue, 100, CONTAINER))
+            self.await_wants(1)
+            self.settle("", baseline, **{"global": drawn_global_section(dice)})
+            self.assertNotEqual(self.maxima(""), baseline)
+            self.remove_load()
+            self.settle("", baseline)
+            self.assertEqual(self.settings(), original)
 
 
 class LatestTest(MaximaCase):
