@@ -124,8 +124,7 @@ class QueueReplacement {
     warn(displaced_.kept.sentences());
     builder_.unroutable_work(std::move(displaced_.unroutable));
     const std::optional<Fairness> mode = follow_calculators(before_, std::move(calculators_), builder_);
-    Federation after = std::move(builder_).build();
-    for (const SubClusterId sub_cluster : with_steady_shares_) after = with_steady_shares(after, sub_cluster);
+    const Federation after = with_steady_shares(std::move(builder_).build(), with_steady_shares_);
     return mode ? with_inferred_fairness(after, *mode) : after;
   }
 

@@ -180,9 +180,10 @@ std::optional<Federation> partition_with_steady_shares(const Federation& changed
 
 }  // namespace
 
-Federation with_steady_shares(const Federation& federation, SubClusterId sub_cluster) {
+Federation with_steady_shares(const Federation& federation, std::span<const SubClusterId> sub_clusters) {
   std::optional<FederationBuilder> builder;
-  SteadyShareUpdate(federation, sub_cluster, builder).restate_all();
+  for (const SubClusterId sub_cluster : sub_clusters)
+    SteadyShareUpdate(federation, sub_cluster, builder).restate_all();
   return builder ? std::move(*builder).build() : federation;
 }
 

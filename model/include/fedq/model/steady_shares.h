@@ -6,13 +6,18 @@
 // amount where a min or max holds it. A max below the min is raised to it. O(n log n) for n siblings.
 #pragma once
 
+#include <span>
+
 #include "fedq/model/federation.h"
 
 namespace fedq {
 
-/// States the guarantee of each cell of the top level that has `steady_share`, from the capacity and the
-/// weights, minima and maxima as they are now.
-Federation with_steady_shares(const Federation& federation, SubClusterId sub_cluster);
+/// States the guarantee of each top-level cell of these sub-clusters that has `steady_share`, from the
+/// capacity and the weights, minima and maxima as they are now.
+Federation with_steady_shares(const Federation& federation, std::span<const SubClusterId> sub_clusters);
+inline Federation with_steady_shares(const Federation& federation, SubClusterId sub_cluster) {
+  return with_steady_shares(federation, std::span(&sub_cluster, 1));
+}
 
 /// The same in every partition and sub-cluster of `changed`, but only for siblings whose inputs differ from
 /// those in `before`. A guarantee that did not follow from its inputs was edited by hand: it stays, and its
