@@ -116,6 +116,10 @@ TEST(CapacityFile, GivesTheSchedulersShares) {
        kHalves + "root.maximum-capacity=50;root.a.maximum-capacity=400;root.a.queues=c;root.a.c.capacity=100;"
                  "root.a.c.maximum-capacity=40",
        "a=500/1000 a.c=500/800 b=500/500", "a=50/100 a.c=50/80 b=50/50"},
+      {"1.9% of 100 is 1, and 90% of that is still 1",
+       "root.queues=a,b;root.b.capacity=100;root.a.maximum-capacity=1.9;root.a.queues=c;root.a.c.maximum-"
+       "capacity=90",
+       "a=0/19 a.c=0/17 b=1000/1000", "a=0/1 a.c=0/1 b=100/100"},
       {"a max without vcores holds none back under the default calculator",
        two + "root.a.capacity=[memory=102400Ki, vcores=10];root.a.maximum-capacity=[memory=400]",
        "a=100/400 b=0/1000", "a=10/100 b=0/100"},

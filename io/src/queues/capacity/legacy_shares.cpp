@@ -2,6 +2,7 @@
 
 #include "queues/capacity/capacity_rules.h"
 #include "queues/capacity/shares.h"
+#include "yarn/feed/fitting_max.h"
 
 namespace fedq::queues::capacity_scheduler {
 namespace {
@@ -70,7 +71,8 @@ class LegacyDivider {
       } else if (is_absolute) {
         give_absolute_max(child);
       } else {
-        give_percentages(child, weights);
+        give_percentage(child, weights);
+        give_percentage_max(child);
       }
       if (is_absolute) with_amounts.push_back(child);
     }
@@ -83,7 +85,7 @@ class LegacyDivider {
     }
   }
 
-  void give_percentages(std::size_t queue, double weights) {
+  void give_percentage(std::size_t queue, double weights) {
     const std::size_t parent = tree_.queues[queue].parent;
     const Capacities& own = *stated(queue);
     double percent =
@@ -93,11 +95,24 @@ class LegacyDivider {
     share.guaranteed_quota = {{kEveryResource, percentage_quota(percent)}};
     for (const auto& [resource, whole] : shares_[parent].guaranteed)
       share.guaranteed[resource] = whole * percent / 100;
+  }
 
-    const double max = std::min(reach_[parent] * own.max.percent, 1e12);
-    reach_[queue] = std::max(max / 100, 1.0);
-    division_.state_max(queue, {{kEveryResource, percentage_quota(std::min(max, 100.0))}});
-    reported_max_[queue] = share.max;
+  /// The scheduler rounds a max once, and fedq at each level. That must not take a last GPU away.
+  void give_percentage_max(std::size_t queue) {
+    const std::size_t parent = tree_.queues[queue].parent;
+    const double percent = std::min(reach_[parent] * stated(queue)->max.percent, 1e12);
+    const double within = std::min(percent, 100.0);
+    reach_[queue] = std::max(percent / 100, 1.0);
+    QuotaMap quota;
+    for (const auto& [resource, above] : shares_[parent].max) {
+      const double whole = size_of(division_.calculator.capacity, resource);
+      const double reported = std::min(size_of(reported_max_[parent], resource), whole) * within / 100;
+      reported_max_[queue][resource] = reported;
+      const Quota fitting = yarn::fitting_max(percentage_quota(within), to_amount(reported), Quota(),
+                                              to_amount(above), to_amount(whole));
+      quota[resource] = fitting.is_stated() ? fitting : percentage_quota(100);
+    }
+    division_.state_max(queue, std::move(quota));
   }
 
   /// The scheduler takes the lesser of two maxima whole, and not resource by resource.
@@ -145,7 +160,7 @@ class LegacyDivider {
   /// What its children's percentages of a max are of, as a multiple of its max. The scheduler multiplies on
   /// from a percentage above 100, and from the root's.
   std::vector<double> reach_;
-  /// It may exceed the parent's in some resource.
+  /// Before rounding. It may exceed the parent's in some resource.
   std::vector<Sizes> reported_max_;
   std::vector<bool> is_active_;
 };
