@@ -2,12 +2,12 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
-from capacity_files import DOMINANT, MODES, Draw, Settings, paths_in, to_xml
+from capacity_files import DOMINANT, MODES, PREFIX, Draw, Settings, paths_in, to_xml
 from queue_files import QueueFileCase, Shares, amounts_of, shares_in
-from testcluster.layout import Node, amounts
+from testcluster.layout import Application, Node, QueueSettings, amounts
 from testcluster.options import Options
 
 _RULES = ("closed", "priority", "userLimit", "autoCreate", "defaultLabel", "preemptable", "unlabelled")
@@ -50,7 +50,10 @@ class CapacityCase(QueueFileCase):
 
     @classmethod
     def start_release(cls, version: str = Options().hadoop) -> None:
-        cls.start("east", Options(hadoop=version, queues={"east": {"root": {}, "root.none": {"capacity": "100"}}}))
+        # A scheduler that starts in legacy queue mode and leaves it gives some queues no applications.
+        properties = {f"{PREFIX}legacy-queue-mode.enabled": "false"}
+        queues: QueueSettings = {"root": {}, "root.none": {"capacity": "100"}}
+        cls.start("east", Options(hadoop=version, queues={"east": queues}, properties=properties))
         # Sizes that few percentages divide evenly.
         cls.cluster.add_node("east", Node(amounts(33333, 37, 3, 777)))
         cls.cluster.add_node("east", Node(amounts(51001, 23, 5, 901), "ssd"))
@@ -74,7 +77,9 @@ class CapacityCase(QueueFileCase):
                 if label and not {label, "*"} & set(queue.get("nodeLabels", [])):
                     continue
                 for key, field in (("guaranteed", "effectiveMinResource"), ("max", "effectiveMaxResource")):
-                    shares |= {(label, path, key, name): size for name, size in amounts_of(entry[field]).items()}
+                    shares |= {
+                        (label, path, key, name): size for name, size in amounts_of(entry[field]).items()
+                    }
         return shares
 
     def fitted(self, reported: Shares) -> dict[tuple[str, str, str, str], float]:
@@ -95,8 +100,9 @@ class CapacityCase(QueueFileCase):
                     fit |= {(label, path, key, resource): size for path, size in sizes.items()}
         return fit
 
-    def compare(self, result: Any, is_legacy: bool = True) -> None:
-        reported = self.reported()
+    def compare(self, result: Any, is_legacy: bool = True) -> bool:
+        """Returns whether rounding alone has given some queue its only memory."""
+        reported, planned = self.reported(), shares_in(result)
         fit = self.fitted(reported)
         families = Counter(map(_parent_of, {path for _, path, _, _ in reported}))
 
@@ -105,15 +111,38 @@ class CapacityCase(QueueFileCase):
             own = families[_parent_of(path)] if key == "guaranteed" and not is_legacy else 1
             return own + rounding(_parent_of(path), key) if path != "root" else 0
 
-        def explain(entry: tuple[str, str, str, str], planned: Shares, _: Shares) -> str:
-            _, path, key, _ = entry
+        # Outside legacy queue mode, a queue without memory gets nothing else.
+        with_remainders = [
+            (label, _parent_of(path))
+            for (label, path, key, resource), size in reported.items()
+            if not is_legacy
+            and (key, resource) == ("guaranteed", "memory-mb")
+            and 0 < size <= rounding(path, key)
+            and not planned.get((label, path, key, resource))
+        ]
+
+        on_labels = {path for label, path, _, _ in reported if label}
+        waiting = {
+            path
+            for path, queue in _queues_below(self.scheduler_info())
+            if queue.get("creationMethod") == "dynamicLegacy" and not queue["capacity"] and path in on_labels
+        }
+
+        def explain(entry: tuple[str, str, str, str], *_: Shares) -> str:
+            label, path, key, resource = entry
             if abs(planned.get(entry, 0) - reported.get(entry, 0)) <= rounding(path, key):
                 return f"{key}: rounding at each level adds up"
             if abs(planned.get(entry, 0) - fit.get(entry, 0)) <= rounding(path, key):
                 return f"{key}: the RM reports more than the queue's max or its parent has"
+            if (label, key) == ("", "max") and path in waiting:
+                return f"{key}: a refresh gives a created leaf without capacity its max on a label"
+            is_near = any(label == own and path.startswith(f"{parent}.") for own, parent in with_remainders)
+            if is_near and key == "guaranteed" and resource != "memory-mb":
+                return f"{key}: a weight gets a remainder of memory, and so shares the other resources"
             return ""
 
         self.check_shares(result, reported, explain)
+        return bool(with_remainders)
 
     def load(self, settings: Settings, scenario: str = "") -> Any:
         self.loaded.extend(paths_in(settings))
@@ -122,19 +151,52 @@ class CapacityCase(QueueFileCase):
     def snapshot(self) -> str:
         return self.output_of("snapshot", self.rm_option(self.name))
 
-    def check_own_file_changes_no_rule(self) -> None:
-        snapshot = self.snapshot()
+    def check_own_file_changes_nothing(self) -> None:
+        snapshot, text = self.snapshot(), self.cluster.queue_file(self.name).read_text()
         before, after = (
-            rules_in(self.output_of("rebalance", "-", *options, given=snapshot))
+            self.output_of("rebalance", "-", *options, given=snapshot)
             for options in ([], [self.queues_option()])
         )
-        self.assertEqual(after, before, self.cluster.queue_file(self.name).read_text())
+        self.assertEqual(rules_in(after), rules_in(before), text)
+        old, new = shares_in(self.solved(before)), shares_in(self.solved(after))
+        reported = self.reported()
+        changes = {}
+        for key in old.keys() | new.keys():
+            was, now, real = (shares.get(key, 0) for shares in (old, new, reported))
+            if abs(now - was) > 1 and now == real:
+                self.tally.causes["the file gives the RM's amount, and the snapshot does not"] += 1
+            elif abs(now - was) > 1:
+                changes[key] = {"snapshot": was, "file": now, "RM": real}
+        self.assertEqual(changes, {}, text)
 
     def check_seeds(self, seeds: Iterable[int], modes: tuple[str, ...] = MODES) -> None:
         for seed in seeds:
             draw = Draw(seed, self.capacities(), modes)
             with self.subTest(seed=seed, mode=draw.mode):
                 self.clear()
-                if result := self.load(draw.settings):
-                    self.compare(result, draw.mode != "mixed")
-                    self.check_own_file_changes_no_rule()
+                result = self.load(draw.settings)
+                if result and not self.compare(result, draw.mode != "mixed"):
+                    self.check_own_file_changes_nothing()
+
+    def check_templates(self, settings: Settings, changed: Settings) -> None:
+        """Both are of the queues of `CREATING`. Six users each make the scheduler create one."""
+        is_legacy = "legacy-queue-mode.enabled" not in settings
+        self.clear()
+        self.assertIsNotNone(self.load(settings))
+        queues = dict.fromkeys(("ada", "bob", "cy"), "root.old.any")
+        queues |= {"di": "root.new.solo", "ed": "root.new.team.one", "flo": "root.new.team.two"}
+        for user, queue in queues.items():
+            self.cluster.add_load(self.name, user, Application(queue, 1, amounts(1024, 1), user=user))
+            self.addCleanup(self.cluster.remove_load, self.name, user)
+        leaves = {"root.old.ada", "root.old.bob", "root.old.cy", *queues.values()} - {"root.old.any"}
+
+        def busy() -> object:
+            rows = self.solved(self.snapshot())["queues"]
+            return leaves & {row["path"] for row in rows if row["used"] or row["pending"]}
+
+        self.eventually(busy, leaves)
+        self.compare(self.solved(self.snapshot(), self.queues_option()), is_legacy)
+        self.check_own_file_changes_nothing()
+        before = self.snapshot()
+        self.compare(self.load(settings | changed, before), is_legacy)
+        self.check_own_file_changes_nothing()

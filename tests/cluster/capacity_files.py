@@ -10,6 +10,33 @@ MODES = ("percentage", "weight", "absolute", "mixed")
 PREFIX = "yarn.scheduler.capacity."
 DOMINANT = {"resource-calculator": "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator"}
 
+FLEXIBLE = "auto-queue-creation-v2"
+CREATING = {
+    # The older kind of queue is created only through a mapping.
+    "queue-mappings": ",".join(f"u:{user}:root.old.{user}" for user in ("ada", "bob", "cy")),
+    "queue-mappings-override.enable": "true",
+    "root.queues": "old,new",
+    "root.old.capacity": "40",
+    "root.old.auto-create-child-queue.enabled": "true",
+    "root.old.leaf-queue-template.capacity": "40",
+    "root.old.leaf-queue-template.maximum-capacity": "70",
+    "root.old.leaf-queue-template.user-limit-factor": "3",
+    "root.new.capacity": "60",
+    "root.new.queues": "named",
+    "root.new.named.capacity": "2w",
+    f"root.new.{FLEXIBLE}.enabled": "true",
+    f"root.new.{FLEXIBLE}.template.capacity": "3w",
+    f"root.new.{FLEXIBLE}.parent-template.capacity": "5w",
+    f"root.new.{FLEXIBLE}.leaf-template.user-limit-factor": "2",
+    f"root.new.*.{FLEXIBLE}.template.maximum-capacity": "80",
+}
+CHANGED_TEMPLATES = {
+    "root.old.leaf-queue-template.maximum-capacity": "55",
+    f"root.new.{FLEXIBLE}.leaf-template.capacity": "7w",
+    f"root.*.{FLEXIBLE}.template.maximum-capacity": "90",
+    "root.new.team.two.capacity": "4w",
+}
+
 # By name, without the prefix.
 Settings = dict[str, str]
 
@@ -66,12 +93,16 @@ class Draw:
     def _add_family(
         self, parent: str, sizes: Mapping[str, Mapping[str, float]], maxima: Mapping[str, Mapping[str, float]]
     ) -> None:
-        paths = [f"{parent}.{parent[4:].rpartition('.')[2]}{name}" for name in "abcd"[: self.random.randint(1, 4)]]
+        paths = [
+            f"{parent}.{parent[4:].rpartition('.')[2]}{name}" for name in "abcd"[: self.random.randint(1, 4)]
+        ]
         self.settings[f"{parent}.queues"] = self.random.choice([",", ", ", ",\n  "]).join(
             path.rpartition(".")[2] for path in paths
         )
         if self._chance(0.3):
-            self.settings[f"{parent}.ordering-policy"] = self.random.choice(["utilization", "priority-utilization"])
+            self.settings[f"{parent}.ordering-policy"] = self.random.choice(
+                ["utilization", "priority-utilization"]
+            )
         has_weights = self.mode == "weight" and self._chance(0.7)
         own_sizes: dict[str, dict[str, dict[str, float]]] = {path: {} for path in paths}
         own_maxima: dict[str, dict[str, dict[str, float]]] = {path: {} for path in paths}
@@ -83,8 +114,12 @@ class Draw:
                 own_maxima[path][label] = dict(maxima[label])
                 self.settings[_key(path, label, "capacity")] = self._capacity(percent, own, has_weights)
                 if self._chance(0.6):
-                    own_maxima[path][label] = {name: amount * most / 100 for name, amount in maxima[label].items()}
-                    self.settings[_key(path, label, "maximum-capacity")] = self._max(most, own_maxima[path][label], label)
+                    own_maxima[path][label] = {
+                        name: amount * most / 100 for name, amount in maxima[label].items()
+                    }
+                    self.settings[_key(path, label, "maximum-capacity")] = self._max(
+                        most, own_maxima[path][label], label
+                    )
         for path in paths:
             self._add_rules(path, [label for label in own_sizes[path] if label], len(sizes) > 1)
             if path.count(".") < 3 and self._chance(0.4):
@@ -95,9 +130,14 @@ class Draw:
         if self.mode == "absolute":
             return self._vector({name: self._amount(name, amount) for name, amount in size.items()})
         if self.mode != "mixed":
-            return weight if has_weights else self.random.choice(["{:g}", "{:.2f}", " {:g} ", "{:g}f", "{:e}"]).format(percent)
+            return (
+                weight
+                if has_weights
+                else self.random.choice(["{:g}", "{:.2f}", " {:g} ", "{:g}f", "{:e}"]).format(percent)
+            )
         parts = {
-            name: self.random.choice([self._amount(name, amount), f"{percent:g}%", weight]) for name, amount in size.items()
+            name: self.random.choice([self._amount(name, amount), f"{percent:g}%", weight])
+            for name, amount in size.items()
         }
         amounts = {name: self._amount(name, amount) for name, amount in size.items()}
         return self.random.choice([f"{percent:g}", "40", weight, self._vector(parts), self._vector(amounts)])
@@ -141,17 +181,30 @@ class Draw:
         """Not every one of these is a fault in every mode."""
         path = self.random.choice(paths_in(self.settings))
         parent = path.rpartition(".")[0]
+        numbers = ["user-limit-factor", "priority", "maximum-applications"]
         faults: list[Callable[[], Settings]] = [
-            lambda: {f"{path}.capacity": self.random.choice(["3", "0", "101", "-5", "40%", "ten", "2w", "10001w", "2w "])},
-            lambda: {f"{path}.capacity": self.random.choice(["[memory=1.5Gi]", "[memory=1024 ,vcores=1]", "[memory=900Ti]"])},
-            lambda: {f"{path}.maximum-capacity": self.random.choice(["80%", "1w", "[memory=1,vcores=0]", "[memory=900Ti]", "150"])},
+            lambda: {
+                f"{path}.capacity": self.random.choice(
+                    ["3", "0", "101", "-5", "40%", "ten", "2w", "10001w", "2w "]
+                )
+            },
+            lambda: {
+                f"{path}.capacity": self.random.choice(
+                    ["[memory=1.5Gi]", "[memory=1024 ,vcores=1]", "[memory=900Ti]"]
+                )
+            },
+            lambda: {
+                f"{path}.maximum-capacity": self.random.choice(
+                    ["80%", "1w", "[memory=1,vcores=0]", "[memory=900Ti]", "150"]
+                )
+            },
             lambda: {_key(path, "fast", "maximum-capacity"): self.random.choice(["-1", "101"])},
             lambda: {_key(path, "fast", "capacity"): "7"},
             lambda: {f"{path}.state": self.random.choice(["DRAINING", " RUNNING", "stopped"])},
             lambda: {f"{path}.ordering-policy": self.random.choice(["fair", "utilization"])},
             lambda: {f"{path}.accessible-node-labels": self.random.choice(["*", "other"])},
             lambda: {f"{path}.default-node-label-expression": "other"},
-            lambda: {f"{path}.{self.random.choice(['user-limit-factor', 'priority', 'maximum-applications'])}": "1,5"},
+            lambda: {f"{path}.{self.random.choice(numbers)}": "1,5"},
             lambda: {f"{parent}.queues": self.settings[f"{parent}.queues"] + ",extra"},
             lambda: {"queue-mappings": self.random.choice(["u:ada:nowhere", "ada:a", "u:%user:%user"])},
         ]
