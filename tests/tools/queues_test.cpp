@@ -60,6 +60,9 @@ TEST_F(Queues, LoadAndMarksStayAndWhatWasAppliedGoes) {
   // Two users may hold twice the guarantee.
   EXPECT_EQ(solved("s.json --queues east=c.xml --isolated", R"(memory("ideal"), "|", memory("max"))"),
             "a=400 b=0 old.x=200 old=200 | a=1000 b=1000 old.x=300 old=1000");
+  folder.write("o.json", R"({"subClusters": [{"id": "east", "queues": [{"name": "a", "users": 3}]}]})");
+  EXPECT_EQ(solved("s.json --queues east=c.xml --overlay o.json --isolated", R"(memory("ideal"))"),
+            "a=600 b=0 old.x=200 old=200");
   const Reply reply = succeed("fedq rebalance s.json --queues east=c.xml");
   EXPECT_THAT(reply.out, AllOf(HasSubstr(R"("draining": true)"), Not(HasSubstr(R"("memory-mb": 7,)")),
                                HasSubstr(R"("containers": {"used": 1, "pending": 9}, "frozen": true)"),
@@ -177,6 +180,8 @@ TEST_F(Queues, EveryCommandTakesThemAndRefusesABadArgument) {
       {"eats=c.xml", R"(there is no sub-cluster "eats" (did you mean "east"?))"},
       {"east=- --queues west=-", "only one file can come from standard input"},
       {"east=-", "standard input: is empty"},
+      {"east=- <<END\nHTTP/1.1 200 OK\nEND",
+       R"(is neither XML nor JSON, since it begins with "HTTP/1.1 200 OK")"},
       {"east=none.xml", "none.xml: cannot be opened"},
       {"east=.", ".: cannot be read"}};
   for (const auto& [argument, cause] : cases) expect_refusal("fedq solve s.json --queues " + argument, cause);

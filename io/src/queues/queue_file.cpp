@@ -26,6 +26,7 @@ namespace {
 using queues::XmlElement;
 
 constexpr std::string_view kRootQueuePrefix = "yarn.scheduler.capacity.root.";
+constexpr std::size_t kQuotedStart = 24;
 
 bool is_queue_property(std::string_view name) { return json::trimmed(name).starts_with(kRootQueuePrefix); }
 
@@ -132,6 +133,11 @@ QueueFile queue_file_of(std::string_view bytes, std::string_view source_name,
   if (!first) throw InputError(printable(source_name) + ": is empty, but should hold a scheduler's queues");
   if (first == '{' || first == '[' || first == '/')
     return queue_file_of_json(json::Text::copy(bytes, source_name), source_name, spend);
+  if (first != '<') {
+    throw InputError(fmt::format("{}: is neither XML nor JSON, since it begins with {}",
+                                 printable(source_name),
+                                 in_quotes(bytes.substr(0, std::min(bytes.find('\n'), kQuotedStart)))));
+  }
   return queue_file_of_xml(queues::parse_xml(bytes, source_name, folder), source_name, spend);
 }
 

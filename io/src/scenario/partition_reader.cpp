@@ -53,6 +53,15 @@ void drop_applied_user_limit(CellEditor cell) {
   cell.settings(settings);
 }
 
+/// The `user-limit-factor` stays, so the limit follows the count of users.
+void scale_user_limits(CellEditor cell, double users_before) {
+  CellSettings settings = cell.settings();
+  for (std::optional<double>* const limit : {&settings.user_limit, &settings.applied_user_limit}) {
+    if (*limit) **limit = **limit / users_before * settings.users.value_or(1);
+  }
+  cell.settings(settings);
+}
+
 }  // namespace
 
 PartitionReader::PartitionReader(std::optional<Federation> base, Scope scope, ReadProgress progress)
@@ -191,7 +200,10 @@ void PartitionReader::read_queues(Value list, CellEditor parent) {
     // A guarantee that an overlay states no longer follows from the weight.
     if (is_overlay() && guaranteed && cell.settings().steady_share)
       state_setting(cell, &CellSettings::steady_share, std::nullopt);
+    const bool recounts_users = is_overlay() && members.mentions("users") && !members.mentions("userLimit");
+    const double users_before = recounts_users ? cell.settings().users.value_or(1) : 0;
     members.state_settings(cell);
+    if (users_before > 0) queue.blame([&] { scale_user_limits(cell, users_before); });
     if (children) read_queues(children, cell);
   }
 }
