@@ -74,6 +74,11 @@ class Rewriting : public testing::Test {
   }
   std::vector<ApplyTarget> targets() const { return {with_queue_file({.id = "east"}, path)}; }
   void restore() const { carry_out(plan_restoring(targets(), options), targets(), options); }
+  Federation as_what_if() const {
+    return with_queues(
+        parse_scenario(R"({"subClusters": [{"id": "east", "capacity": {"memory-mb": 1000, "vcores": 10}}]})"),
+        "east", read_queue_file(path));
+  }
   void save(const std::string& bytes) const { folder.write("queues.xml", bytes); }
   std::string text() const { return folder.read("queues.xml"); }
 
@@ -193,6 +198,7 @@ TEST_F(Rewriting, WhatIsAddedFollowsTheFile) {
   const std::string kept =
       replaced(replaced(replaced(before, "40", "45"), "60", "55"), "\n</configuration>\n", "");
   EXPECT_THAT(text(), testing::StartsWith(kept + property("root.fedq-run", "|").substr(0, 70)));
+  EXPECT_THAT(as_what_if().warnings(), testing::IsEmpty());
 }
 
 TEST_F(Rewriting, OtherEditsSurviveARestore) {
@@ -314,9 +320,7 @@ TEST_F(Rewriting, AnAllocationFileStillReadsAsItsBaseline) {
                    {{"root.b", "minResources"}, "600 mb, 6 vcores"},
                    {{"root.b", "maxResources"}, "700 mb, 7 vcores"}}),
             std::nullopt);
-  const Federation read = with_queues(
-      parse_scenario(R"({"subClusters": [{"id": "east", "capacity": {"memory-mb": 1000, "vcores": 10}}]})"),
-      "east", read_queue_file(path));
+  const Federation read = as_what_if();
   const Quotas& memory = read.quotas(read.resource("memory-mb"));
   const int b = index(read.queue("root.b"));
   // 1 of the 4 weights, and no max.

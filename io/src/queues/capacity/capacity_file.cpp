@@ -11,6 +11,7 @@
 #include "queues/capacity/capacity_rules.h"
 #include "queues/capacity/cells.h"
 #include "queues/capacity/ignored_values.h"
+#include "queues/capacity/java_text.h"
 #include "queues/capacity/other_settings.h"
 #include "queues/scheduler_file.h"
 #include "yarn/feed/placement.h"
@@ -112,6 +113,8 @@ class CapacityFile final : public SchedulerFile {
     baseline_tree_.emplace(baseline_.emplace(baseline_of(written, records)));
     CappedWarnings edits("edits of what fedq wrote");
     for (const yarn::SettingChange& edit : yarn::edits_since(written.properties, records)) {
+      // A rewritten value keeps the white space that stood around the old one.
+      if (java::trim(edit.after) == edit.before) continue;
       edits.add([&] {
         return fmt::format(
             "{}: {}; the promise stays as it was until fedq apply --adopt-edits takes the edit",
