@@ -118,7 +118,8 @@ KindWords words_for(FileKind kind) {
     case FileKind::kResult:
       return {"a result", "only fedq diff reads results"};
     case FileKind::kReply:
-      return {"a ResourceManager's reply", "fedq snapshot --from ID=FILE makes a scenario of it"};
+      return {"a ResourceManager's reply",
+              "fedq snapshot --from ID=FILE makes a scenario of it, if it is JSON"};
     case FileKind::kQueues:
       break;
   }

@@ -72,6 +72,22 @@ TEST_F(Queues, LoadAndMarksStayAndWhatWasAppliedGoes) {
                                Not(HasSubstr("root.old.idle")), Not(HasSubstr("one user"))));
 }
 
+TEST_F(Queues, ARemovedQueueDoesNotOutgrowItsUserLimit) {
+  folder.write("held.json", R"({"subClusters": [{"id": "east", "capacity": {"memory-mb": 1000}, "queues": [
+    {"name": "x", "guaranteed": "10%", "userLimit": 1, "used": {"memory-mb": 100}, "pending": {"memory-mb": 800}}]}]})");
+  EXPECT_EQ(solved("held.json --queues east=c.xml", R"(memory("ideal"))"), "a=0 b=0 x=100");
+  EXPECT_THAT(succeed("fedq solve held.json --queues east=c.xml").err,
+              HasSubstr("fairness is memory in place of each"));
+}
+
+TEST_F(Queues, AForgottenFileAndARemovedGlobalQueueDrawWarnings) {
+  folder.write("bare.json", R"({"global": {"queues": [{"name": "b", "max": "60%"}]}, "subClusters": [
+    {"id": "east", "capacity": {"memory-mb": 1000}}, {"id": "west", "capacity": {"memory-mb": 3000}}]})");
+  EXPECT_THAT(
+      succeed("fedq diff bare.json --base-queues east=c.xml --queues east=f.xml").err,
+      AllOf(HasSubstr("A: west has no queues"), HasSubstr("B: the global queue root.b no longer exists")));
+}
+
 TEST_F(Queues, LoadThatNoLeafCanHoldIsReported) {
   write_capacity("c.xml", "queues=a,old a.capacity=50 old.capacity=50 a.queues=b a.b.capacity=100");
   EXPECT_EQ(

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "fedq/model/inferred_fairness.h"
+#include "fedq/model/matrices.h"
 
 namespace fedq::queues {
 namespace {
@@ -23,6 +24,15 @@ std::optional<Fairness> present_calculator(const Federation& partition, SubClust
   const bool is_mixed = std::any_of(ids.begin(), ids.end(),
                                     [&](SubClusterId id) { return is_marked_memory_only(partition, id); });
   return is_mixed ? std::optional(Fairness::kDominant) : std::nullopt;
+}
+
+/// Without any, the mode changes no figure.
+bool has_load(const Federation& partition) {
+  const auto resources = partition.resources();
+  return std::any_of(resources.begin(), resources.end(), [&](ResourceId resource) {
+    const Load& load = partition.load(resource);
+    return (load.used.row(0) > 0).any() || (load.pending.row(0) > 0).any();
+  });
 }
 
 Fairness mode_for(const std::set<Fairness>& calculators) {
@@ -55,7 +65,7 @@ std::optional<Fairness> follow_calculators(const Federation& partition, Calculat
   }
   const Fairness mode = mode_for(kinds);
   if (is_chosen || mode == partition.fairness()) return std::nullopt;
-  if (partition.fairness() != Fairness::kEach) {
+  if (partition.fairness() != Fairness::kEach || has_load(partition)) {
     builder.warn(
         fmt::format("the files change how resources are weighed; fairness is {} in place of {}, "
                     "unless you choose",

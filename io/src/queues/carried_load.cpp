@@ -135,7 +135,8 @@ class LoadCarrier {
     return positions_[std::move(path)] = cells_.size() - 1;
   }
 
-  /// It keeps its max, so that the removal lifts no limit.
+  /// The removal must lift no limit. It keeps its max, and since a user limit is nothing without a guarantee,
+  /// a leaf that had one stays at what it uses.
   CellChange removed_cell(QueueId queue, const std::string& path) const {
     CellChange cell{.queue = path, .max = QuotaMap(), .closed = true};
     keep_state(queue, cell);
@@ -143,7 +144,9 @@ class LoadCarrier {
     // Beside siblings with weights, one that states none has 1.
     if (weighing_.contains(parent_path_of(path))) cell.weight = 0.0;
     for (const ResourceId resource : before_.resources()) {
-      const Quota max = Quota::from_word(before_.quotas(resource).max(index(queue), index(sub_cluster_)));
+      Quota max = Quota::from_word(before_.quotas(resource).max(index(queue), index(sub_cluster_)));
+      if (before_.settings(queue, sub_cluster_).user_limit && leaf_of(queue))
+        max = Quota::of(before_.used(queue, sub_cluster_, resource));
       if (max.is_stated()) cell.max->emplace(before_.name(resource), max);
     }
     return cell;

@@ -54,6 +54,8 @@ struct WhatIfFiles {
   /// The one that the caller will look at, if not the top level. It takes the overlays that name no
   /// partition, and the warnings that are given only once.
   std::optional<std::string> partition;
+  /// What the result will be compared with. A global queue that only this has is gone, and no slip.
+  std::optional<Federation> former;
 };
 
 /// Throws an `InputError`, also for a global queue that exists nowhere even with the files. Ids change.

@@ -51,8 +51,10 @@ void declare_diff(Arguments& arguments, DiffArguments& options) {
 }
 
 /// Where B is A again, it has A's files too, unless it names its own.
-WhatIfFiles files_of_second(const DiffArguments& options, const WhatIfFiles& of_first) {
+WhatIfFiles files_of_second(const DiffArguments& options, const WhatIfFiles& of_first,
+                            const DiffSide& first) {
   WhatIfFiles files = options.what_ifs.read_files();
+  files.former = first.federation;
   for (const SubClusterQueues& base : of_first.queues) {
     if (!options.after &&
         std::ranges::count(files.queues, base.sub_cluster, &SubClusterQueues::sub_cluster) == 0)
@@ -99,9 +101,9 @@ Review review_of(const DiffArguments& options) {
   DiffInput after = options.after ? read_draft_or_result(*options.after) : before;
   const WhatIfFiles base_files = first.read_files();
   Review review{.before = unsolved_side(std::move(before), options.before, first, base_files),
-                .after = unsolved_side(std::move(after), options.after.value_or(options.before),
-                                       options.what_ifs, files_of_second(options, base_files)),
                 .max_loss = options.max_loss};
+  review.after = unsolved_side(std::move(after), options.after.value_or(options.before), options.what_ifs,
+                               files_of_second(options, base_files, review.before));
 
   solve_side(review.before, options);
   solve_side(review.after, options);
