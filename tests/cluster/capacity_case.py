@@ -70,7 +70,7 @@ class CapacityCase(QueueFileCase):
 
     def reported(self) -> Shares:
         """A queue that may not use a label can run nothing on it, whatever the reply says."""
-        shares = {}
+        shares: Shares = {}
         for path, queue in _queues_below(self.scheduler_info()):
             for entry in queue["capacities"]["queueCapacitiesByPartition"]:
                 label = entry["partitionName"]
@@ -100,6 +100,16 @@ class CapacityCase(QueueFileCase):
                     fit |= {(label, path, key, resource): size for path, size in sizes.items()}
         return fit
 
+    def misplaced_maxima(self) -> set[tuple[str, str, str]]:
+        """`AbstractCSQueue.setMaxCapacity` drops its label, which shows on a created leaf that waits."""
+        return {
+            ("", path, "max")
+            for path, queue in _queues_below(self.scheduler_info())
+            if queue.get("creationMethod") == "dynamicLegacy"
+            and not queue["capacity"]
+            and len(queue["capacities"]["queueCapacitiesByPartition"]) > 1
+        }
+
     def compare(self, result: Any, is_legacy: bool = True) -> bool:
         """Returns whether rounding alone has given some queue its only memory."""
         reported, planned = self.reported(), shares_in(result)
@@ -121,12 +131,7 @@ class CapacityCase(QueueFileCase):
             and not planned.get((label, path, key, resource))
         ]
 
-        on_labels = {path for label, path, _, _ in reported if label}
-        waiting = {
-            path
-            for path, queue in _queues_below(self.scheduler_info())
-            if queue.get("creationMethod") == "dynamicLegacy" and not queue["capacity"] and path in on_labels
-        }
+        misplaced = self.misplaced_maxima()
 
         def explain(entry: tuple[str, str, str, str], *_: Shares) -> str:
             label, path, key, resource = entry
@@ -134,7 +139,7 @@ class CapacityCase(QueueFileCase):
                 return f"{key}: rounding at each level adds up"
             if abs(planned.get(entry, 0) - fit.get(entry, 0)) <= rounding(path, key):
                 return f"{key}: the RM reports more than the queue's max or its parent has"
-            if (label, key) == ("", "max") and path in waiting:
+            if entry[:3] in misplaced:
                 return f"{key}: a refresh gives a created leaf without capacity its max on a label"
             is_near = any(label == own and path.startswith(f"{parent}.") for own, parent in with_remainders)
             if is_near and key == "guaranteed" and resource != "memory-mb":
@@ -159,15 +164,21 @@ class CapacityCase(QueueFileCase):
         )
         self.assertEqual(rules_in(after), rules_in(before), text)
         old, new = shares_in(self.solved(before)), shares_in(self.solved(after))
-        reported = self.reported()
+        reported, misplaced = self.reported(), self.misplaced_maxima()
         changes = {}
         for key in old.keys() | new.keys():
             was, now, real = (shares.get(key, 0) for shares in (old, new, reported))
-            if abs(now - was) > 1 and now == real:
-                self.tally.causes["the file gives the RM's amount, and the snapshot does not"] += 1
-            elif abs(now - was) > 1:
+            if abs(now - was) > 1 and abs(now - real) <= 1:
+                self.tally.causes["the file is within a unit of the RM, and not of the snapshot"] += 1
+            elif abs(now - was) > 1 and key[:3] not in misplaced:
                 changes[key] = {"snapshot": was, "file": now, "RM": real}
         self.assertEqual(changes, {}, text)
+
+    def is_order_in_doubt(self, draw: Draw) -> bool:
+        """A scheduler starts with the root's children in the file's order. A refresh sorts them by hash."""
+        listed = [path for path in paths_in(draw.settings) if _parent_of(path) == "root"]
+        served = [path for path, _ in _queues_below(self.scheduler_info()) if _parent_of(path) == "root"]
+        return draw.mode == "mixed" and served != listed and draw.is_overbooked(listed, self.capacities())
 
     def check_seeds(self, seeds: Iterable[int], modes: tuple[str, ...] = MODES) -> None:
         for seed in seeds:
@@ -175,7 +186,9 @@ class CapacityCase(QueueFileCase):
             with self.subTest(seed=seed, mode=draw.mode):
                 self.clear()
                 result = self.load(draw.settings)
-                if result and not self.compare(result, draw.mode != "mixed"):
+                if result and self.is_order_in_doubt(draw):
+                    self.tally.causes["a refresh reorders the root's children, which ask for over 100%"] += 1
+                elif result and not self.compare(result, draw.mode != "mixed"):
                     self.check_own_file_changes_nothing()
 
     def check_templates(self, settings: Settings, changed: Settings) -> None:

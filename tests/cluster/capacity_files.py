@@ -1,6 +1,7 @@
 """Seeded configurations of the Capacity Scheduler, in every mode. Some break one of its rules."""
 
 import random
+import re
 from collections.abc import Callable, Mapping
 from xml.sax.saxutils import escape
 
@@ -80,6 +81,20 @@ class Draw:
         self._add_family("root", sizes, sizes)
         if self._chance(0.25):
             self._break_a_rule()
+
+    def is_overbooked(self, family: list[str], capacities: Mapping[str, Amounts]) -> bool:
+        """Whether the siblings' percentages of some resource add up to more than 100."""
+
+        def percent(path: str, label: str, resource: str) -> float:
+            text = self.settings.get(_key(path, label, "capacity"), "")
+            found = re.search(rf"^([0-9.]+)$|{resource.removesuffix('-mb')}=([0-9.]+)%", text)
+            return float(found[1] or found[2]) if found else 0
+
+        return any(
+            sum(percent(path, label, resource) for path in family) > 100.001
+            for label, size in capacities.items()
+            for resource in size
+        )
 
     def _chance(self, probability: float) -> bool:
         return self.random.random() < probability
