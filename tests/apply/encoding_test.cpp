@@ -126,9 +126,10 @@ TEST(Encoding, MissingNodesLeaveNoMarkInAbsoluteAmounts) {
 }
 
 TEST(Encoding, AScaledAmountDoesNotPassItsMax) {
-  SubClusterState state =
-      state_with(two_queues("[memory=50000,vcores=50]", "[memory=50000,vcores=50]"), {50'000, 50, 0});
-  state.scheduler.queues[1].configured.max = {60'000, 60, 0};
+  const SubClusterState state =
+      state_with(two_queues("[memory=50000,vcores=50]", "[memory=50000,vcores=50]",
+                            {{"root.a maximum-capacity", "[memory=60000,vcores=60]"}}),
+                 {50'000, 50, 0});
   const auto hold = [&](Amount memory) {
     const std::vector<Amounts> wanted = {state.in_force[0], {memory, 25, 0}, {50'000 - memory, 25, 0}};
     return why_hold(state, 1, wanted[1], encode(state, wanted));
@@ -158,9 +159,12 @@ TEST(Encoding, WhatItCannotExpressIsFrozen) {
 
 TEST(Encoding, NoGuaranteeOnALabelRisesPastTheSchedulersOwnMax) {
   const std::string key = " accessible-node-labels.fast.capacity";
-  SubClusterState state = state_with(two_queues("50", "50", {{"root.a" + key, "20"}, {"root.b" + key, "80"}}),
-                                     kWholeSubCluster, "fast");
-  state.scheduler.queues[1].max = percent(30);
+  const SubClusterState state =
+      state_with(two_queues("50", "50",
+                            {{"root.a" + key, "20"},
+                             {"root.b" + key, "80"},
+                             {"root.a accessible-node-labels.fast.maximum-capacity", "30"}}),
+                 kWholeSubCluster, "fast");
   const auto why_not = [&](Amount first) {
     const std::vector<Amounts> wanted = {kWholeSubCluster, percent(first), percent(100 - first)};
     return why_hold(state, 1, wanted[1], encode(state, wanted));

@@ -82,8 +82,8 @@ std::optional<std::string> above_maximum(const Partition& before, const Partitio
   for (std::size_t queue = 1; queue < max.size(); ++queue) {
     const SchedulerQueue& stated = after.scheduler.queues[queue];
     const CapacityValue& own = after.promised_max[queue];
-    max[queue] = max[stated.parent] *
-                 (own.mode == QueueMode::kPercentage ? own.share : stated.configured.max_percent) / 100;
+    const bool is_lowered = own.mode == QueueMode::kPercentage && own != after.max_values[queue];
+    max[queue] = max[stated.parent] * (is_lowered ? own.share : stated.configured.max_percent) / 100;
     if (!stated.dynamic && promised[queue] > max[queue] &&
         std::max(earlier[queue], in_force[queue]) <= max[queue]) {
       return in_partition(
