@@ -143,6 +143,10 @@ TEST(CapacityFile, GivesTheSchedulersShares) {
        "a=400/400 b=600/1000", "a=70/100 b=30/100"},
       {"without a capacity there is no max", kMixed + two + "root.a.capacity=60", "a=600/1000 b=0/0",
        "a=60/100 b=0/0"},
+      {"Hadoop overlooks a percentage that comes before amounts",
+       "root.queues=p;root.p.capacity=[memory=400,vcores=40];root.p.queues=a,b;root.p.a.capacity=50;"
+       "root.p.b.capacity=[memory=200,vcores=20]",
+       "p=400/1000 p.a=200/1000 p.b=200/1000", "p=40/100 p.a=20/100 p.b=20/100"},
       {"a reservable queue has a child", kHalves + "root.a.reservable=true",
        "a=500/1000 a.a-default=500/1000 b=500/1000", "a=50/100 a.a-default=50/100 b=50/100"}};
   for (const Row& row : rows) {
@@ -190,8 +194,12 @@ TEST(CapacityFile, StatesTheRulesOfEachCell) {
   EXPECT_EQ(cell(read, "root.a"), (CellSettings{.priority = 16, .user_limit = 2 * 3, .users = 3}));
   EXPECT_EQ(cell(read, "root.b"), CellSettings{.preemptable = false});
   EXPECT_EQ(cell(read, "root.c.e"), (CellSettings{.closed = true, .user_limit = 2}));
-  // Without a capacity its limit on applications is 0.
-  EXPECT_EQ(cell(read, "root.d"), (CellSettings{.closed = true, .preemptable = false}));
+  // Without a capacity its limit on applications is 0. The file no longer disables its preemption.
+  EXPECT_EQ(cell(read, "root.d"), CellSettings{.closed = true});
+  EXPECT_TRUE(cell(planned(kHalves + "root.a.queues=c;root.a.c.capacity=100",
+                           R"({"name": "a", "preemptable": false}, {"name": "b"})"),
+                   "root.a")
+                  .preemptable);
   EXPECT_FALSE(cell(planned(kHalves, R"({"name": "a", "preemptable": false})"), "root.b").preemptable);
   EXPECT_EQ(planned(kDominant + kHalves).fairness(), Fairness::kDominant);
   EXPECT_THAT(file_of(kHalves +
@@ -243,6 +251,18 @@ TEST(CapacityFile, ARewrittenFileReadsAsItsBaseline) {
               ElementsAre(HasSubstr("someone has changed")));
 }
 
+TEST(CapacityFile, AMaxThatWasKeptBelowALoweredOneIsInForce) {
+  const QueueFile file =
+      file_of(kHalves +
+              "root.a.maximum-capacity=50;root.a.queues=c;root.a.c.capacity=100;root.a.c.maximum-capacity=60;"
+              R"(root.a.fedq-baseline={"maximum-capacity":{"was":"","set":"50"}};)"
+              R"(root.a.c.fedq-baseline={"maximum-capacity":{"was":"30","set":"60"}})");
+  const std::vector<CellChange> cells = file->configure(site(), SubClusterId{0}).change.cells;
+  const auto child = std::ranges::find(cells, "root.a.c", &CellChange::queue);
+  ASSERT_NE(child, cells.end());
+  EXPECT_EQ(child->applied_max, (AmountMap{{"memory-mb", 300}, {"vcores", 30}}));
+}
+
 TEST(CapacityFile, WhatHadoopRefusesIsRefusedAtItsProperty) {
   EXPECT_EQ(
       refusal([] { planned(kHalves + "root.b.capacity=40"); }),
@@ -260,6 +280,9 @@ TEST(CapacityFile, WhatHadoopRefusesIsRefusedAtItsProperty) {
       {kHalves + "root.a.capacity=10001w", "from 0w to 10000w"},
       {kHalves + "root.a.capacity=1w", "all percentages, all weights or all amounts"},
       {kHalves + "root.a.capacity=${share}", "does not define the variable \"share\""},
+      {kHalves + "root.a.capacity=${env.X:-50}", "write the value itself"},
+      // 3.4 refuses the mixture, and 3.3 the capacity above the max.
+      {kHalves + "root.a.capacity=[memory=1];root.b.maximum-capacity=30", "all weights or all amounts"},
       {kHalves + "root.a.queues=c", "children of root.a add up to 0"},
       {kHalves + "root.queues=a,b,c;root.c.queues=d;root.c.d.capacity=100",
        "their parent has a capacity of 0"},
@@ -300,6 +323,7 @@ TEST(CapacityFile, WhatHadoopIgnoresDrawsAWarning) {
                             "administer_queue=${admins};root.a.priority=0;"
                             "root.a.maximum-applications=${env.APPS};root.a.maximum-allocation=memory=1"),
       IsEmpty());
+  EXPECT_THAT(warnings_of(kHalves + "root.b.capacity=[memory=1]"), IsEmpty());
   const std::vector<std::pair<std::string, std::string>> rows{
       {"root.c.capacity=10", "root.queues does not list \"c\""},
       {"a.capacity=10", "a queue's path begins with root"},

@@ -14,6 +14,7 @@ namespace {
 
 using ::testing::Contains;
 using ::testing::HasSubstr;
+using ::testing::IsEmpty;
 using Rows = std::vector<std::pair<std::string, std::string>>;
 
 const std::string kDrf = "<defaultQueueSchedulingPolicy>drf</defaultQueueSchedulingPolicy>";
@@ -121,6 +122,39 @@ TEST(AllocationFile, APercentageIsOfTheClusterAndGrowsWithIt) {
       "a 250/25/5");
 }
 
+TEST(AllocationFile, APercentageDoesNotFollowAnOverlayOfItsParentsMax) {
+  const auto at_most = [](std::string_view max) { return tag("maxResources", max); };
+  const Federation base = allocated(pool("p", at_most("40%") + pool("a", at_most("20%")) +
+                                                  pool("b", at_most("50%") + pool("c", at_most("30%")))));
+  ASSERT_EQ(by_queue(base, true), "p 400/40/3, p.a 200/20/1, p.b 400/40/3, p.b.c 300/30/2");
+  const auto with_p = [&](std::string_view keys) {
+    return overlaid(base, fmt::format(R"("queues": [{{"name": "p", {}}}])", keys));
+  };
+  for (const auto& [keys, maxima] :
+       Rows{{R"("max": "80%")", "p 800/80/6, p.a 200/20/1, p.b 500/50/4, p.b.c 300/30/2"},
+            {R"("max": null)", "p 1000/100/8, p.a 200/20/1, p.b 500/50/4, p.b.c 300/30/2"},
+            {R"("max": {"memory": 250})", "p 250/40/3, p.a 200/20/1, p.b 250/40/3, p.b.c 250/30/2"},
+            // The overlay's own percentage is of the parent's.
+            {R"("max": "80%", "children": [{"name": "a", "max": {"memory": "50%"}}])",
+             "p 800/80/6, p.a 400/20/1, p.b 500/50/4, p.b.c 300/30/2"}}) {
+    EXPECT_EQ(by_queue(with_p(keys), true), maxima) << keys;
+  }
+  // Guarantees follow memory: b has 500 ÷ 800 of 6 GPUs.
+  EXPECT_THAT(by_queue(with_p(R"("max": "80%")")), HasSubstr("p.a 200/20/1, p.b 500/50/3.75"));
+}
+
+TEST(AllocationFile, ADefaultQueueThatNothingTellsOfDrawsAWarning) {
+  EXPECT_THAT(allocated(pool("a")).warnings(), Contains(HasSubstr("does not name root.default")));
+  EXPECT_THAT(allocated(pool("default")).warnings(), IsEmpty());
+  EXPECT_THAT(allocated(pool("a"), R"({"name": "a"})").warnings(), IsEmpty());
+}
+
+TEST(AllocationFile, IncludesAndPrefixedElementsAreIgnored) {
+  const Federation read = allocated("<xi:include href='none.xml'/><x:queue name='b'/>" + pool("a"));
+  EXPECT_EQ(by_queue(read), "a 1000/100/8");
+  EXPECT_THAT(read.warnings(), Contains(HasSubstr("follows no include")));
+}
+
 TEST(AllocationFile, QueuesThatItDoesNotNameStayIfTheSchedulerWouldHaveThem) {
   const std::string present =
       R"({"name": "default"}, {"name": "idle"}, {"name": "old", "used": {"memory": 1}},
@@ -199,6 +233,12 @@ TEST(SteadyShares, FollowWhatAnOverlayChanges) {
              "a 400/25/2, b 600/75/6, b.c 50/25/2, b.d 500/25/2, b.e 50/25/2"}}) {
     EXPECT_EQ(by_queue(overlaid(base, overlay)), shares) << overlay;
   }
+}
+
+TEST(SteadyShares, AreWorkedOutWhereAScenarioStatesNone) {
+  EXPECT_EQ(by_queue(site_with(R"({"name": "a", "steadyShare": "all", "min": {"memory": 800}},
+      {"name": "b", "steadyShare": "all", "weight": 2}, {"name": "c", "steadyShare": "all", "guaranteed": "10%"})")),
+            "a 800/30/2.4, b 100/60/4.8, c 100/10/0.8");
 }
 
 TEST(SteadyShares, AGuaranteeThatWasTypedStaysAndOneThatWasRoundedDoesNot) {

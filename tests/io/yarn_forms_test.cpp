@@ -215,6 +215,14 @@ TEST(YarnForms, OfARebalancedFileAreThoseThatTheTreePromises) {
   EXPECT_THAT(bare_text(snapshot(rm, {.states_amounts = true})),
               HasSubstr("{name:a,guaranteed:{memory-mb:40000,vcores:40},max:{memory-mb:80000,vcores:80},"));
 
+  // 60% of the lowered parent is the 30% that the child was promised.
+  const std::string kept = queue("c", "'capacity':100,'maxCapacity':60", {10'000, 10}, {30'000, 30},
+                                 promising(R"({\'maximum-capacity\':\'30\'})"));
+  EXPECT_THAT(bare_text(snapshot(
+                  rm_with({queue("p", "'capacity':10,'maxCapacity':50", {10'000, 10}, {50'000, 50},
+                                 promising(R"({\'maximum-capacity\':\'\'})") + "," + children({kept}))}))),
+              HasSubstr("max:30%,appliedMax:{memory-mb:30000,vcores:30}"));
+
   // The scheduler holds 15% and 20%, also of new nodes and of a new resource.
   const auto after = [&](const Federation& base, const std::string& more) {
     return bare_text(parse_overlay(

@@ -102,8 +102,9 @@ TEST_F(Queues, FilesComeBetweenTheOverlaysCapacitiesAndTheirRest) {
   folder.write("later.json", R"({"subClusters": [{"id": "new", "capacity": {"memory-mb": 8000}}]})");
   // a has 50% of the east, 20% of the west and a quarter of the new one.
   EXPECT_EQ(solved("s.json --queues west=c.xml --queues new=f.xml --overlay - --overlay later.json < o.json",
-                   R"(memory("guaranteed"), len(j["warnings"]), "1000" in j["warnings"][0])"),
-            "a=3300 b=2800 né=6000 old.idle=0 old.x=0 old=500 1 True");
+                   R"(memory("guaranteed"), len(j["warnings"]), "1000" in j["warnings"][0], )"
+                   R"("does not name root.default" in j["warnings"][-1])"),
+            "a=3300 b=2800 né=6000 old.idle=0 old.x=0 old=500 2 True True");
 }
 
 TEST_F(Queues, TheGlobalSectionMayNameWhatOnlyAFileHas) {

@@ -67,8 +67,10 @@ class LoadCarrier {
   void keep_state(QueueId queue, CellChange& cell) const {
     const CellSettings& old = before_.settings(queue, sub_cluster_);
     cell.frozen = old.frozen;
+    // A parent that stayed unpreemptable would overrule what the file says of its leaves.
+    if (parents_.contains(cell.queue)) return;
     if (!cell.preemptable) cell.preemptable = old.preemptable;
-    if (!cell.users && !parents_.contains(cell.queue)) cell.users = old.users;
+    if (!cell.users) cell.users = old.users;
   }
 
   AmountMap amounts_of(QueueId leaf, AmountMatrix Load::*kind) const {

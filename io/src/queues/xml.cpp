@@ -96,10 +96,6 @@ struct OpenElement {
   bool is_unused = false;
 };
 
-bool is_include(const XmlElement& element) {
-  return element.name == "include" && element.attributes.contains("href");
-}
-
 class XmlTreeBuilder {
  public:
   explicit XmlTreeBuilder(const std::optional<std::filesystem::path>& folder) : folder_name_(folder) {}
@@ -245,6 +241,13 @@ class XmlTreeBuilder {
       input.encoding = encoding;
   }
 
+  /// The Fair Scheduler's parser knows neither namespaces nor includes.
+  bool is_in_allocations() const { return open_.size() > 1 && open_[1].element.name == "allocations"; }
+
+  bool is_include(const XmlElement& element) const {
+    return element.name == "include" && element.attributes.contains("href") && !is_in_allocations();
+  }
+
   void note_doctype() { document_.has_doctype = document_.has_doctype || inputs_.size() == 1; }
 
   void open(const char* tag, const char** attributes) {
@@ -285,7 +288,7 @@ class XmlTreeBuilder {
     if (colon == std::string_view::npos) return;
     element.prefix = tag.substr(0, colon);
     const auto declares = [&](const OpenElement& above) { return above.prefixes.contains(element.prefix); };
-    if (std::ranges::none_of(open_, declares)) {
+    if (!is_in_allocations() && std::ranges::none_of(open_, declares)) {
       refuse(fmt::format("<{}> needs an attribute xmlns:{} on it or above it", printable(tag),
                          printable(element.prefix)));
     }

@@ -32,6 +32,7 @@ struct XmlElement {
   /// first child. The Fair Scheduler reads no more than this.
   std::string first_text;
   /// An `xi:include` is replaced by the root of the file that it names, or else by what is in its fallback.
+  /// In an allocation file it is an element like any other.
   std::vector<XmlElement> children;
   /// Whether it stands for an `xi:include`.
   bool is_included = false;

@@ -8,6 +8,7 @@
 #include "fedq/json/shared_rules.h"
 #include "fedq/model/inferred_fairness.h"
 #include "fedq/model/messages.h"
+#include "fedq/model/steady_shares.h"
 
 #include "scenario/applied_shares.h"
 #include "scenario/global_section.h"
@@ -81,12 +82,20 @@ Federation PartitionReader::finish(Value scenario, const std::string& place) && 
   }
   const bool is_inferred = flag(scenario.find("fairnessInferred"));
   try {
-    Federation built = std::move(builder_).build();
+    Federation built = with_derived_quotas(std::move(builder_).build());
     return is_inferred && scope_ != Scope::kCapacities ? with_inferred_fairness(built, built.fairness())
                                                        : built;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", place, error.what()));
   }
+}
+
+Federation PartitionReader::with_derived_quotas(Federation built) const {
+  if (base_) return with_fair_maxima_kept(std::move(built), *base_, stated_maxima_);
+  std::vector<SubClusterId> unstated;
+  unstated.reserve(with_unstated_shares_.size());
+  for (const std::string& id : with_unstated_shares_) unstated.push_back(built.sub_cluster(id));
+  return with_missing_steady_shares(built, unstated);
 }
 
 void PartitionReader::read_own_keys(Value scenario) {
@@ -151,6 +160,7 @@ SubClusterEditor PartitionReader::start_sub_cluster(Value entry, Value id, Value
     return capacity && !builder_.find_sub_cluster(text) ? builder_.add_sub_cluster(text)
                                                         : builder_.sub_cluster(text);
   });
+  sub_cluster_id_ = id.text();
   if (scope_ == Scope::kAllButCapacities) return editor;
   const auto known = is_overlay() ? base_->find_sub_cluster(id.text()) : std::nullopt;
   maps_.read_amounts(capacity, [&](ResourceKey resource, Amount amount) {
@@ -190,6 +200,7 @@ void PartitionReader::read_queues(Value list, CellEditor parent) {
     const CellEditor cell = start_queue(parent, queue.require(name, "name"), siblings);
     tell_progress();
     maps_.read_quotas(guaranteed, max, cell);
+    note_max(max, cell);
     read_load(used, pending, cell);
     if (!containers.is_absent()) read_containers(containers, cell);
     read_amounts(min, cell, &CellEditor::clear_min, &CellEditor::min);
@@ -204,6 +215,8 @@ void PartitionReader::read_queues(Value list, CellEditor parent) {
     const double users_before = recounts_users ? cell.settings().users.value_or(1) : 0;
     members.state_settings(cell);
     if (users_before > 0) queue.blame([&] { scale_user_limits(cell, users_before); });
+    if (!is_overlay() && !guaranteed && cell.settings().steady_share)
+      with_unstated_shares_.insert(sub_cluster_id_);
     if (children) read_queues(children, cell);
   }
 }
@@ -219,7 +232,20 @@ void PartitionReader::read_hadoop_queue(Value queue, CellEditor cell) {
     const CellEditor below = start_queue(cell, child.require(name, "queueName"), siblings);
     tell_progress();
     maps_.read_quotas(guaranteed, max, below);
+    note_max(max, below);
     read_hadoop_queue(child, below);
+  }
+}
+
+void PartitionReader::note_max(Value max, CellEditor cell) {
+  if (!is_overlay() || max.is_absent()) return;
+  StatedMaxima& stated = stated_maxima_[sub_cluster_id_];
+  if (!max.is_object() || dialect_ == Dialect::kHadoop) {
+    stated.emplace(cell.path(), "");
+    return;
+  }
+  for (const Value member : max.members()) {
+    if (!json::is_remark(member.key())) stated.emplace(cell.path(), member.key());
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -10,6 +11,7 @@
 #include "fedq/json/document.h"
 #include "fedq/model/federation_builder.h"
 
+#include "scenario/fair_maxima.h"
 #include "scenario/reading.h"
 #include "scenario/resource_maps.h"
 
@@ -41,6 +43,9 @@ class PartitionReader {
   void read_queues(Value list, CellEditor parent);
   /// Reads the load and children of `queue`, and all of those children.
   void read_hadoop_queue(Value queue, CellEditor cell);
+  void note_max(Value max, CellEditor cell);
+  /// Works out what the Fair Scheduler derives from the keys that were read.
+  Federation with_derived_quotas(Federation built) const;
   void read_load(Value used, Value pending, CellEditor cell);
   void read_amounts(Value map, CellEditor cell, CellEditor (CellEditor::*clear)() const,
                     CellEditor (CellEditor::*state)(ResourceKey, Amount) const);
@@ -52,9 +57,13 @@ class PartitionReader {
   ResourceMaps maps_{builder_};
 
   Dialect dialect_ = Dialect::kOwn;  ///< Of the sub-cluster that is being read.
+  std::string sub_cluster_id_;       ///< Likewise.
   bool has_own_dialect_ = false;
   Seen sub_cluster_ids_;
   CappedWarnings new_queues_{"new queues"};
+  OverlaysMaxima stated_maxima_;
+  /// The sub-clusters in which a scenario's cell has `steadyShare` and no `guaranteed`.
+  std::set<std::string> with_unstated_shares_;
 };
 
 }  // namespace fedq::scenario

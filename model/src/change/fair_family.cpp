@@ -74,7 +74,8 @@ class SteadyDivision {
     const ShareStatement& stated = child.stated[resource];
     WeightedClaim claim{.weight = child.weight, .min = static_cast<long double>(stated.min)};
     // The scheduler does not cut a max to the parent's.
-    if (stated.max.is_stated()) {
+    const bool is_below_parents = stated.max.is_percentage() && part_of(stated.max.percentage(), 1) < 1;
+    if (stated.max.is_amount() || is_below_parents) {
       const Amount max = stated.max.is_amount() ? stated.max.amount() : resolve_max(stated.max, parent_.max);
       claim.max = static_cast<long double>(std::max(max, stated.min));
     }

@@ -57,6 +57,11 @@ void fix_edited_guarantees(FairFamily& now, const FairFamily& earlier) {
   }
 }
 
+bool states_no_guarantee(const FairChild& child) {
+  return std::ranges::none_of(child.stated,
+                              [](const ShareStatement& stated) { return stated.guaranteed.is_stated(); });
+}
+
 /// `inherited` is the parent's own, which stands in for its policy while it has had no children.
 void adopt_new_queues(FairFamily& now, const FairFamily& earlier, std::optional<SchedulesBy> inherited) {
   std::optional<SchedulesBy> policy = earlier.children.empty() ? inherited : std::nullopt;
@@ -65,10 +70,8 @@ void adopt_new_queues(FairFamily& now, const FairFamily& earlier, std::optional<
       if (child.steady_share) policy = child.steady_share;
     }
   }
-  const auto has_guarantee = [](const ShareStatement& stated) { return stated.guaranteed.is_stated(); };
   for (FairChild& child : now.children) {
-    if (!child.steady_share && earlier.find(child.name) == nullptr &&
-        std::ranges::none_of(child.stated, has_guarantee))
+    if (!child.steady_share && earlier.find(child.name) == nullptr && states_no_guarantee(child))
       child.steady_share = policy;
   }
 }
@@ -81,6 +84,8 @@ class SteadyShareUpdate {
       : federation_(federation), sub_cluster_(sub_cluster), builder_(builder) {}
 
   void restate_all() { restate_below(kRoot, model::roots_shares(federation_, sub_cluster_)); }
+
+  void state_missing() { state_missing_below(kRoot, model::roots_shares(federation_, sub_cluster_)); }
 
   /// `before` is null for a new partition.
   void restate_changes(const Federation* before) {
@@ -101,6 +106,21 @@ class SteadyShareUpdate {
     std::vector<std::vector<ParentsShare>> shares = family.shares();
     for (std::size_t child = 0; child < shares.size(); ++child)
       restate_below(family.children[child].queue, std::move(shares[child]));
+  }
+
+  void state_missing_below(QueueId parent, std::vector<ParentsShare> own) {
+    FairFamily family = model::read_family(federation_, sub_cluster_, parent, std::move(own));
+    const auto is_missing = [](const FairChild& child) {
+      return child.steady_share && states_no_guarantee(child);
+    };
+    if (std::ranges::any_of(family.children, is_missing)) {
+      const FairFamily as_stated = family;
+      fix_edited_guarantees(family, {});
+      restate(family, as_stated);
+    }
+    std::vector<std::vector<ParentsShare>> shares = family.shares();
+    for (std::size_t child = 0; child < shares.size(); ++child)
+      state_missing_below(family.children[child].queue, std::move(shares[child]));
   }
 
   void update_below(QueueId parent, std::vector<ParentsShare> own, const FairFamily& earlier,
@@ -184,6 +204,14 @@ Federation with_steady_shares(const Federation& federation, std::span<const SubC
   std::optional<FederationBuilder> builder;
   for (const SubClusterId sub_cluster : sub_clusters)
     SteadyShareUpdate(federation, sub_cluster, builder).restate_all();
+  return builder ? std::move(*builder).build() : federation;
+}
+
+Federation with_missing_steady_shares(const Federation& federation,
+                                      std::span<const SubClusterId> sub_clusters) {
+  std::optional<FederationBuilder> builder;
+  for (const SubClusterId sub_cluster : sub_clusters)
+    SteadyShareUpdate(federation, sub_cluster, builder).state_missing();
   return builder ? std::move(*builder).build() : federation;
 }
 

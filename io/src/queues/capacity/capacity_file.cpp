@@ -11,8 +11,8 @@
 #include "queues/capacity/capacity_rules.h"
 #include "queues/capacity/cells.h"
 #include "queues/capacity/ignored_values.h"
-#include "queues/capacity/java_text.h"
 #include "queues/capacity/other_settings.h"
+#include "queues/java_text.h"
 #include "queues/scheduler_file.h"
 #include "yarn/feed/placement.h"
 

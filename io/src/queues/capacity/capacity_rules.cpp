@@ -28,7 +28,8 @@ std::string on_label(std::string_view label) {
   return label.empty() ? "" : fmt::format(" on the label {}", in_quotes(label));
 }
 
-/// The first capacity of each mode among some queues, on their parent's labels.
+/// The first capacity of each mode among some queues, on their parent's labels. Hadoop forgets the
+/// percentages that come before amounts.
 struct Modes {
   const StatedCapacity* percentage = nullptr;
   const StatedCapacity* weight = nullptr;
@@ -49,7 +50,9 @@ Modes modes_of(const ConfiguredTree& tree, std::span<const std::size_t> family, 
       if (parent.on(label) == nullptr) continue;
       if (modes.percentage == nullptr && stated.percent > 0) modes.percentage = &stated;
       if (modes.weight == nullptr && stated.weight) modes.weight = &stated;
-      if (modes.amounts == nullptr && states_amounts(stated, series)) modes.amounts = &stated;
+      if (!states_amounts(stated, series)) continue;
+      if (modes.amounts == nullptr) modes.amounts = &stated;
+      modes.percentage = nullptr;
     }
   }
   return modes;
@@ -188,8 +191,24 @@ bool family_loads_in_3_3(const ConfiguredTree& tree, const Queue& parent, const 
   });
 }
 
+/// `CSQueueUtils.capacitiesSanityCheck`. `capacity` and `max` are the parent's fractions of the cluster.
+bool is_within_maxima(const ConfiguredTree& tree, const Queue& queue, std::string_view label, float capacity,
+                      float max) {
+  const Capacities* const own = queue.on(label);
+  if (own == nullptr) return true;
+  capacity *= static_cast<float>(own->capacity.percent) / 100;
+  max *= static_cast<float>(own->max.percent) / 100;
+  return capacity <= max && std::ranges::all_of(queue.children, [&](std::size_t child) {
+           return is_within_maxima(tree, tree.queues[child], label, capacity, max);
+         });
+}
+
 bool loads_in_3_3(const ConfiguredTree& tree, const Labels& of_root) {
-  return tree.is_legacy && std::ranges::all_of(tree.queues, [&](const Queue& queue) {
+  const auto fits = [&](std::string_view label) {
+    return is_within_maxima(tree, tree.queues[0], label, 1, 1);
+  };
+  return tree.is_legacy && fits("") && std::ranges::all_of(of_root, fits) &&
+         std::ranges::all_of(tree.queues, [&](const Queue& queue) {
            return is_spelt_for_3_3(queue) &&
                   (queue.children.empty() || family_loads_in_3_3(tree, queue, of_root));
          });

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "queues/capacity/java_text.h"
 #include "queues/capacity/queue_settings.h"
+#include "queues/java_text.h"
 
 namespace fedq::queues::capacity_scheduler {
 namespace {
@@ -134,11 +134,7 @@ CellChange to_cell(const Queue& queue, const Share& share, const PresentQueues& 
   if (queue.is_parent || !queue.children.empty()) return cell;
 
   // Only the scenario tells whether the ResourceManager preempts at all.
-  if (queue.disables_preemption == true || !present.preempts()) {
-    cell.preemptable = false;
-  } else if (queue.disables_preemption == false) {
-    cell.preemptable = true;
-  }
+  cell.preemptable = present.preempts() && queue.disables_preemption != true;
   if (queue.user_limit_factor && is_guaranteed(share))
     cell.user_limit.emplace(user_limit_of(*queue.user_limit_factor, present.settings(queue.path).users));
   cell.users.emplace(present.settings(queue.path).users);
@@ -186,6 +182,10 @@ void state_applied(const DividedTree& promised, const DividedTree& in_force, Sub
     };
     cell.applied = if_different(&Share::guaranteed);
     cell.applied_max = if_different(&Share::max);
+    // One that was rewritten to keep its promised amount must not follow its parent's down.
+    const std::size_t parent = promised.tree.queues[position].parent;
+    if (promised.shares[parent].max != in_force.shares[in_force.tree.queues[found->second].parent].max)
+      cell.applied_max = to_amounts(in_force.shares[found->second].max, capacity);
     const std::optional<double> factor = in_force.tree.queues[found->second].user_limit_factor;
     if (cell.user_limit && factor && factor != promised.tree.queues[position].user_limit_factor)
       cell.applied_user_limit.emplace(user_limit_of(*factor, *cell.users));

@@ -7,8 +7,8 @@
 #include "fedq/io/yarn/records.h"
 #include "fedq/model/limits.h"
 
-#include "queues/capacity/java_text.h"
 #include "queues/capacity/queue_settings.h"
+#include "queues/java_text.h"
 
 namespace fedq::queues::capacity_scheduler {
 namespace {

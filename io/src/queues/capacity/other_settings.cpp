@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "queues/capacity/java_text.h"
+#include "queues/java_text.h"
 
 namespace fedq::queues::capacity_scheduler {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "queues/capacity/java_text.h"
+#include "queues/java_text.h"
 
 namespace fedq::queues::capacity_scheduler {
 namespace {

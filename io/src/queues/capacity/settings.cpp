@@ -6,7 +6,7 @@
 #include "fedq/model/messages.h"
 
 #include "queues/capacity/capacity_file.h"
-#include "queues/capacity/java_text.h"
+#include "queues/java_text.h"
 
 namespace fedq::queues::capacity_scheduler {
 
@@ -24,9 +24,13 @@ std::string_view Setting::text() const {
   if (settings_->properties.contains(variable))
     refuse(fmt::format("the variable {} leads in a circle, or through more than 20 others",
                        in_quotes(variable)));
+  if (variable.starts_with("env."))
+    refuse(fmt::format(
+        "fedq cannot see the ResourceManager's environment; write the value itself in place of {}",
+        in_quotes(variable)));
   refuse(
-      fmt::format("the file does not define the variable {}; add a property of that name, since fedq cannot "
-                  "see the ResourceManager's environment",
+      fmt::format("the file does not define the variable {}; add a property of that name, since fedq sees "
+                  "no other file",
                   in_quotes(variable)));
 }
 

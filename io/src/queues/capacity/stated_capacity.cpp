@@ -8,7 +8,7 @@
 #include "fedq/model/limits.h"
 #include "fedq/model/messages.h"
 
-#include "queues/capacity/java_text.h"
+#include "queues/java_text.h"
 #include "yarn/replies/units.h"
 
 namespace fedq::queues::capacity_scheduler {

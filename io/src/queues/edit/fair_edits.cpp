@@ -117,7 +117,7 @@ class FairEditor {
     std::size_t end = content.begin;
     for (const XmlElement& child : queue.children) {
       if (fair::is_queue_element(child)) break;
-      if (child.whole && !child.is_included) end = child.whole->end;
+      if (child.whole) end = child.whole->end;
     }
     for (const XmlComment* comment = comment_at(text_, end);
          comment != nullptr && text_.line_start(comment->whole.begin).empty();
@@ -128,7 +128,7 @@ class FairEditor {
 
   std::string separator_in(const XmlElement& queue) const {
     for (const XmlElement& child : queue.children) {
-      if (!child.whole || child.is_included) continue;
+      if (!child.whole) continue;
       const std::string start = text_.line_start(child.whole->begin);
       return start.empty() ? text_.markup(text_.space_before(child.whole->begin)) : start;
     }

@@ -35,11 +35,16 @@ class RewrittenFairFile final : public SchedulerFile {
     const yarn::LocalShares promised = shares_after(configured.change, partition, sub_cluster);
     const yarn::LocalShares now =
         shares_after(in_force_->configure(partition, sub_cluster).change, partition, sub_cluster);
+    const auto has_other_max = [&](const std::string& path) {
+      return promised.contains(path) && now.contains(path) && now.at(path).max != promised.at(path).max;
+    };
     for (CellChange& cell : configured.change.cells) {
       if (!promised.contains(cell.queue) || !now.contains(cell.queue)) continue;
       const yarn::LocalShare& share = now.at(cell.queue);
       if (share.guaranteed != promised.at(cell.queue).guaranteed) cell.applied = share.guaranteed;
-      if (share.max != promised.at(cell.queue).max) cell.applied_max = share.max;
+      // The scheduler's percentage does not follow its parent's max down, as the scenario's would.
+      if (has_other_max(cell.queue) || has_other_max(cell.queue.substr(0, cell.queue.rfind('.'))))
+        cell.applied_max = share.max;
     }
     return configured;
   }

@@ -137,7 +137,8 @@ class AllocationReader {
     if (found != tags.end() && is_seen(element)) return &*found;
     ignored_.add([&] {
       const std::string place = Field(element, queue).place();
-      if (element.is_included) return place + " is ignored, since the Fair Scheduler follows no include";
+      if (element.name == "include")
+        return place + " is ignored, since the Fair Scheduler follows no include";
       std::vector<std::string> names;
       names.reserve(tags.size());
       for (const Tag& tag : tags) names.emplace_back(tag.name);

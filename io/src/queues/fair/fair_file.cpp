@@ -66,6 +66,12 @@ class QueueLoader {
     for (const LoadedQueue& queue : std::span(queues_).subspan(1))
       result.change.cells.push_back(cell_of(queue, preempts));
     warn_of_roots_max(result.warnings);
+    // Present queues would tell whether this scheduler adds it.
+    if (leaves.empty() && !file_.positions.contains(std::string(kDefaultQueue))) {
+      result.warnings.push_back(fmt::format(
+          "{} does not name {}, so it is left out; before Hadoop 3.4 the scheduler adds it with weight 1",
+          file_.source_name, kDefaultQueue));
+    }
     for (const CappedWarnings* warnings : {&not_created_, &unnamed_, &unknown_resources_})
       warnings->append_to(result.warnings);
     return result;

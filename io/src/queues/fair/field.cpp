@@ -7,7 +7,7 @@
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 
-#include "queues/capacity/java_text.h"
+#include "queues/java_text.h"
 
 namespace fedq::queues::fair {
 

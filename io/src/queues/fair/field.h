@@ -9,8 +9,8 @@
 
 namespace fedq::queues::fair {
 
-/// The scheduler's parser knows neither namespaces nor includes.
-inline bool is_seen(const XmlElement& element) { return element.prefix.empty() && !element.is_included; }
+/// The scheduler's parser knows no namespaces.
+inline bool is_seen(const XmlElement& element) { return element.prefix.empty(); }
 /// Empty if there is none.
 std::string_view attribute_of(const XmlElement& element, std::string_view name);
 

@@ -16,8 +16,16 @@ struct Ceiling {
   std::optional<double> percent = 100;
 };
 
+double percent_in(Percentage percentage);
+/// Rounded down. It exceeds `whole` if the percentage exceeds 100.
+Amount uncut_percentage_of(Percentage percentage, Amount whole);
+/// `percent` if that is `wanted` of `whole`, and else the least percentage that is. The parent's max was
+/// rounded down, so `percent` may fall short.
+Percentage percentage_giving(Amount wanted, Amount whole, double percent);
+
 /// `own` is what the file says. The result is exact at this capacity. It grows with the cluster as the
-/// scheduler's does, unless an amount holds an ancestor or the min has raised it.
+/// scheduler's does, unless an amount holds an ancestor or the min has raised it. One above the parent's is
+/// stated too, since an overlay may raise that.
 Ceiling ceiling_below(const Ceiling& parent, Quota own, Amount min, Amount capacity);
 
 }  // namespace fedq::queues::fair

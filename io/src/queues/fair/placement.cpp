@@ -7,8 +7,8 @@
 
 #include "fedq/model/messages.h"
 
-#include "queues/capacity/java_text.h"
 #include "queues/fair/field.h"
+#include "queues/java_text.h"
 
 namespace fedq::queues::fair {
 namespace {

@@ -47,9 +47,12 @@ QueueTable<Amount> state_maxima(const Tree& tree, const Lending& lending, bool a
     const auto raised = lending.raised_maxima.find(queue);
     const Amounts& in_force = raised != lending.raised_maxima.end() ? raised->second : reported;
     // Below a max in force, percentages follow by themselves, unless lending has raised one.
-    const bool follows =
-        !as_amounts && !tree.baseline.max_capacities.contains(queue) && lending.raised_maxima.empty();
-    if (promised != reported && !follows) state_amounts(in_force, quotas.applied_max[queue]);
+    const bool is_replaced = tree.baseline.max_capacities.contains(queue);
+    const bool follows = !as_amounts && !is_replaced && lending.raised_maxima.empty();
+    // One that was rewritten to keep its promised amount must not follow its parent's down.
+    const bool is_kept =
+        !as_amounts && is_replaced && tree.promised_max(parent) != scheduler.queues[parent].max;
+    if (is_kept || (promised != reported && !follows)) state_amounts(in_force, quotas.applied_max[queue]);
     if (!as_amounts) state_configured_max(tree, queue, quotas.max[queue]);
     for (std::size_t resource = 0; resource < promised.size(); ++resource) {
       Quota& max = quotas.max[queue][resource];

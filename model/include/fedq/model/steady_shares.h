@@ -19,6 +19,11 @@ inline Federation with_steady_shares(const Federation& federation, SubClusterId 
   return with_steady_shares(federation, std::span(&sub_cluster, 1));
 }
 
+/// The same, but only among siblings of which one has `steady_share` and states no guarantee. A stated one
+/// that is no steady share stays, and its cell loses `steady_share`.
+Federation with_missing_steady_shares(const Federation& federation,
+                                      std::span<const SubClusterId> sub_clusters);
+
 /// The same in every partition and sub-cluster of `changed`, but only for siblings whose inputs differ from
 /// those in `before`. A guarantee that did not follow from its inputs was edited by hand: it stays, and its
 /// cell loses `steady_share`. A new queue that states no guarantee takes `steady_share` from its siblings.

@@ -1,4 +1,4 @@
-#include "queues/capacity/java_text.h"
+#include "queues/java_text.h"
 
 #include <algorithm>
 #include <charconv>
