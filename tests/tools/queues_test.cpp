@@ -76,6 +76,9 @@ TEST_F(Queues, ARemovedQueueDoesNotOutgrowItsUserLimit) {
   folder.write("held.json", R"({"subClusters": [{"id": "east", "capacity": {"memory-mb": 1000}, "queues": [
     {"name": "x", "guaranteed": "10%", "userLimit": 1, "used": {"memory-mb": 100}, "pending": {"memory-mb": 800}}]}]})");
   EXPECT_EQ(solved("held.json --queues east=c.xml", R"(memory("ideal"))"), "a=0 b=0 x=100");
+  write_capacity("c.xml",
+                 "queues=a a.capacity=100 "
+                 ".resource-calculator=org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator");
   EXPECT_THAT(succeed("fedq solve held.json --queues east=c.xml").err,
               HasSubstr("fairness is memory in place of each"));
 }
