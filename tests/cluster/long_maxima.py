@@ -127,10 +127,13 @@ class LatestTest(MaximaCase):
 
 class OlderTest(MaximaCase):
     def schedulers(self) -> Cluster:
-        queues = {"east": "percentage", "west": "absolute", "south": "percentage"}
         cluster = start_cluster(
             Options(
-                hadoop="3.3.6", resource_managers=list(RMS.values()), router=False, idle=True, queues=queues
+                hadoop="3.3.6",
+                resource_managers=list(RMS.values()),
+                router=False,
+                idle=True,
+                queues={"east": "percentage", "west": "absolute", "south": "percentage"},
             )
         )
         self.addCleanup(cluster.stop)
