@@ -47,6 +47,19 @@ TEST(MaxInForce, HoldsAloneInEveryModeAndNeverInTheIdeal) {
   EXPECT_EQ(std::tuple(wait.kind, wait.limit, wait.baseline), std::tuple(Wait::Kind::kMax, 20, 50));
 }
 
+TEST(MaxInForce, GoesWithAnOverlaysMaxAndIsWarnedOfAboveTheMax) {
+  const Federation federation = small_scenario({{100, "{name: a, appliedMax: 40}"}});
+  const auto with = [&](const std::string& keys) {
+    return parse_overlay(federation, R"({"subClusters": [{"id": "s0", "queues": [)" +
+                                         testing::expand("{name: a, " + keys + "}") + "]}]}");
+  };
+  EXPECT_THAT(maxima_of(with("max: 10%"), "root.a"), ElementsAre(10));
+  EXPECT_THAT(maxima_of(with("used: 1"), "root.a"), ElementsAre(40));
+  EXPECT_THAT(with("max: 40%, appliedMax: 40").warnings(), IsEmpty());
+  EXPECT_THAT(with("max: 10%, appliedMax: 40").warnings(),
+              ElementsAre(::testing::HasSubstr("appliedMax of 40 memory-mb, above its max of 10;")));
+}
+
 TEST(MaxInForce, SteersWeightsButNeverLeavesAQueueNowhereToGo) {
   const auto first_weight = [](const std::string& first, const std::string& second) {
     const Federation federation =
@@ -73,11 +86,16 @@ TEST(GlobalMax, IsDividedByTheRules) {
       {"the ideal, the floor of 2, and even room", "pending: 22", "", 40, {22 + 8, 2 + 8}},
       {"the ideal comes before the floor", "pending: 99", "", 40, {40, 0}},
       {"a guarantee comes before the ideal", "guaranteed: 5, pending: 99", "guaranteed: 5", 40, {35, 5}},
-      {"an idle guarantee moves if the max cuts it off",
+      {"an idle guarantee moves, and only its floor passes the max",
        "guaranteed: 20, pending: 99",
        "guaranteed: 20",
        40,
-       {38, 2}},
+       {40, 2}},
+      {"one that cannot move is still honoured",
+       "guaranteed: 5, pending: 99",
+       "guaranteed: 30, frozen: true, appliedMax: 30",
+       40,
+       {5 + 30, 30}},
       {"what serves stays", "appliedMax: 10, pending: 9", "appliedMax: 30, pending: 3", 40, {10, 30}},
       {"a max falls only to pay for another", "appliedMax: 10, pending: 14", "appliedMax: 30", 40, {14, 26}},
       {"a frozen cell keeps its max", "appliedMax: 25, frozen: true", "pending: 99", 40, {25, 15}},
@@ -136,11 +154,69 @@ TEST(GlobalMax, ATiedCellTakesOneFractionOfEveryResource) {
   using Rows = std::vector<std::vector<Amount>>;
   // 300 and the floor of 20, and 40 more for each.
   EXPECT_EQ(all_of(rebalanced(fleet(R"({"memory": 400})"))), (Rows{{340, 60}, {34, 6}, {3, 0}}));
-  // The largest fraction that is still two GPUs. west has none, and is left alone.
-  EXPECT_EQ(all_of(rebalanced(fleet(R"({"gpu": 2})"))), (Rows{{299, 1000}, {29, 100}, {2, 0}}));
+  // The largest fraction that is still three GPUs. west has none, and is left alone.
+  EXPECT_EQ(all_of(rebalanced(fleet(R"({"gpu": 3})"))), (Rows{{399, 1000}, {39, 100}, {3, 0}}));
+  // The ideal of 300 comes with three GPUs, so a lower max on those is not met, even by a single one.
+  for (const std::string max : {R"({"gpu": 2})", R"("20%")"}) {
+    const Federation result = rebalanced(fleet(max));
+    EXPECT_GE(maxima_of(result, "root.a").front(), 300) << max;
+    const std::vector<Rebalancing::MaxMisfit> misfits = max_misfits(result);
+    ASSERT_EQ(misfits.size(), 1) << max;
+    EXPECT_EQ(std::tuple(result.name(misfits[0].resource), misfits[0].global, misfits[0].sum),
+              std::tuple("gpu", 2, 3));
+  }
 }
 
-/// Four in ten queues state a global max, and every third seed has a tied sub-cluster.
+std::vector<Amount> applied_of(const Federation& federation, const std::string& path) {
+  const auto row = federation.quotas(kFirstResource).applied.row(index(federation.queue(path)));
+  return {row.begin(), row.end()};
+}
+
+TEST(GlobalMax, GivesWayToAGuaranteeThatUnlikeShapesKeepFromMoving) {
+  const Rebalancing result = rebalance(parse_scenario(R"({"subClusters": [
+    {"id": "east", "tied": true, "capacity": {"memory": 2000, "gpu": 20}, "queues": [
+      {"name": "a", "guaranteed": "5%", "pending": {"memory": 2000}}, {"name": "b", "guaranteed": "95%"}]},
+    {"id": "west", "tied": true, "capacity": {"memory": 3000, "gpu": 20}, "queues": [
+      {"name": "a", "guaranteed": "45%"}, {"name": "b", "guaranteed": "55%"}]}],
+    "global": {"queues": [{"name": "a", "max": "40%"}]}})"));
+  EXPECT_EQ(result.summaries[0].after.delivered, 100 + 1350);
+  EXPECT_THAT(maxima_of(result.federation, "root.a"), ElementsAre(100 + 1350, 1350));
+  EXPECT_EQ(result.max_misfits.at(0).sum, 1450 + 1350);
+}
+
+TEST(GlobalMax, BelowTiedGuaranteesHandsTheirShareToTheSiblingsUntilItIsLifted) {
+  const std::string rest = R"("tied": true, "capacity": {"memory": 1000, "vcores": 100}, "queues": [
+    {"name": "a", "guaranteed": "50%", "used": {"memory": 500, "vcores": 50}},
+    {"name": "b", "guaranteed": "40%", "children": [{"name": "x", "guaranteed": "100%"}]},
+    {"name": "c", "guaranteed": "10%"}]})";
+  const Federation fleet =
+      parse_scenario(R"({"subClusters": [{"id": "east", )" + rest + R"(, {"id": "west", )" + rest + "]}");
+  const auto settled = [](const Federation& from, const std::string& max, std::optional<double> step) {
+    Federation result = parse_overlay(from, R"({"global": {"queues": [{"name": "a", "max": )" + max + "}]}}");
+    for (int run = 0; run < (step ? 9 : 1); ++run) result = rebalanced(result, step);
+    const Rebalancing again = rebalance(result, {.max_step = step});
+    EXPECT_EQ(again.moves.size() + again.max_moves.size() + again.misfits.size() + again.max_misfits.size(),
+              0);
+    return result;
+  };
+  for (const std::optional<double> step : {std::optional<double>(), std::optional(0.1)}) {
+    const Federation capped = settled(fleet, R"("20%")", step);
+    EXPECT_THAT(maxima_of(capped, "root.a"), ElementsAre(200, 200));
+    EXPECT_THAT(applied_of(capped, "root.a"), ElementsAre(200, 200));
+    // The 300 that are freed go 4 to 1.
+    EXPECT_THAT(applied_of(capped, "root.b.x"), ElementsAre(400 + 240, 400 + 240));
+    EXPECT_THAT(applied_of(capped, "root.c"), ElementsAre(100 + 60, 100 + 60));
+    const Federation home = settled(capped, "null", step);
+    EXPECT_FALSE(has_applied_maxima(home));
+    EXPECT_THAT(applied_of(home, "root.a"), ElementsAre(500, 500));
+    EXPECT_THAT(applied_of(home, "root.c"), ElementsAre(100, 100));
+  }
+}
+
+constexpr unsigned kFirstTightSeed = 60;
+
+/// Four in ten queues state a global max, and every third seed has a tied sub-cluster. Tight maxima are
+/// mostly below the guarantees.
 Federation capped_federation(unsigned seed) {
   const Federation plain = testing::random_federation(seed);
   FederationBuilder builder(plain);
@@ -151,7 +227,9 @@ Federation capped_federation(unsigned seed) {
     const GlobalEditor parent = editors[plain.tree().parents()[row]];
     const std::string_view name = plain.tree().name(QueueId{row});
     editors.push_back(name == QueueTree::kSelf ? parent : parent.queue(name));
-    if (random() % 10 < 4) editors.back().max(Percentage{static_cast<std::int64_t>(20 + random() % 70)});
+    if (random() % 10 >= 4) continue;
+    const auto percent = static_cast<std::int64_t>(20 + random() % 70);
+    editors.back().max(Percentage{seed < kFirstTightSeed ? percent : percent / 5});
   }
   return builder.build();
 }
@@ -169,39 +247,78 @@ void expect_limits_hold(const Federation& before, const Federation& after, std::
   }
 }
 
-/// A sum may stay too low only below another global max, whose guarantees can lie where the queue is not.
+Solution alone_in(const Federation& federation) {
+  return solve(federation, {.isolated = true, .threads = 1});
+}
+
+/// No leaf is honoured less than without the maxima, and all together no less than before, unless the global
+/// guarantees make the local ones move.
+void expect_guarantees_stay_honoured(const Federation& before, const Federation& after) {
+  const Solution limited = alone_in(after);
+  const Solution unlimited = alone_in(with_applied_maxima(after, {}));
+  const Solution baseline = alone_in(before);
+  const Federation home = rebalance(before, {.solve = {.threads = 1}, .min_gain = 1}).federation;
+  const Solution at_home = alone_in(with_applied_maxima(home, {}));
+  for (const ResourceId resource : after.resources()) {
+    for (const QueueId queue : after.queues())
+      EXPECT_GE(honoured(limited, resource, queue).delivered, honoured(unlimited, resource, queue).delivered)
+          << after.path(queue);
+    EXPECT_GE(honoured(limited, resource).delivered,
+              std::min(honoured(baseline, resource).delivered, honoured(at_home, resource).delivered));
+  }
+}
+
+/// A sum may be too high only if the maxima hold nothing but guarantees and work that would run. It may stay
+/// too low only below another global max, whose guarantees can lie where the queue is not.
 void expect_sums_hold(const Federation& federation) {
+  const Solution unlimited = alone_in(with_applied_maxima(federation, {}));
   for (const auto& [queue, resource, global, sum] : max_misfits(federation)) {
+    if (sum > global) {
+      const auto guarantees = federation.quotas(resource).applied.row(index(queue)).max(0).eval();
+      EXPECT_LE(sum, guarantees.max(unlimited.allocation(resource).ideal_cells.row(index(queue))).sum());
+      if (federation.tree().is_leaf(queue)) {
+        EXPECT_LE(alone_in(federation).ideal(queue, resource), global) << federation.path(queue);
+      }
+      continue;
+    }
     QueueId above = federation.tree().parent(queue);
     while (above != kRoot && !federation.quotas(resource).global_max[index(above)].is_stated())
       above = federation.tree().parent(above);
-    EXPECT_TRUE(sum < global && above != kRoot) << federation.path(queue);
+    EXPECT_NE(above, kRoot) << federation.path(queue);
   }
 }
 
 TEST(GlobalMax, HoldsOnSeededFederations) {
   int divided = 0;
-  int unmet = 0;
-  for (unsigned seed = 0; seed < 60 && !HasFailure(); ++seed) {
+  int given_way = 0;
+  std::ptrdiff_t too_low = 0;
+  for (unsigned seed = 0; seed < kFirstTightSeed + 20 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     const Federation federation = capped_federation(seed);
     const Rebalancing result = rebalance(federation, {.solve = {.threads = 1}});
     expect_limits_hold(federation, result.federation, std::nullopt);
     EXPECT_THAT(max_moves(result.federation, with_divided_maxima(result.federation)), IsEmpty());
     divided += has_applied_maxima(result.federation) ? 1 : 0;
+    expect_guarantees_stay_honoured(federation, result.federation);
     if (federation.details(SubClusterId{0}).tied) continue;
 
     EXPECT_THAT(rebalance(result.federation, {.solve = {.threads = 1}}).max_moves, IsEmpty());
     expect_sums_hold(result.federation);
-    unmet += static_cast<int>(result.max_misfits.size());
-    const Solution alone = solve(result.federation, {.isolated = true, .threads = 1});
+    const auto too_high = std::ranges::count_if(
+        result.max_misfits, [](const Rebalancing::MaxMisfit& misfit) { return misfit.sum > misfit.global; });
+    too_low += std::ssize(result.max_misfits) - too_high;
+    given_way += too_high > 0 ? 1 : 0;
+    if (too_high > 0) continue;
+    const Solution alone = alone_in(result.federation);
     for (const ResourceId resource : federation.resources()) {
       for (const QueueId queue : federation.queues())
         EXPECT_LE(alone.ideal(queue, resource), alone.max(queue, resource));
     }
   }
   EXPECT_GE(divided, 40);
-  EXPECT_LE(unmet, divided / 10);
+  EXPECT_LE(too_low, divided / 10);
+  EXPECT_GT(given_way, 0);
+  EXPECT_LE(given_way, divided / 2);
 }
 
 TEST(GlobalMax, StepsLeadToItAndHomeAgain) {

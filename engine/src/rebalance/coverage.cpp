@@ -42,6 +42,8 @@ struct Trial {
   Guarantees guarantees;
   Solution isolated;
   Delivered delivered;
+  /// Without the maxima. The result delivers this, since they give way to a guarantee.
+  Delivered unlimited;
   bool is_usable;
 };
 
@@ -66,9 +68,12 @@ class CoverageSearch {
     // Home is the placement nearest to the baseline that the rules allow.
     Trial home = attempt({.cover = Guarantees(resources_)});
     const bool is_baseline = is_rounded_baseline(home.guarantees);
-    if (is_baseline && (home.delivered < by_baseline_).any())
+    const Delivered unlimited =
+        divider_.divides_any() ? without_maxima(without_applied(federation_)) : by_baseline_;
+    if (is_baseline && (home.delivered < by_baseline_ || home.unlimited < unlimited).any())
       home = attempt({.cover = Guarantees(resources_), .rounds_to_ideal = true});
     least_ = is_baseline ? by_baseline_ : by_baseline_.min(home.delivered);
+    least_unlimited_ = is_baseline ? unlimited : unlimited.min(home.unlimited);
     const bool stays = is_near_ideal(home.delivered) || (is_baseline && is_near_ideal(by_baseline_));
     const std::optional<Trial> better = stays ? std::nullopt : search(home);
     return step_towards(better ? *better : home, /*is_home=*/!better);
@@ -85,8 +90,15 @@ class CoverageSearch {
     Guarantees guarantees = place_all_resources(rules_, aims);
     Solution isolated = alone(with_applied(federation_, guarantees), guarantees);
     Delivered delivered = delivered_by(isolated);
+    Delivered unlimited =
+        divider_.divides_any() ? without_maxima(with_applied(federation_, guarantees)) : delivered;
     const bool usable = is_usable(rules_, guarantees);
-    return {std::move(aims), std::move(guarantees), std::move(isolated), std::move(delivered), usable};
+    return {std::move(aims),      std::move(guarantees), std::move(isolated),
+            std::move(delivered), std::move(unlimited),  usable};
+  }
+
+  Delivered without_maxima(const Federation& placed) const {
+    return delivered_by(solve_isolated(divider_.with_frozen_maxima(placed), rules_.options()));
   }
 
   template <typename Holds>
@@ -182,6 +194,7 @@ class CoverageSearch {
                              .makes_way = makes_way,
                              .is_short = makes_way ? CellMatrix<bool>() : is_short_});
       if ((trial.is_usable || !home.is_usable) && (trial.delivered >= least_).all() &&
+          (trial.unlimited >= least_unlimited_).all() &&
           gain(trial, best ? *best : home) > kLeastGain * rules_.options().min_gain)
         best = trial;
       return trial;
@@ -224,6 +237,7 @@ class CoverageSearch {
       Trial nearest = attempt(std::move(aims));
       const bool is_as_good = (nearest.is_usable || !destination.is_usable) &&
                               (nearest.delivered >= least_.min(destination.delivered)).all() &&
+                              (nearest.unlimited >= least_unlimited_.min(destination.unlimited)).all() &&
                               gain(destination, nearest) <= kLeastGain * rules_.options().min_gain;
       const bool nears_home = is_home && progress(nearest.guarantees, destination.guarantees) > 0;
       if (is_as_good && !nears_home && differs_by_rounding(nearest.guarantees)) return in_force();
@@ -368,6 +382,7 @@ class CoverageSearch {
   Delivered by_baseline_;
   /// What the result must deliver: as much as the baseline, unless the rules alone cost some of that.
   Delivered least_;
+  Delivered least_unlimited_;
   /// A column per resource, and a row per sub-cluster or per queue.
   CellMatrix<bool> is_contended_;
   CellMatrix<bool> is_short_;
@@ -378,12 +393,6 @@ class CoverageSearch {
 Guarantees place_for_coverage(const Rules& rules, const MaximaDivider& divider, const Solution& before) {
   assert(before.isolated());
   return CoverageSearch(rules, divider, before).place();
-}
-
-Solution solve_isolated(const Federation& federation, const RebalanceOptions& options) {
-  SolveOptions isolated = options.solve;
-  isolated.isolated = true;
-  return solve(federation, isolated);
 }
 
 }  // namespace fedq::detail

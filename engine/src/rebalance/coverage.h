@@ -5,7 +5,8 @@
 // the leaves that this made short, and at last every leaf. The trials ignore the step limit and the
 // guarantees in force, so the destination depends on the load alone, and repeated steps cannot wander.
 //
-// Complexity: at most ten trials, each one placement of all resources and one isolated solve.
+// Complexity: at most ten trials, each one placement of all resources and one isolated solve, or two under
+// a global max.
 #pragma once
 
 #include "rebalance/maxima.h"
@@ -14,8 +15,5 @@ namespace fedq::detail {
 
 /// `before` is the isolated allocation under the guarantees in force and the promised user limits.
 Guarantees place_for_coverage(const Rules& rules, const MaximaDivider& divider, const Solution& before);
-
-/// What the ResourceManagers give, each acting alone.
-Solution solve_isolated(const Federation& federation, const RebalanceOptions& options);
 
 }  // namespace fedq::detail

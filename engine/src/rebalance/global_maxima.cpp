@@ -22,12 +22,6 @@ bool counts_towards_max(const Federation& federation, SubClusterId sub_cluster, 
 
 }  // namespace
 
-bool states_global_max(const Federation& federation) {
-  return std::ranges::any_of(federation.resources(), [&](ResourceId resource) {
-    return std::ranges::any_of(federation.quotas(resource).global_max, &Quota::is_stated);
-  });
-}
-
 GlobalMaxima::GlobalMaxima(const Federation& federation)
     : counts(federation.resources().size(), federation.sub_clusters().size()),
       max(federation.queues().size(), counts.rows()),
@@ -56,9 +50,15 @@ GlobalMaxima::GlobalMaxima(const Federation& federation)
 
 namespace fedq {
 
+bool states_global_max(const Federation& federation) {
+  return std::ranges::any_of(federation.resources(), [&](ResourceId resource) {
+    return std::ranges::any_of(federation.quotas(resource).global_max, &Quota::is_stated);
+  });
+}
+
 std::vector<Rebalancing::MaxMisfit> max_misfits(const Federation& federation) {
   std::vector<Rebalancing::MaxMisfit> misfits;
-  if (!detail::states_global_max(federation)) return misfits;
+  if (!states_global_max(federation)) return misfits;
   const detail::GlobalMaxima global(federation);
   for (const ResourceId resource : federation.resources()) {
     const int r = index(resource);
@@ -66,7 +66,7 @@ std::vector<Rebalancing::MaxMisfit> max_misfits(const Federation& federation) {
     for (const QueueId queue : federation.queues()) {
       const Amount max = global.max(index(queue), r);
       const Amount sum = global.counts.row(r).select(in_force.row(index(queue)), 0).sum();
-      if (global.is_divided(index(queue), r) && std::abs(sum - max) > global.rounding[r])
+      if (global.is_divided(index(queue), r) && (sum > max || max - sum > global.rounding[r]))
         misfits.push_back({queue, resource, max, sum});
     }
   }

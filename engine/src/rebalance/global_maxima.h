@@ -8,8 +8,6 @@
 
 namespace fedq::detail {
 
-bool states_global_max(const Federation& federation);
-
 struct GlobalMaxima {
   explicit GlobalMaxima(const Federation& federation);
 

@@ -11,13 +11,13 @@ MaxLevels MaxProblem::levels_of(const QueueCells& amounts) const {
   return levels;
 }
 
-MaxLevels MaxProblem::covering(const QueueCells& amounts) const {
-  MaxLevels levels = levels_of(counts.select(amounts.min(top), 0));
+MaxLevels MaxProblem::covering_all(const QueueCells& amounts) const {
+  MaxLevels levels = levels_of(amounts.min(top));
   for (int id = 0; id < levels.size(); ++id) {
     const auto [finest, column, is_tied] = variables[id];
     for (int resource = 0; is_tied && resource < amounts.rows(); ++resource) {
       const Amount amount = std::min(amounts(resource, column), top(resource, column));
-      if (!counts(resource, column) || amount <= low(resource, column)) continue;
+      if (amount <= low(resource, column)) continue;
       const Amount whole = capacity(resource, column);
       // What is left rounds down, so the part that is taken rounds up.
       levels[id] = std::max(
@@ -25,6 +25,14 @@ MaxLevels MaxProblem::covering(const QueueCells& amounts) const {
     }
   }
   return levels;
+}
+
+void MaxProblem::raise_low(const MaxLevels& levels) {
+  for (int id = 0; id < levels.size(); ++id) {
+    const Variable& own = variables[id];
+    Amount& least = low(own.resource, own.sub_cluster);
+    least = std::max(least, std::min(levels[id], high(own.resource, own.sub_cluster)));
+  }
 }
 
 MaxFilling::MaxFilling(const MaxProblem& problem) : problem_(problem), amounts_(problem.low) {

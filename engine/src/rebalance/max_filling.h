@@ -46,7 +46,11 @@ struct MaxProblem {
   /// Each variable's own cell.
   MaxLevels levels_of(const QueueCells& amounts) const;
   /// The least levels that give every cell that counts its amount.
-  MaxLevels covering(const QueueCells& amounts) const;
+  MaxLevels covering(const QueueCells& amounts) const { return covering_all(counts.select(amounts, 0)); }
+  /// The same for all cells.
+  MaxLevels covering_all(const QueueCells& amounts) const;
+  /// Raises each variable's `low`, whatever the budgets are.
+  void raise_low(const MaxLevels& levels);
 };
 
 class MaxFilling {

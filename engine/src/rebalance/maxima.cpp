@@ -3,24 +3,31 @@
 #include <algorithm>
 #include <utility>
 
+#include "fedq/engine/maxima.h"
 #include "fedq/model/maxima_in_force.h"
 
 #include "explain/is_checked.h"
+#include "rebalance/honoured_cells.h"
 #include "rebalance/max_filling.h"
+#include "rebalance/raised_limits.h"
 
 namespace fedq::detail {
 namespace {
 
+/// Each round gives a leaf that is still short twice as much.
+constexpr int kMostRoundsOfMakingUp = 10;
+
 class MaximaWalk {
  public:
-  /// The maxima in force are those of `start`.
+  /// The maxima in force are those of `start`. `honoured` is empty, or as in `HonouredCells`.
   MaximaWalk(const Rules& rules, const GlobalMaxima& global, const Federation& start,
-             const Guarantees& guarantees, bool keeps_step_limit)
+             const Guarantees& guarantees, std::span<const AmountMatrix> honoured, bool keeps_step_limit)
       : rules_(rules),
         global_(global),
         start_(start),
         tree_(start.tree()),
         guarantees_(guarantees),
+        honoured_(honoured),
         keeps_step_limit_(keeps_step_limit),
         resources_(start.resources().size()),
         columns_(start.sub_clusters().size()),
@@ -72,7 +79,7 @@ class MaximaWalk {
     for_each_cell([&](int resource, int column) { amounts(resource, column) = amount_of(resource, column); });
     return amounts;
   }
-  QueueCells cells_of(const std::vector<AmountMatrix>& by_resource, int queue) const {
+  QueueCells cells_of(std::span<const AmountMatrix> by_resource, int queue) const {
     return cells([&](int resource, int column) { return by_resource[resource](queue, column); });
   }
 
@@ -127,6 +134,14 @@ class MaximaWalk {
                  : 0;
     });
   }
+  QueueCells honoured(int queue) const {
+    return honoured_.empty() ? QueueCells::Zero(resources_, columns_) : cells_of(honoured_, queue);
+  }
+  QueueCells used(int queue) const {
+    return cells([&](int resource, int column) {
+      return rules_.federation().used(QueueId{queue}, SubClusterId{column}, ResourceId{resource});
+    });
+  }
   QueueCells steps() const {
     return cells([&](int resource, int column) {
       const auto rounding =
@@ -142,7 +157,7 @@ class MaximaWalk {
     const QueueCells unstated = following(queue, parent);
     const QueueCells least = cells_of(least_, queue);
     CellMatrix<bool> keeps_amount =
-        unstated < least.max(ideal(queue)) ||
+        unstated < least.max(ideal(queue)).max(honoured(queue)) ||
         cells_of(in_force_, queue) > following(queue, cells_of(in_force_, tree_.parents()[queue]));
     if (!divided_below_[queue].empty()) keeps_amount.setConstant(true);
     for (int column = 0; column < columns_; ++column) {
@@ -203,7 +218,41 @@ class MaximaWalk {
       if (sum_of(problem.low) > problem.budget[resource] + global_.rounding[resource])
         problem.budget[resource] += sum_of(idle);
     }
+    keep_room_for(honoured(queue), queue, problem);
     return problem;
+  }
+
+  /// These amounts come before every budget, and only the step limit comes before them.
+  void keep_room_for(const QueueCells& amounts, int queue, MaxProblem& problem) const {
+    const QueueCells now = cells_of(in_force_, queue);
+    problem.raise_low(
+        problem.covering_all(amounts).min(problem.levels_of(now + steps().min(capacity_ - now))));
+  }
+
+  /// What each resource would get of its ideal in the tied cells, if no other resource had a global max.
+  QueueCells tied_ideal(int queue, const MaxProblem& problem) const {
+    const QueueCells whole = ideal(queue);
+    QueueCells due = whole;
+    for (int resource = 0; resource < resources_; ++resource) {
+      if (!global_.is_divided(queue, resource)) continue;
+      MaxProblem own = problem;
+      own.counts.setConstant(false);
+      own.counts.row(resource) = problem.counts.row(resource);
+      MaxFilling filling(own);
+      filling.raise_in_proportion(own.covering(whole.min(used(queue))));
+      filling.raise_in_proportion(own.covering(whole));
+      due.row(resource) = whole.row(resource).min(filling.amounts().row(resource));
+    }
+    const ResourceSet standard = standard_resources(start_);
+    return cells([&](int resource, int column) -> Amount {
+      if (!rules_.is_tied(column)) return 0;
+      // A share of the vcores may have been rounded up, which is no reason to pass the max on memory.
+      const Load& load = rules_.federation().load(ResourceId{resource});
+      const bool is_rounded = resource != finest_[column] && (standard & only(ResourceId{resource})) != 0 &&
+                              global_.is_divided(queue, finest_[column]) &&
+                              due(resource, column) < load.used(queue, column) + load.pending(queue, column);
+      return std::max<Amount>(due(resource, column) - (is_rounded ? 1 : 0), 0);
+    });
   }
 
   /// `levels`, but 0 where the queue should hold as little as possible.
@@ -228,10 +277,7 @@ class MaximaWalk {
   void fill_needs(int queue, const MaxProblem& problem, MaxFilling& filling) const {
     const MaxLevels now = problem.levels_of(cells_of(in_force_, queue));
     const QueueCells due = ideal(queue);
-    const QueueCells used = cells([&](int resource, int column) {
-      return rules_.federation().used(QueueId{queue}, SubClusterId{column}, ResourceId{resource});
-    });
-    filling.raise_in_proportion(problem.covering(due.min(used)));
+    filling.raise_in_proportion(problem.covering(due.min(used(queue))));
     for (const MaxLevels& target : {problem.covering(due), floor_of(queue, problem)}) {
       filling.raise_in_proportion(target.min(now));
       filling.raise_in_proportion(target);
@@ -277,7 +323,9 @@ class MaximaWalk {
   }
 
   QueueCells divide(int queue, const QueueCells& parent) const {
-    const MaxProblem problem = problem_of(queue, parent);
+    MaxProblem problem = problem_of(queue, parent);
+    if (resources_ > 1 && std::ranges::any_of(problem.variables, &MaxProblem::Variable::is_tied))
+      keep_room_for(tied_ideal(queue, problem), queue, problem);
     MaxFilling filling(problem);
     fill_needs(queue, problem, filling);
     const QueueCells needs = filling.amounts();
@@ -309,6 +357,7 @@ class MaximaWalk {
   const Federation& start_;
   const QueueTree& tree_;
   const Guarantees& guarantees_;
+  std::span<const AmountMatrix> honoured_;
   bool keeps_step_limit_;
   int resources_;
   int columns_;
@@ -330,8 +379,7 @@ MaximaDivider::MaximaDivider(const Rules& rules, Federation stated)
   if (states_global_max(stated_) || has_applied_maxima(stated_)) global_.emplace(rules.federation());
 }
 
-std::vector<QuotaMatrix> MaximaDivider::destination(const Guarantees& guarantees) const {
-  if (!global_) return {};
+Federation MaximaDivider::with_frozen_maxima(const Federation& federation) const {
   std::vector<QuotaMatrix> frozen;
   frozen.reserve(stated_.resources().size());
   for (const ResourceId resource : stated_.resources()) {
@@ -342,13 +390,31 @@ std::vector<QuotaMatrix> MaximaDivider::destination(const Guarantees& guarantees
       }
     }
   }
-  const Federation start = with_applied_maxima(stated_, frozen);
-  return MaximaWalk(rules_, *global_, start, guarantees, /*keeps_step_limit=*/false).walk();
+  return with_applied_maxima(federation, frozen);
+}
+
+std::vector<QuotaMatrix> MaximaDivider::destination(const Guarantees& guarantees,
+                                                    std::span<const AmountMatrix> honoured) const {
+  if (!global_) return {};
+  const Federation start = with_frozen_maxima(stated_);
+  return MaximaWalk(rules_, *global_, start, guarantees, honoured, /*keeps_step_limit=*/false).walk();
+}
+
+std::vector<AmountMatrix> MaximaDivider::honoured_cells(const Guarantees& guarantees) const {
+  if (!divides_any()) return {};
+  const Federation placed = with_guarantees(rules_, guarantees, rules_.federation());
+  HonouredCells cells(rules_, guarantees, solve_isolated(with_frozen_maxima(placed), rules_.options()));
+  for (int round = 0; round < kMostRoundsOfMakingUp; ++round) {
+    const Federation limited = with_applied_maxima(placed, destination(guarantees, cells.amounts()));
+    if (!cells.make_up_for(solve_isolated(limited, rules_.options()), 1 << round)) break;
+  }
+  return cells.amounts();
 }
 
 std::vector<QuotaMatrix> MaximaDivider::next(const Guarantees& guarantees) const {
   if (!global_) return {};
-  return MaximaWalk(rules_, *global_, stated_, guarantees, /*keeps_step_limit=*/true).walk();
+  const std::vector<AmountMatrix> honoured = honoured_cells(guarantees);
+  return MaximaWalk(rules_, *global_, stated_, guarantees, honoured, /*keeps_step_limit=*/true).walk();
 }
 
 }  // namespace fedq::detail

@@ -1,6 +1,6 @@
 #include "fedq/engine/rebalance.h"
 
-#include <cstdlib>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -40,7 +40,9 @@ void report(const detail::Rules& rules, ResourceId resource, const AmountMatrix&
       summary.moved += std::max<Amount>(move.after - move.before, 0);
       if (rules.is_unwelcome(index(queue), index(sub_cluster))) misfit.misplaced += move.after;
     }
-    if (std::abs(misfit.unplaced) > rounding || misfit.misplaced != 0) out.misfits.push_back(misfit);
+    const Amount surplus = std::llround(rules.surplus(index(queue), resource).most);
+    if (misfit.unplaced > rounding || -misfit.unplaced > surplus + rounding || misfit.misplaced != 0)
+      out.misfits.push_back(misfit);
   }
 }
 
@@ -103,7 +105,7 @@ Rebalancing rebalance_partition(const Federation& stated, const Federation& part
 
 Federation with_divided_maxima(const Federation& federation, const RebalanceOptions& options) {
   check_options(options);
-  if (!detail::states_global_max(federation) && !has_applied_maxima(federation)) return federation;
+  if (!states_global_max(federation) && !has_applied_maxima(federation)) return federation;
   const Federation labelled = without_unlabelled_work(only_partition(federation, federation.partition()));
   const Solution ideal = solve_for_rules(labelled, options);
   const detail::Rules rules(ideal, options);

@@ -36,6 +36,12 @@ Amount part_of(Amount whole, double part) {
                                              (1 + tolerances::kOneOperation)));
 }
 
+Solution solve_isolated(const Federation& federation, const RebalanceOptions& options) {
+  SolveOptions isolated = options.solve;
+  isolated.isolated = true;
+  return solve(federation, isolated);
+}
+
 Rules::Rules(const Solution& ideal, const RebalanceOptions& options)
     : ideal_(ideal),
       options_(options),
@@ -46,6 +52,9 @@ Rules::Rules(const Solution& ideal, const RebalanceOptions& options)
     local_.push_back(local_guarantees(federation(), whole, resource));
     total_max_.emplace_back(local_.back().max.rowwise().sum());
     promised_.push_back(sum_promises(resource));
+    surplus_.push_back(tied_count(resource) > 0
+                           ? freed_shares(ideal, resource, local_.back().promised_beyond_baseline)
+                           : std::vector<Surplus>(federation().queues().size()));
   }
 
   const Admission admission(federation());

@@ -7,6 +7,7 @@
 
 #include "fedq/engine/rebalance.h"
 
+#include "rebalance/freed_shares.h"
 #include "rebalance/local_guarantees.h"
 #include "weights/admission.h"
 
@@ -36,6 +37,9 @@ struct Aims {
 
 /// `whole` × `part`, rounded down.
 Amount part_of(Amount whole, double part);
+
+/// What the ResourceManagers give, each acting alone.
+Solution solve_isolated(const Federation& federation, const RebalanceOptions& options);
 
 class Rules {
  public:
@@ -68,6 +72,8 @@ class Rules {
   bool is_nominal(int sub_cluster, ResourceId resource) const;
   /// By queue: what its local guarantees are to add up to. Nominal ones count as they are in force.
   const std::vector<Amount>& promised(ResourceId resource) const { return promised_[index(resource)]; }
+  /// What it may hold beyond that, where a tied family cannot keep its sum otherwise.
+  Surplus surplus(int queue, ResourceId resource) const { return surplus_[index(resource)][queue]; }
   /// Whether the parent is a leaf there, so that its `(self)` holds all of it.
   bool is_leaf_in(int queue, int sub_cluster) const;
   /// Whether the queue should hold as little as possible there.
@@ -94,7 +100,8 @@ class Rules {
   ResourceSet ordinary_ = 0;
   std::vector<LocalGuarantees> local_;
   std::vector<std::vector<Amount>> promised_;
-  /// By resource, then queue.
+  /// These two are by resource, then queue.
+  std::vector<std::vector<Surplus>> surplus_;
   std::vector<Eigen::ArrayX<Amount>> total_max_;
   std::vector<ResourceSet> anchors_;
   /// Where the Router may not send a leaf.

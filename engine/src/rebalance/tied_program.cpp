@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fedq/engine/maxima.h"
+
 #include "numeric/tolerances.h"
 #include "rebalance/penalty_program.h"
 
@@ -16,6 +18,8 @@ constexpr int kNoVariable = -1;
 /// What each rule charges for a unit, as a part of the federation's capacity.
 namespace penalty {
 constexpr double kSum = 1e7;
+constexpr double kUnfairSurplus = 8e5;
+constexpr double kSurplus = 2e5;
 constexpr double kUnwelcome = 1e5;
 constexpr double kFloor = 1e4;
 constexpr double kUsable = 1e3;
@@ -26,6 +30,7 @@ constexpr double kObjective = 10;
 /// Where sub-clusters are nearly alike, a small gain can take a vast move. At this ratio to
 /// `kObjective`, such a move costs more than it gains.
 constexpr double kBaseline = kObjective / 200;
+constexpr double kUneven = kBaseline / 10;
 constexpr double kInForce = kBaseline / 100;
 }  // namespace penalty
 
@@ -51,7 +56,11 @@ class TiedProgram {
 
  public:
   TiedProgram(const Rules& rules, const Aims& aims)
-      : rules_(rules), aims_(aims), federation_(rules.federation()), tree_(federation_.tree()) {
+      : rules_(rules),
+        aims_(aims),
+        federation_(rules.federation()),
+        tree_(federation_.tree()),
+        has_global_max_(states_global_max(federation_)) {
     for (const SubClusterId sub_cluster : federation_.sub_clusters()) add_groups(index(sub_cluster));
     for (TiedGroup& group : groups_) add_cells(group);
     for (const TiedGroup& anchor : groups_) {
@@ -187,6 +196,7 @@ class TiedProgram {
           cell, 0, 0,
           (std::ranges::all_of(group.resources, moves) ? penalty::kBaseline : penalty::kHeldBack) *
               group.size);
+      if (has_global_max_) keep_proportion(group, queue, cell);
     } else {
       const double there = move_for(aims_.destination[index(finest)](queue, sub_cluster), group, queue);
       program_.penalise(cell, there, there, penalty::kObjective * group.size);
@@ -196,6 +206,20 @@ class TiedProgram {
       program_.penalise(cell, in_force, in_force, penalty::kInForce * group.size);
     }
     return cell;
+  }
+
+  /// A sum that has to change costs the same change wherever that falls. So each cell takes the same part of
+  /// its baseline, or one sub-cluster could lose all of a queue's guarantee.
+  void keep_proportion(const TiedGroup& group, int queue, int cell) {
+    const ResourceId finest = group.resources.front();
+    const LocalGuarantees& local = rules_.local(finest);
+    const double change = local.promised_beyond_baseline[queue] + rules_.surplus(queue, finest).fair;
+    if (change == 0) return;
+    const double whole =
+        static_cast<double>(local.baseline.row(queue).sum()) + local.baseline_fraction.row(queue).sum();
+    if (whole <= 0) return;
+    const double even = -move_to(0, queue, group.sub_cluster, finest) * change / whole;
+    program_.penalise(cell, even, even, penalty::kUneven * group.size);
   }
 
   /// A parent's move is its children's and that of its rest, the part that no child holds.
@@ -297,7 +321,7 @@ class TiedProgram {
   }
 
   /// A queue's gap never grows beyond what it is under the baseline or now, so a move that cannot be made up
-  /// elsewhere is not made.
+  /// elsewhere is not made. Only a share that a global max has freed may be taken beyond that.
   void add_sums(ResourceId resource) {
     const std::vector<const TiedGroup*> groups = groups_with(resource);
     const auto largest =
@@ -320,6 +344,12 @@ class TiedProgram {
       const int gap = program_.add_variable(std::min({0.0, due, now}), std::max({0.0, due, now}));
       program_.add_term(equation, gap, 1);
       program_.penalise(gap, 0, 0, penalty::kSum * largest_size);
+      if (const Surplus surplus = rules_.surplus(queue, resource); surplus.most > 0) {
+        const int taken = program_.add_variable(0, surplus.most * kWhole / largest);
+        program_.add_term(equation, taken, -1);
+        program_.penalise(taken, 0, 0, penalty::kSurplus * largest_size);
+        program_.penalise(taken, 0, surplus.fair * kWhole / largest, penalty::kUnfairSurplus * largest_size);
+      }
     }
   }
 
@@ -357,6 +387,7 @@ class TiedProgram {
   const Aims& aims_;
   const Federation& federation_;
   const QueueTree& tree_;
+  bool has_global_max_;
   std::vector<TiedGroup> groups_;
   PenaltyProgram program_;
 };

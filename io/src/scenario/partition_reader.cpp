@@ -205,6 +205,8 @@ void PartitionReader::read_queues(Value list, CellEditor parent) {
     if (!containers.is_absent()) read_containers(containers, cell);
     read_amounts(min, cell, &CellEditor::clear_min, &CellEditor::min);
     read_amounts(applied, cell, &CellEditor::clear_applied, &CellEditor::applied);
+    // An edit of the max replaces the one in force, as it does in a scheduler.
+    if (is_overlay() && !max.is_absent()) cell.clear_applied_max();
     read_amounts(applied_max, cell, &CellEditor::clear_applied_max, &CellEditor::applied_max);
     if (is_overlay() && (!applied.is_absent() || !guaranteed.is_absent() || members.mentions("userLimit")))
       drop_applied_user_limit(cell);

@@ -9,6 +9,7 @@
 #include "fedq/model/error.h"
 #include "fedq/model/limits.h"
 #include "fedq/model/matrices.h"
+#include "fedq/model/maxima_in_force.h"
 #include "fedq/model/messages.h"
 
 #include "build/load_update.h"
@@ -58,6 +59,7 @@ class Assembly {
     skeleton_.warnings = structure_.warnings;
     warn_of_unroutable_work(structure_.unroutable_work, skeleton_.warnings);
     warn_of_odd_names(structure_, unknown_, skeleton_);
+    warn_of_raised_maxima();
 
     statements_.seal();
     warn_of_odd_rules(statements_, skeleton_);
@@ -233,6 +235,35 @@ class Assembly {
       });
     }
     disagreements.append_to(structure_.warnings);
+  }
+
+  /// Rebalancing never writes an `appliedMax` above the `max`, so one of the two is out of date.
+  void warn_of_raised_maxima() {
+    // A scheduler works out its percentages in 32-bit floats.
+    constexpr Amount kPrecision = 100'000;
+    CappedWarnings raised("queues whose appliedMax is above their max");
+    for (int resource = 0; resource < resources_; ++resource) {
+      const Quotas& quotas = quotas_[resource];
+      for (int slot = 0; slot < quotas.applied_max.cols(); ++slot) {
+        std::vector<Amount> promised(queues_, quotas.capacity[slot]);
+        std::vector<Amount> in_force = promised;
+        for (int queue = 1; queue < queues_; ++queue) {
+          const int parent = layout_.tree.parents()[queue];
+          promised[queue] = resolve_max(Quota::from_word(quotas.max(queue, slot)), promised[parent]);
+          in_force[queue] = resolve_max(max_in_force(quotas, queue, slot), in_force[parent]);
+          if (!applied_max_of(quotas, queue, slot).is_stated() ||
+              in_force[queue] - promised[queue] <= 1 + quotas.capacity[slot] / kPrecision)
+            continue;
+          raised.add([&] {
+            return fmt::format(
+                "{} has an appliedMax of {} {}, above its max of {}; its scheduler enforces the former",
+                describe_cell(queue, slot), in_force[queue], printable(resource_name(resource)),
+                promised[queue]);
+          });
+        }
+      }
+    }
+    raised.append_to(skeleton_.warnings);
   }
 
   struct ParentsNumber {

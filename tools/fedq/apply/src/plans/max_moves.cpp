@@ -53,10 +53,7 @@ std::vector<std::optional<Amounts>> wanted_maxima(const Federation& result,
 }
 
 bool has_maxima_to_move(const Federation& federation, std::span<const SubClusterMapping> mappings) {
-  const auto states_one = [&](ResourceId resource) {
-    return std::ranges::any_of(federation.quotas(resource).global_max, &Quota::is_stated);
-  };
-  return std::ranges::any_of(federation.resources(), states_one) || has_applied_maxima(federation) ||
+  return states_global_max(federation) || has_applied_maxima(federation) ||
          std::ranges::any_of(mappings, [](const SubClusterMapping& mapping) {
            return mapping.state().max_values != mapping.state().promised_max;
          });

@@ -57,7 +57,7 @@ class MaximaEncoder {
       return;
     const Candidate was{original(state_.properties, state_.records, state_.path(queue), state_.max_key()),
                         state_.promised_max[queue]};
-    if (!wanted && (was.text.empty() || is_valid(queue, predict(queue, was)))) return take(queue, was);
+    if (!wanted && (was.text.empty() || can_keep(queue, was))) return take(queue, was);
 
     Amounts target = wanted.value_or(state_.max_baseline[queue]);
     raise_to(target, container_);
@@ -172,6 +172,12 @@ class MaximaEncoder {
     return state_.is_absolute || !state_.is_legacy ||
            max_fraction(scheduler_, encoding_.max_values, queue) >=
                std::min(fractions_[queue], max_fraction(scheduler_, state_.promised_max, queue));
+  }
+
+  /// A prediction works out the whole tree, so none is made for a value that is already there.
+  bool can_keep(std::size_t queue, const Candidate& was) {
+    return encoding_.max_values[queue] == was.value ? is_valid(queue, encoding_.maxima[queue])
+                                                    : is_valid(queue, predict(queue, was));
   }
 
   Cost cost_of(std::size_t queue, const Candidate& candidate, const Amounts& target) {
