@@ -7,8 +7,10 @@
 #include <gmock/gmock.h>
 
 #include "fedq/engine/rebalance.h"
+#include "fedq/model/federation_builder.h"
 
 #include "apply/sub_clusters.h"
+#include "plans/max_moves.h"
 #include "settings/baseline_rules.h"
 
 namespace fedq::yarn {
@@ -38,6 +40,8 @@ QuotaMap quotas(const Amounts& amounts) {
 struct Fleet {
   std::vector<Member> members;
   std::vector<std::string> notes;
+  /// Of root.a.
+  std::optional<Percentage> global_max;
 
   /// Returns whether it wrote anything.
   bool apply(double step) {
@@ -58,12 +62,16 @@ struct Fleet {
       }
       delta.sub_clusters.push_back(std::move(change));
     }
-    const Federation federation = make_federation(delta);
+    FederationBuilder builder(make_federation(delta));
+    if (global_max) builder.global_root().queue("a").max(*global_max);
+    const Federation federation = std::move(builder).build();
     std::vector<SubClusterMapping> mappings;
     mappings.reserve(members.size());
     for (const Member& member : members)
       mappings.emplace_back(federation, member.id, states[mappings.size()]);
-    const Moves moves = find_moves(federation, mappings, {.max_step = step, .solve = {.threads = 1}});
+    const RebalanceOptions options{.max_step = step, .solve = {.threads = 1}};
+    Moves moves = find_moves(federation, mappings, options);
+    add_maxima(federation, mappings, options, moves.encodings);
     bool has_written = false;
     for (std::size_t position = 0; position < states.size(); ++position) {
       ApplyPlan::SubCluster part{.properties = members[position].properties};
@@ -165,6 +173,27 @@ INSTANTIATE_TEST_SUITE_P(Modes, ManyRuns,
                                          std::array{Mode::kAbsolute, Mode::kAbsolute, Mode::kAbsolute},
                                          std::array{Mode::kScaled, Mode::kAbsolute, Mode::kScaled},
                                          std::array{Mode::kPercentage, Mode::kAbsolute, Mode::kNotLegacy}));
+
+TEST(Moves, AGlobalMaxBelowPercentagesLowersThemUntilItIsLifted) {
+  const Properties properties = two_queues("50", "50");
+  Fleet fleet{{{"east", kWholeSubCluster, properties, {{"root.a", 100'000}}},
+               {"west", {200'000, 100, 0}, properties, {{"root.a", 200'000}}}}};
+  const auto settle = [&](std::optional<Percentage> max) {
+    fleet.global_max = max;
+    for (int run = 0; run < 10; ++run) {
+      if (!fleet.apply(0.2)) return;
+    }
+    ADD_FAILURE() << "it still writes";
+  };
+  settle(Percentage{20});
+  for (const Member& member : fleet.members) {
+    EXPECT_EQ(setting(member.properties, "root.a", "capacity"), "20");
+    EXPECT_EQ(setting(member.properties, "root.a", "maximum-capacity"), "20");
+    EXPECT_EQ(setting(member.properties, "root.b", "capacity"), "80");
+  }
+  settle(std::nullopt);
+  for (const Member& member : fleet.members) EXPECT_EQ(member.properties, properties);
+}
 
 TEST(Moves, WhatAUnitCannotGiveIsNotTakenFromItsSibling) {
   const Properties properties = two_queues("50", "50", {{"root.a auto-queue-creation-v2.enabled", "true"}});
