@@ -5,10 +5,12 @@ etl has work only in east, and ml only in south, so each is short of its 138 GiB
 """
 
 import json
+import urllib.request
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 from live_case import ClusterCase, fedq, start_cluster
+from running_service import PATIENCE_SECONDS
 from testcluster.layout import LABEL, Application, amounts
 from testcluster.options import Options
 
@@ -19,6 +21,7 @@ SHARES = {"etl": 30, "ml": 30, "web": 40}
 # By sub-cluster, the queue that is short there and the GiB that it wants.
 SHORT = {"east": ("etl", 120), "south": ("ml", 64)}
 AT_ONCE = ("--min-uptime=0", "--cool-down=0", "--jmx-cache=2s", "--max-preemptable=1")
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 PROPERTY = (
     "  <property>\n    <name>yarn.scheduler.capacity.{}</name>\n    <value>{}</value>\n  </property>\n\n"
@@ -57,6 +60,8 @@ ALLOCATION_FILE = """\
 
 
 class ApplyFilesTest(ClusterCase):
+    deployed: ClassVar[dict[str, bytes]]
+
     @classmethod
     def setUpClass(cls) -> None:
         tree = {
@@ -73,6 +78,7 @@ class ApplyFilesTest(ClusterCase):
         )
         cls.cluster = start_cluster(options)
         cls.addClassCleanup(cls.cluster.stop)
+        cls.deployed = {}
 
     def setUp(self) -> None:
         self.folder = self.scratch_folder()
@@ -88,7 +94,6 @@ class ApplyFilesTest(ClusterCase):
         ]
         self.configure()
         self.begin_with("drf")
-        self.addCleanup(lambda: self.output_of(*self.command, "--restore", "--overwrite-edits", "--yes"))
         self.eventually(lambda: self.sum_of("guaranteed", "web") // GIB in (183, 184), True)
 
     def begin_with(self, policy: str) -> None:
@@ -116,13 +121,17 @@ class ApplyFilesTest(ClusterCase):
 
     def deploy(self) -> None:
         for name, contents in self.contents().items():
-            self.assertEqual(self.cluster.load_queues(name, contents), "")
+            if self.deployed.get(name) != contents:
+                self.assertEqual(self.cluster.load_queues(name, contents), "")
+                self.deployed[name] = contents
 
     def reported(self, name: str, queue: str) -> dict[str, int]:
         """In MiB, from the scheduler itself."""
-        info = json.loads(self.cluster.request(name, "/ws/v1/cluster/scheduler"))["scheduler"][
-            "schedulerInfo"
-        ]
+        (rm,) = self.cluster.sub_clusters[name]
+        with DIRECT.open(
+            self.cluster.url(rm) + "/ws/v1/cluster/scheduler", timeout=PATIENCE_SECONDS
+        ) as reply:
+            info = json.load(reply)["scheduler"]["schedulerInfo"]
         if name == "south":
             (own,) = (
                 each
@@ -152,6 +161,7 @@ class ApplyFilesTest(ClusterCase):
 
     def fill(self) -> None:
         """web holds all, and the short queues wait."""
+        self.addCleanup(lambda: self.output_of(*self.command, "--restore", "--overwrite-edits", "--yes"))
         self.addCleanup(self.clear_load)
         for name, size in SIZES.items():
             self.submit(name, "first", "web", size)
@@ -201,6 +211,11 @@ class ApplyFilesTest(ClusterCase):
             plans.append(plan)
             self.assert_refused("has not loaded", *self.command)
         self.assertGreaterEqual(len(plans), 2)
+        snapshot = fedq("snapshot", *self.command[1:], "--partition=")
+        self.assertNotIn("guess", snapshot.stderr)
+        for row in self.solved(snapshot.stdout)["queues"][1:]:
+            promise = 460 * GIB * SHARES[row["path"].removeprefix("root.")] // 100
+            self.assertAlmostEqual(row["guaranteed"]["memory-mb"], promise, delta=8)
         for part in plans[0]["subClusters"]:
             steps = [
                 abs(move["then"] - move["now"]) for move in part["moves"] if move["resource"] == "memory-mb"

@@ -232,6 +232,37 @@ TEST_F(Rewriting, TheBaselineFollowsTheFileThatItCameFrom) {
   EXPECT_EQ(text(), two_queue_file("<xi:include href='part.xml'/>"));
 }
 
+TEST_F(Rewriting, TheBaselineFollowsAnEditThatFedqsValueHides) {
+  const std::string part = property("x", "40") + property("y", "60");
+  const std::string before = replaced(
+      two_queue_file(part + property("root.a.capacity", "${yarn.scheduler.capacity.x}")),
+      property("root.b.capacity", "60"), property("root.b.capacity", "${yarn.scheduler.capacity.y}"));
+  const std::vector<std::array<std::string, 3>> cases{
+      {property("x", "45") + property("y", "55"), "capacity", "45"},
+      {part + property("root.a.user-limit-factor", "0.5"), "user-limit-factor", "0.5"}};
+  Values values = moved;
+  values[{"root.a", "user-limit-factor"}] = "2";
+  for (const auto& [edited, key, was] : cases) {
+    save(before);
+    ASSERT_EQ(write(values), std::nullopt);
+    save(replaced(text(), part, edited));
+    EXPECT_EQ(read_records(FileStore(path).read().value()).at("root.a").at(key).was, was);
+    restore();
+    EXPECT_EQ(text(), replaced(before, part, edited));
+  }
+}
+
+TEST_F(Rewriting, ANewMinDoesNotPartAMaxFromItsNote) {
+  const std::string before =
+      "<allocations><queue name='a'><maxResources>9 mb,\r\n 9 vcores</maxResources></queue></allocations>";
+  save(before);
+  ASSERT_EQ(
+      write({{{"root.a", "minResources"}, "1 mb, 1 vcores"}, {{"root.a", "maxResources"}, "2 mb, 2 vcores"}}),
+      std::nullopt);
+  restore();
+  EXPECT_EQ(text(), before);
+}
+
 TEST_F(Rewriting, WhatCannotChangeIsRefusedByName) {
   folder.write("final.xml", "<configuration>" + property("root.a.capacity", "40", "<final>true</final>") +
                                 "</configuration>");
@@ -245,6 +276,9 @@ TEST_F(Rewriting, WhatCannotChangeIsRefusedByName) {
       {two_queue_file(property("root.a.capacity", "40")),
        {{{"root.a", "capacity"}, "45"}},
        "Hadoop would not load it"},
+      {"<allocations><queue name='Root'/></allocations>",
+       {{{"root.Root", "minResources"}, "1 mb, 1 vcores"}},
+       "Hadoop would ignore minResources of root.Root"},
       {"<!DOCTYPE a [<!ENTITY a '<queue name=\"a\"/>'>]><allocations>&a;</allocations>", min,
        "the queue root.a comes from an include or an entity"}};
   for (const auto& [file, values, words] : cases) {

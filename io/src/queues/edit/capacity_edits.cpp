@@ -86,7 +86,8 @@ class CapacityEditor {
   }
 
   void add(const std::string& name, const SettingEdit& edit) {
-    const bool overrides = !edit.now.empty() && edit.was_then == edit.now;
+    // Even where it overrides nothing yet: the operator may set the property later, further up.
+    const bool overrides = edit.was_then == edit.now;
     editor_.insert(
         text_.space_before(content_.end).begin,
         fmt::format("{}<property>{}<name>{}</name>{}<value>{}</value>{}</property>{}", layout_.outer,

@@ -12,6 +12,7 @@
 
 #include "queues/edit/notes.h"
 #include "queues/fair/allocations.h"
+#include "queues/java_text.h"
 
 namespace fedq::queues {
 namespace {
@@ -35,6 +36,13 @@ bool is_directly_in(const XmlElement& element, const XmlComment& comment) {
   return std::ranges::none_of(element.children, [&](const XmlElement& child) {
     return child.whole && child.whole->begin < comment.whole.begin && comment.whole.begin < child.whole->end;
   });
+}
+
+/// Java also reads such numbers as `0.1f` and `.1`.
+std::string plain_value(std::string_view key, std::string_view text) {
+  const bool is_am_share = key == "maxAMShare" || key == "queueMaxAMShareDefault";
+  const std::optional<double> number = is_am_share ? java::parse_float(text) : std::nullopt;
+  return number ? fmt::format("{}", *number) : std::string(text);
 }
 
 void put_back_record(const yarn::QueueRecord& record, XmlElement& queue) {
@@ -83,7 +91,7 @@ yarn::Properties fair_settings(const XmlDocument& document) {
     for (const XmlElement* const element : elements) {
       for (const XmlElement& child : element->children) {
         if (const std::string_view text = json::trimmed(child.first_text); !text.empty())
-          settings[yarn::property_name(path, child.name)] = text;
+          settings[yarn::property_name(path, child.name)] = plain_value(child.name, text);
       }
     }
     settings[yarn::property_name(path, yarn::kDeclaredKey)] = "true";

@@ -24,7 +24,8 @@ const XmlElement* find_setting(const std::vector<const XmlElement*>& queue, std:
 const XmlComment* find_note(const XmlDocument& document, const std::vector<const XmlElement*>& queue,
                             std::string_view key);
 
-/// A key is the name of an element, or of a note. The file's defaults are the root's settings.
+/// A key is the name of an element, or of a note. The file's defaults are the root's settings. A share for
+/// masters is a plain decimal, however the file spells it.
 yarn::Properties fair_settings(const XmlDocument& document);
 
 /// The tree as it would be without fedq. Empty if it has no record. Throws an `InputError` if one is damaged.

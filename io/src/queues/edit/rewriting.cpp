@@ -1,13 +1,16 @@
 #include "queues/edit/rewriting.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
+#include "fedq/io/yarn/file_store.h"
 #include "fedq/io/yarn/records.h"
 #include "fedq/model/error.h"
 #include "fedq/model/messages.h"
 
+#include "queues/capacity/capacity_file.h"
 #include "queues/edit/capacity_edits.h"
 #include "queues/edit/fair_edits.h"
 #include "queues/edit/fair_settings.h"
@@ -19,6 +22,26 @@ bool is_allocation_file(const XmlText& text) { return kind_of_file(text) == yarn
 
 yarn::Properties settings_as_written(const XmlText& text) {
   return is_allocation_file(text) ? fair_settings(text.document()) : capacity_settings(text.document());
+}
+
+/// The names of those whose original markup is in a note.
+std::set<std::string> settings_with_notes(const XmlText& text) {
+  std::set<std::string> names;
+  const auto look_at = [&](const std::string& name, const XmlElement* element) {
+    if (element != nullptr && original_markup(text, *element)) names.insert(name);
+  };
+  if (is_allocation_file(text)) {
+    for (const auto& [path, queue] : queue_elements(text.document())) {
+      for (const std::string_view key : {yarn::kMinResourcesKey, yarn::kMaxResourcesKey})
+        look_at(yarn::property_name(path, key), find_setting(queue, key));
+    }
+    return names;
+  }
+  for (const auto& [name, elements] : xml_properties(text.document()).elements) {
+    look_at(name, elements.property);
+    look_at(name, elements.value);
+  }
+  return names;
 }
 
 void require_settings(const XmlText& text, const yarn::Properties& wanted) {
@@ -52,10 +75,10 @@ yarn::Properties settings_in(const XmlText& text) {
   const std::optional<XmlText> original = with_original_markup(text);
   if (!original) return settings;
   const yarn::Properties meant = settings_as_written(*original);
+  const std::set<std::string> noted = settings_with_notes(text);
   for (auto& [queue, record] : yarn::read_records(settings)) {
     for (auto& [key, replaced] : record) {
-      const std::string was = yarn::setting(meant, queue, key);
-      if (was != yarn::setting(settings, queue, key)) replaced.was = was;
+      if (noted.contains(yarn::property_name(queue, key))) replaced.was = yarn::setting(meant, queue, key);
     }
     settings[yarn::property_name(queue, yarn::kBaselineKey)] = yarn::to_text(record);
   }

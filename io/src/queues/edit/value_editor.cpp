@@ -67,8 +67,11 @@ void ValueEditor::set(const XmlElement& element, const SettingEdit& edit) {
   if (edit.now == edit.then) return;
   replace(range, text_.as_text(edit.then));
   const std::string markup = text_.markup(range);
-  if (!original && edit.was_then == edit.now && markup != text_.as_text(edit.now))
-    insert(element.whole.value_or(ByteRange()).end, markup_note(text_, element.name, markup));
+  if (!original && edit.was_then == edit.now && markup != text_.as_text(edit.now)) {
+    // It goes first, so that nothing else that is inserted there parts it from its element.
+    const std::size_t end = element.whole.value_or(ByteRange()).end;
+    splices_.insert(splices_.begin(), {{end, end}, markup_note(text_, element.name, markup)});
+  }
 }
 
 void ValueEditor::keep_note_of(const XmlElement& element) {

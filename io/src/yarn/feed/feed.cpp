@@ -19,6 +19,7 @@
 #include "yarn/feed/cell_rules.h"
 #include "yarn/feed/changes.h"
 #include "yarn/feed/configuration_watch.h"
+#include "yarn/feed/fair_baseline.h"
 #include "yarn/feed/fair_weights.h"
 #include "yarn/feed/placement.h"
 #include "yarn/feed/stored_rules.h"
@@ -82,6 +83,9 @@ struct Trees {
   bool overrules_beans = false;
   /// The scheduler's own `maximum-applications`, if its configuration states it.
   std::optional<std::int64_t> system_limit;
+  /// The file that gave a Fair Scheduler's baseline, and its bytes just before that.
+  std::optional<FileStore> file;
+  std::string file_bytes;
 
   /// It stands for all in what does not depend on the partition.
   Scheduler& top() const { return partitions.front()->scheduler; }
@@ -228,7 +232,9 @@ class ResourceManagerFeed final : public Feed {
   /// often.
   bool tree_is_due() const {
     if (!reported_) return true;
-    const auto queues = std::ssize(reported_->trees->top().queues);
+    const Trees& trees = *reported_->trees;
+    if (trees.file && trees.file->bytes() != trees.file_bytes) return true;
+    const auto queues = std::ssize(trees.top().queues);
     const std::chrono::milliseconds by_size = std::max(kShortestTreePeriod, kTreePeriodPerQueue * queues);
     return Clock::now() - reported_->tree_read >= std::min(by_size, options_.tree_period);
   }
@@ -339,10 +345,24 @@ class ResourceManagerFeed final : public Feed {
     throw ClusterError(fmt::format("its configuration changed during each of {} reads", kMostTreeReads));
   }
 
-  /// The Fair Scheduler's tree has no weights, and calls a queue preemptable even while preemption is off.
+  /// The Fair Scheduler's tree has no weights, and its minima and maxima may be those that `apply` wrote.
+  void take_fair_weights(Trees& trees) const {
+    const auto path = options_.queue_files.find(id_);
+    if (path == options_.queue_files.end() || !trees.top().has_partition) {
+      for (std::string& guess :
+           infer_fair_weights(trees.top(), reported_ ? &reported_->trees->top() : nullptr))
+        trees.warnings.push_back(std::move(guess));
+      return;
+    }
+    const FileStore& file = trees.file.emplace(path->second);
+    trees.file_bytes = file.bytes();
+    if (std::optional<std::string> warning = take_fair_baseline(*trees.partitions.front(), file))
+      trees.warnings.push_back(*std::move(warning));
+  }
+
+  /// The Fair Scheduler's tree calls a queue preemptable even while preemption is off.
   void take_fair_rules(Trees& trees, const std::stop_token& stop) {
-    for (std::string& guess : infer_fair_weights(trees.top(), reported_ ? &reported_->trees->top() : nullptr))
-      trees.warnings.push_back(std::move(guess));
+    take_fair_weights(trees);
     std::string why_unknown = "the saved replies have no /conf";
     try {
       if (!fair_preemption_) fair_preemption_ = read_fair_preemption(*source_, stop);

@@ -131,9 +131,10 @@ class GuaranteeForms {
 
   VectorEntry fair_entry(std::size_t position, std::size_t resource) const {
     const SchedulerQueue& queue = scheduler_.queues[position];
-    const Amount share = queue.guaranteed[resource];
+    const Amount share = tree_.promised(position)[resource];
     const VectorEntry held{QueueMode::kAbsolute, static_cast<double>(share)};
-    const bool is_at_max = quotas_.max[position][resource].is_amount() && share >= queue.max[resource];
+    const bool is_at_max =
+        quotas_.max[position][resource].is_amount() && share >= tree_.promised_max(position)[resource];
     if (is_at_max) return held;
     if (follows_memory_) return {QueueMode::kPercentage, memory_percent_[position]};
     if (share > 0 && share <= queue.configured.min[resource]) return held;

@@ -18,8 +18,9 @@ void state_configured_max(const Tree& tree, std::size_t position, std::span<Quot
   const SchedulerQueue& queue = scheduler.queues[position];
   if (scheduler.kind == SchedulerKind::kFair) {
     // The reply cuts a max to the cluster, so one that is as large is most likely not set.
+    const Amounts& max = tree.promised_max(position);
     for (std::size_t resource = 0; resource < row.size(); ++resource) {
-      if (queue.max[resource] < scheduler.capacity[resource]) row[resource] = Quota::of(queue.max[resource]);
+      if (max[resource] < scheduler.capacity[resource]) row[resource] = Quota::of(max[resource]);
     }
     return;
   }

@@ -18,6 +18,7 @@
 #include "queues/capacity/capacity_file.h"
 #include "queues/confined_folder.h"
 #include "queues/edit/rewriting.h"
+#include "queues/fair/allocations.h"
 #include "queues/fair/fair_file.h"
 #include "yarn/store/json_object.h"
 
@@ -50,6 +51,21 @@ std::optional<std::string> why_hadoop_refuses(const queues::XmlText& text) try {
   return std::nullopt;
 } catch (const InputError& error) {
   return error.what();
+}
+
+/// Hadoop loads some files and drops their settings, as it does below a queue named `Root`.
+void require_heeded(const queues::XmlText& text) {
+  const queues::fair::Allocations file = queues::fair::read_allocations(text.document());
+  for (const auto& [path, record] : read_records(queues::settings_in(text))) {
+    const auto found = file.positions.find(path);
+    const queues::fair::AllocatedQueue queue =
+        found == file.positions.end() ? queues::fair::AllocatedQueue() : file.queues[found->second];
+    for (const auto& [key, replaced] : record) {
+      if (replaced.set.empty() || (key == kMinResourcesKey ? queue.min : queue.max)) continue;
+      throw InputError(fmt::format("Hadoop would ignore {} of {}{}", printable(key), printable(path),
+                                   file.warnings.empty() ? "" : "; " + file.warnings.front()));
+    }
+  }
 }
 
 /// A new file takes the place of the old one, in the folder where its symbolic links lead.
@@ -129,6 +145,11 @@ QueueFile FileStore::queues_in_force() const {
   return as_hadoop_reads(queues::rewritten(text, without_records(queues::settings_in(text), false)));
 }
 
+bool FileStore::creates_top_queues() const {
+  const auto placement = queues::fair::read_allocations(text_of_queue_file(path_).document()).placement;
+  return !placement || placement->creates_children_of("root");
+}
+
 bool FileStore::is_ignored() const { return live_ && live_->read().has_value(); }
 
 std::optional<Properties> FileStore::read() try {
@@ -153,8 +174,9 @@ FileStore::Write FileStore::prepare(std::span<const SettingChange> changes) cons
   }
   const queues::XmlText result = queues::rewritten(text, changes);
   // A fault that was there before must not stand in the way of a restore.
-  if (const std::optional<std::string> fault = why_hadoop_refuses(result); fault && !why_hadoop_refuses(text))
-    throw InputError("Hadoop would not load it afterwards: " + *fault);
+  const std::optional<std::string> fault = why_hadoop_refuses(result);
+  if (fault && !why_hadoop_refuses(text)) throw InputError("Hadoop would not load it afterwards: " + *fault);
+  if (!fault && kind_ == SchedulerKind::kFair) require_heeded(result);
   write.after = result.bytes();
   return write;
 }

@@ -14,6 +14,7 @@ namespace {
 
 struct SnapshotArguments {
   ClusterArguments cluster;
+  std::vector<QueueArgument> queues;
   OutputOptions output;
   runtime::SnapshotOptions snapshot;
 };
@@ -22,6 +23,9 @@ void declare_snapshot(Arguments& arguments, SnapshotArguments& options) {
   options.cluster.declare(arguments);
   options.cluster.declare_fairness(arguments);
   options.cluster.declare_state_folder(arguments);
+  declare_queue_files(
+      arguments, {"--queues", "ID=FILE", "Take this Fair Scheduler's baseline from its file (repeatable)"},
+      options.queues);
   declare_record(arguments, options.snapshot.record_folder);
   arguments.flag("--allow-partial", "Leave out sub-clusters that cannot be read",
                  options.snapshot.allow_partial);
@@ -37,7 +41,9 @@ ExitCode print_failures(const runtime::SnapshotError& error) {
 }
 
 ExitCode run_snapshot(const SnapshotArguments& options) {
-  const runtime::Cluster cluster = options.cluster.open();
+  ClusterArguments arguments = options.cluster;
+  for (const QueueArgument& file : options.queues) arguments.given().queue_files[file.id] = file.path;
+  const runtime::Cluster cluster = arguments.open();
   try {
     const Federation federation = cluster.snapshot(options.snapshot);
     print_warnings(all_warnings(federation));

@@ -163,6 +163,11 @@ Cluster Cluster::with_own_connections() const {
 
 Federation Cluster::snapshot(const SnapshotOptions& options) const {
   const Fleet fleet(sources_, config_);
+  for (const auto& [id, file] : overrides_.queue_files) {
+    if (std::ranges::count(sources_, id, &yarn::SubClusterSource::id) == 0)
+      throw InputError(
+          fmt::format("there is no sub-cluster {} for {}", in_quotes(id), printable(file.string())));
+  }
   std::optional<yarn::Recorder> recorder;
   if (options.record_folder)
     recorder.emplace(*options.record_folder, yarn::Recording{config_.partition, fleet.sources()});
@@ -230,7 +235,10 @@ std::filesystem::path Cluster::state_folder() const {
 }
 
 yarn::FeedOptions Cluster::feed_options() const {
-  yarn::FeedOptions options{.partition = config_.partition};
+  yarn::FeedOptions options{.partition = config_.partition, .queue_files = overrides_.queue_files};
+  for (const Config::SubCluster& entry : config_.sub_clusters) {
+    if (!entry.queue_file.empty()) options.queue_files[entry.id] = entry.queue_file;
+  }
   lay_over(options.tree_period, config_.polling.tree_interval);
   return options;
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -27,6 +29,9 @@ struct FeedOptions {
   /// Whether each guarantee and max is the whole amount that the ResourceManager makes of it. Otherwise it is
   /// in the form in which it is configured, so that it follows a what-if.
   bool states_amounts = false;
+  /// By sub-cluster. A Fair Scheduler's baseline and weights are read from its file, since its reply does not
+  /// tell them once `apply` has rewritten that. A poll throws an `InputError` if the file cannot be read.
+  std::map<std::string, std::filesystem::path> queue_files;
 };
 
 /// One feed per source, in order. They may be polled at once, and they report each custom resource in one

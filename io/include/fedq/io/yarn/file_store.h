@@ -35,6 +35,8 @@ class FileStore final : public ConfigurationStore {
   std::string bytes() const;
   QueueFile queues() const;
   QueueFile queues_in_force() const;
+  /// Of an allocation file: whether a submission may create a queue below the root, as it may by default.
+  bool creates_top_queues() const;
   /// Whether the ResourceManager has a mutable store, and so does not read its file.
   bool is_ignored() const;
   /// What `write` would answer. It changes nothing.

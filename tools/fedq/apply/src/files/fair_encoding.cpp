@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "fedq/io/yarn/allocation_file.h"
 #include "fedq/io/yarn/file_store.h"
 #include "fedq/json/decimal.h"
 #include "fedq/model/messages.h"
@@ -117,8 +118,24 @@ Amount memory_for_a_master(const SubClusterState& state, std::size_t queue, Amou
                : 0;
 }
 
+/// In a unit the weights divide what the minima leave, so it needs enough for its neediest queue's part.
 Amount least_memory(const SubClusterState& state, std::size_t queue) {
-  return memory_for_a_master(state, queue, state.baseline[queue][kMemory]);
+  const Amount baseline = state.baseline[queue][kMemory];
+  if (state.children[queue].empty() || state.is_divided(queue))
+    return memory_for_a_master(state, queue, baseline);
+  double minima = 0;
+  double weights = 0;
+  double per_weight = 0;
+  for (const std::size_t child : state.children[queue]) {
+    const Amount min = state.promised_minima[child][kMemory];
+    const Amount least = least_memory(state, child);
+    const double weight = state.weights[child].value_or(1);
+    minima += static_cast<double>(min);
+    weights += weight;
+    if (least > min && weight > 0) per_weight = std::max(per_weight, static_cast<double>(least) / weight);
+  }
+  return static_cast<Amount>(
+      std::min(std::ceil(minima + (weights * per_weight)), static_cast<double>(baseline)));
 }
 
 /// It holds the guarantee and a master, since the scheduler would otherwise start nothing in the queue.
@@ -132,11 +149,14 @@ Amounts usable_max(const SubClusterState& state, std::size_t queue, Amounts max,
   return max;
 }
 
-/// A resource that it does not limit stays free to grow with the sub-cluster.
+/// A resource that fedq does not limit stays free to grow with the sub-cluster, up to the operator's own
+/// amount.
 std::string max_resources_text(const SubClusterState& state, Amounts max, const std::string& like) {
+  const std::string own = like.empty() ? setting(state.properties, "root", "queueMaxResourcesDefault") : like;
   for (std::size_t resource = 0; resource < max.size(); ++resource) {
-    if (max[resource] >= state.scheduler.capacity[resource])
-      max[resource] = std::max<Amount>(max[resource], INT32_MAX);
+    if (max[resource] < state.scheduler.capacity[resource]) continue;
+    max[resource] = stated_amount(own, state.scheduler.resources[resource].name)
+                        .value_or(std::max<Amount>(max[resource], INT32_MAX));
   }
   return resources_text(state.scheduler, max, like);
 }
@@ -154,10 +174,24 @@ Amount room_to_fall(const SubClusterState& state, std::size_t queue) {
   return room > 16 + (state.scheduler.capacity[kMemory] / 1'000) ? room : 0;
 }
 
+/// Of a leaf, or of any leaf in a unit.
+bool has_am_share(const SubClusterState& state, std::size_t queue) {
+  const auto of_child = [&](std::size_t child) { return has_am_share(state, child); };
+  return am_share_of(state, queue) ||
+         (!state.is_divided(queue) && std::ranges::any_of(state.children[queue], of_child));
+}
+
+bool pins_top_queues(const SubClusterState& state, const Encoding& encoding) {
+  return std::ranges::any_of(state.children[0], [&](std::size_t queue) {
+    return encoding.texts[queue] != original_setting(state, queue, kMinResourcesKey);
+  });
+}
+
 std::vector<std::string> notes_on_masters(const SubClusterState& state, const Encoding& encoding) {
   CappedWarnings notes("such queues");
   for (std::size_t queue = 1; queue < state.children.size(); ++queue) {
-    if (encoding.guarantees[queue][kMemory] >= state.baseline[queue][kMemory] || !am_share_of(state, queue))
+    if (state.is_inside_unit[queue] ||
+        encoding.guarantees[queue][kMemory] >= state.baseline[queue][kMemory] || !has_am_share(state, queue))
       continue;
     notes.add([&] {
       return fmt::format(
@@ -224,14 +258,9 @@ double reach_with_room_for_masters(const SubClusterState& state, std::span<const
 std::optional<std::string> why_hold_minimum(const SubClusterState& state, std::size_t queue,
                                             const Amounts& wanted) {
   if (wanted[kMemory] >= state.in_force[queue][kMemory]) return std::nullopt;
-  if (wanted[kMemory] < least_memory(state, queue))
-    return "with less, its maxAMShare could leave no room for a master";
-  Amount promised_below = 0;
-  for (const std::size_t child : state.children[queue])
-    promised_below += state.is_unit[queue] ? state.promised_minima[child][kMemory] : 0;
-  if (wanted[kMemory] < std::min(promised_below, state.baseline[queue][kMemory]))
-    return "the minima of its queues would not fit in less";
-  return std::nullopt;
+  if (wanted[kMemory] >= least_memory(state, queue)) return std::nullopt;
+  return state.is_unit[queue] ? "with less, its queues could lack room for their minima, or for a master each"
+                              : "with less, its maxAMShare could leave no room for a master";
 }
 
 SubClusterChanges allocation_changes(const SubClusterState& state, const Encoding& encoding) {
@@ -243,15 +272,24 @@ SubClusterChanges allocation_changes(const SubClusterState& state, const Encodin
       if (before != value) found.changes.push_back({path, std::string(key), std::move(before), value});
     };
     QueueRecord record;
-    for (const auto& [key, value] : {std::pair(kMinResourcesKey, encoding.texts[queue]),
-                                     std::pair(kMaxResourcesKey, encoding.max_texts[queue])}) {
+    // Minima from before its parent became a unit would leave a queue that is created there no share.
+    const std::string min = state.is_inside_unit[queue] ? original_setting(state, queue, kMinResourcesKey)
+                                                        : encoding.texts[queue];
+    for (const auto& [key, value] :
+         {std::pair(kMinResourcesKey, min), std::pair(kMaxResourcesKey, encoding.max_texts[queue])}) {
       change(key, value);
       if (std::string was = original_setting(state, queue, key); was != value)
         record[std::string(key)] = {std::move(was), value};
     }
     change(kBaselineKey, to_text(record));
   }
-  if (!found.changes.empty()) found.notes[state.label] = notes_on_masters(state, encoding);
+  if (found.changes.empty()) return found;
+  std::vector<std::string>& notes = found.notes[state.label] = notes_on_masters(state, encoding);
+  if (state.scheduler.queues[0].auto_create && pins_top_queues(state, encoding)) {
+    notes.emplace_back(
+        "these minima take up all of root, so a queue that is created there on demand has no share while its "
+        "siblings are busy; declare such queues, or give the file a queuePlacementPolicy that creates none");
+  }
   return found;
 }
 

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "fedq/io/yarn/local_shares.h"
+#include "fedq/io/yarn/allocation_file.h"
 #include "fedq/model/messages.h"
 
 #include "files/capacity_differences.h"
@@ -13,49 +13,10 @@
 namespace fedq::yarn {
 namespace {
 
-constexpr const char* kOnlyId = "only";
-
-AmountMap named_amounts(const Scheduler& scheduler, const Amounts& amounts) {
-  AmountMap map;
-  for (std::size_t resource = 0; resource < amounts.size(); ++resource)
-    map[scheduler.resources[resource].name] = amounts[resource];
-  return map;
-}
-
-Amounts placed_amounts(const Scheduler& scheduler, const AmountMap& map) {
-  Amounts amounts;
-  amounts.reserve(scheduler.resources.size());
-  for (const ResourceType& type : scheduler.resources) amounts.push_back(map.at(type.name));
-  return amounts;
-}
-
 QuotaMap as_quotas(const AmountMap& amounts) {
   QuotaMap quotas;
   for (const auto& [name, amount] : amounts) quotas[name] = Quota::of(amount);
   return quotas;
-}
-
-/// The sub-cluster alone, in its scheduler's own units, which are those of its file. Each leaf has load, so
-/// that one that the file does not declare stays for as long as the scheduler has it.
-Federation as_reported_alone(const Scheduler& scheduler) {
-  SubClusterChange change{.id = kOnlyId, .capacity = named_amounts(scheduler, scheduler.capacity)};
-  change.cells.reserve(scheduler.queues.size());
-  for (const SchedulerQueue& queue : std::span(scheduler.queues).subspan(1)) {
-    change.cells.push_back({.queue = queue.path,
-                            .guaranteed = as_quotas(named_amounts(scheduler, queue.guaranteed)),
-                            .max = as_quotas(named_amounts(scheduler, queue.max)),
-                            .min = named_amounts(scheduler, queue.configured.min)});
-    if (!queue.has_children) change.cells.back().pending = AmountMap{{scheduler.resources[kMemory].name, 1}};
-  }
-  return make_federation({.sub_clusters = {change}});
-}
-
-LocalShares shares_of_only(const Federation& alone) {
-  return local_shares(alone, alone.sub_cluster(kOnlyId));
-}
-
-LocalShares shares_under(const Federation& alone, const QueueFile& file) {
-  return shares_of_only(with_queues(alone, kOnlyId, file));
 }
 
 /// A weight shows only in the share that it earns, and best in memory. A max that fedq has not written may be
@@ -104,21 +65,30 @@ void find_fair_units(SubClusterState& state) {
   }
 }
 
+std::string why_undeclared_freezes(const SubClusterState& state, const std::string& path,
+                                   const FileStore& file) {
+  const bool is_pinned = std::ranges::any_of(state.children[0], [&](std::size_t queue) {
+    return has_record(state.records, state.path(queue), kMinResourcesKey);
+  });
+  const std::string cure =
+      fmt::format(R"(add <queue name="{}"/> beside the other top queues in {}, deploy that and apply again)",
+                  printable(path.substr(path.find('.') + 1)), printable(file.path().string()));
+  if (!is_pinned)
+    return fmt::format("its file does not declare {}, so that queue cannot be given a min; {}",
+                       printable(path), cure);
+  return fmt::format(
+      "{} was created on demand, and fedq's minima leave it no share while its siblings are busy; "
+      "{}, or run apply --restore and deploy all files",
+      printable(path), cure);
+}
+
 }  // namespace
 
 std::optional<std::string> fair_difference(const FileStore& file, const Properties& settings,
                                            const Scheduler& scheduler) {
-  const Federation alone = as_reported_alone(scheduler);
-  const LocalShares reported = shares_of_only(alone);
-  const LocalShares in_file = shares_under(alone, file.queues_in_force());
-  for (const auto& [path, share] : reported) {
-    if (!in_file.contains(path))
-      return fmt::format("it has the queue {}, which the file lacks", printable(path));
-  }
-  for (const auto& [path, share] : in_file) {
-    if (!reported.contains(path))
-      return fmt::format("it lacks the queue {}, which the file has", printable(path));
-  }
+  const LocalShares reported = reported_shares(scheduler);
+  const LocalShares in_file = shares_under(scheduler, file.queues_in_force());
+  if (auto difference = queue_difference(in_file, reported)) return difference;
   const Records records = read_records(settings);
   const Amount memory_rounding = std::ssize(reported) + (scheduler.capacity[kMemory] / 10'000);
   for (const auto& [path, share] : in_file) {
@@ -133,9 +103,9 @@ std::optional<std::string> fair_difference(const FileStore& file, const Properti
 void take_allocation_file(SubClusterState& state, const FileStore& file) {
   const Scheduler& scheduler = state.scheduler;
   if (!scheduler.has_partition) return;
-  const Federation alone = as_reported_alone(scheduler);
-  const LocalShares promised = shares_under(alone, file.queues());
-  const LocalShares in_force = state.records.empty() ? promised : shares_under(alone, file.queues_in_force());
+  const LocalShares promised = shares_under(scheduler, file.queues());
+  const LocalShares in_force =
+      state.records.empty() ? promised : shares_under(scheduler, file.queues_in_force());
   state.has_allocation_file = true;
   state.promised_minima = state.baseline;
   state.weights.resize(state.children.size());
@@ -159,24 +129,9 @@ void take_allocation_file(SubClusterState& state, const FileStore& file) {
   }
   find_fair_units(state);
   state.frozen.reset();
-  if (const std::optional<std::size_t> queue = undeclared_child(state, 0)) {
-    state.frozen = fmt::format("its file does not declare {}, so that queue cannot be given a min",
-                               printable(state.path(*queue)));
-  }
-}
-
-std::optional<std::string> why_minima_starve(const SubClusterState& state) {
-  const std::optional<std::size_t> queue =
-      state.has_allocation_file ? undeclared_child(state, 0) : std::nullopt;
-  const auto has_min = [](const auto& record) {
-    return record.second.contains(std::string(kMinResourcesKey));
-  };
-  if (!queue || std::ranges::none_of(state.records, has_min)) return std::nullopt;
-  return fmt::format(
-      "{} was created on demand, and the minima that fedq wrote leave it no share; declare it in the file, "
-      "or "
-      "--restore",
-      printable(state.path(*queue)));
+  state.scheduler.queues[0].auto_create = file.creates_top_queues();
+  if (const std::optional<std::size_t> queue = undeclared_child(state, 0))
+    state.frozen = why_undeclared_freezes(state, state.path(*queue), file);
 }
 
 Federation with_allocation_files(const Federation& partition, std::span<const ApplyTarget> targets,

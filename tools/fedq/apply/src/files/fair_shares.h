@@ -22,9 +22,6 @@ std::optional<std::string> fair_difference(const FileStore& file, const Properti
 /// becomes a unit, since that child can be given no min.
 void take_allocation_file(SubClusterState& state, const FileStore& file);
 
-/// Why fedq's minima must not stay in force as they are.
-std::optional<std::string> why_minima_starve(const SubClusterState& state);
-
 /// The partition with the guarantees, maxima and weights of those `states` that have taken a file.
 Federation with_allocation_files(const Federation& partition, std::span<const ApplyTarget> targets,
                                  std::span<const SubClusterState> states);

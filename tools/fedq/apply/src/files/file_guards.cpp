@@ -47,8 +47,9 @@ std::optional<std::string> why_file_is_not_loaded(const ApplyTarget& target, con
                                                     : capacity_difference(properties, schedulers);
   if (!difference) return std::nullopt;
   return fmt::format(
-      "its ResourceManager has not loaded {}: {}; deploy the file, or name the one that is deployed", name,
-      *difference);
+      "its ResourceManager has not loaded {}: {}; deploy the file, or name your copy of the one that is "
+      "deployed",
+      name, *difference);
 }
 
 }  // namespace

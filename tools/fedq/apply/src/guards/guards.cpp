@@ -30,6 +30,43 @@ std::int64_t last_rewrite(const ApplyPlan& plan, const ApplyOptions& options) {
   return run && run->is_rebalancing && std::ranges::all_of(run->entries, is_in_force) ? run->time_ms : 0;
 }
 
+/// Whether a file may hold fedq's values without the records that tell them from its baseline.
+bool has_lost_records(const ApplyPlan::SubCluster& part, const std::optional<RunRecord>& run,
+                      const ApplyOptions& options) {
+  const Properties& now = part.properties;
+  if (part.file.empty() || read_run(now) || !read_records(now).empty()) return false;
+  const Journal backup = read_last_backup(options.state_folder).value_or(Journal());
+  if (const auto entry = std::ranges::find(backup.entries, part.id, &Journal::Entry::id);
+      entry != backup.entries.end()) {
+    const std::vector<SettingChange>& changes = entry->changes;
+    const auto adds_record = [](const SettingChange& each) {
+      return each.key == kBaselineKey && !each.after.empty();
+    };
+    const auto is_there = [&](const SettingChange& each) {
+      return !each.after.empty() && setting(now, each.queue, each.key) == each.after;
+    };
+    if (changed(now, reversed(changes)) == now) return false;
+    if ((!run || backup.time_ms >= run->time_ms) && changed(now, changes) == now) return false;
+    if (std::ranges::any_of(changes, adds_record) && std::ranges::any_of(changes, is_there)) return true;
+  }
+  return run && std::ranges::count(run->changed, part.id) > 0;
+}
+
+void check_records(ApplyPlan& plan, const std::optional<RunRecord>& run, const ApplyOptions& options) {
+  for (ApplyPlan::SubCluster& part : plan.sub_clusters) {
+    if (!has_lost_records(part, run, options)) continue;
+    const std::string fault = fmt::format("fedq has rewritten {}, but its fedq-baseline records are gone",
+                                          printable(part.file.string()));
+    if (options.overwrite_edits) {
+      part.notes.push_back(fault + "; this plan takes its values for the baseline");
+    } else {
+      plan.refusals.push_back(fmt::format(
+          "{}: {}; name the copy that has them, or give --overwrite-edits if its values are the baseline",
+          printable(part.id), fault));
+    }
+  }
+}
+
 }  // namespace
 
 std::string rounded_time(milliseconds time) {
@@ -50,6 +87,7 @@ void check_last_run(ApplyPlan& plan, const ApplyOptions& options) {
                                           rounded_time(since(plan, last)), rounded_time(options.cool_down)));
     }
   }
+  check_records(plan, run, options);
   if (!run) return;
   for (const std::string& id : run->members) {
     const auto part = std::ranges::find(plan.sub_clusters, id, &ApplyPlan::SubCluster::id);

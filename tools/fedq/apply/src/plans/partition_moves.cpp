@@ -18,7 +18,7 @@ namespace {
 /// Why no plan can be made from what was read of a sub-cluster.
 std::optional<std::string> why_no_plan(const SubClusterMapping& mapping) {
   const SubClusterState& state = mapping.state();
-  if (state.frozen) return why_minima_starve(state);
+  if (state.frozen) return std::nullopt;
   if (!mapping.agrees()) return "it changed while it was being read; try again";
   if (state.has_allocation_file) return std::nullopt;
   if (const std::optional<std::string> rule = broken_rule(state))

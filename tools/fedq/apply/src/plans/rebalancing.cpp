@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "fedq/io/yarn/apply.h"
+#include "fedq/io/yarn/file_store.h"
 #include "fedq/model/messages.h"
 #include "fedq/model/partitions.h"
 
@@ -29,6 +30,9 @@ Federation read_federation(std::span<const ApplyTarget> targets, const ApplyOpti
   FederationSettings settings = options.federation;
   feeds.partition = options.partition;
   feeds.states_amounts = true;
+  for (const ApplyTarget& target : targets) {
+    if (target.file) feeds.queue_files[target.id] = target.file->path();
+  }
   settings.partition = options.partition.value_or("");
   const Snapshot snapshot = take_snapshot(make_feeds(sources_of(targets), feeds), settings);
   for (const Snapshot::Reading& reading : snapshot.readings) {

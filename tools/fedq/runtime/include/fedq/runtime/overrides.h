@@ -78,7 +78,7 @@ struct Overrides {
   std::optional<std::chrono::milliseconds> min_uptime;
   /// An apply goes ahead though someone has edited a setting that fedq wrote.
   bool overwrite_edits = false;
-  /// By sub-cluster, the file that an apply rewrites. One that has no ResourceManager can only be restored or
+  /// By sub-cluster, its `queueFile`. One that has no ResourceManager can only be restored or
   /// adopted.
   std::map<std::string, std::filesystem::path> queue_files;
 
