@@ -184,6 +184,19 @@ TEST(GlobalMax, GivesWayToAGuaranteeThatUnlikeShapesKeepFromMoving) {
   EXPECT_EQ(result.max_misfits.at(0).sum, 1450 + 1350);
 }
 
+TEST(GlobalMax, LowersNoTiedGuaranteeBelowWhatHonoursIt) {
+  const Rebalancing result = rebalance(parse_scenario(R"({"subClusters": [
+    {"id": "east", "tied": true, "capacity": {"memory": 1000, "gpu": 100}, "queues": [
+      {"name": "a", "guaranteed": "50%", "pending": {"memory": 1000}},
+      {"name": "b", "guaranteed": "50%", "pending": {"memory": 1000}}]},
+    {"id": "west", "tied": true, "capacity": {"memory": 1000}, "queues": [
+      {"name": "a", "guaranteed": "50%"}, {"name": "b", "guaranteed": "50%"}]}],
+    "global": {"queues": [{"name": "a", "max": "20%"}]}})"));
+  // The max on GPUs would leave it 200 in east, of a global guarantee of 400.
+  EXPECT_EQ(applied_of(result.federation, "root.a").front(), 400);
+  EXPECT_EQ(result.summaries[0].after.delivered, 400 + 600);
+}
+
 TEST(GlobalMax, BelowTiedGuaranteesHandsTheirShareToTheSiblingsUntilItIsLifted) {
   const std::string rest = R"("tied": true, "capacity": {"memory": 1000, "vcores": 100}, "queues": [
     {"name": "a", "guaranteed": "50%", "used": {"memory": 500, "vcores": 50}},

@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "fedq/engine/maxima.h"
+#include "fedq/model/baseline.h"
 
 #include "numeric/tolerances.h"
+#include "rebalance/honoured_cells.h"
 #include "rebalance/penalty_program.h"
 
 namespace fedq::detail {
@@ -51,6 +53,22 @@ struct TiedGroup {
   int unassigned = kNoVariable;
 };
 
+/// By resource: where the baseline's guarantees are honoured. Empty unless a global max frees a share.
+std::vector<AmountMatrix> honoured_under_baseline(const Rules& rules) {
+  const Federation& federation = rules.federation();
+  bool frees_any = false;
+  for (const ResourceId resource : federation.resources()) {
+    for (const QueueId queue : federation.queues())
+      frees_any |= rules.surplus(index(queue), resource).most > 0;
+  }
+  if (!frees_any) return {};
+  std::vector<AmountMatrix> baseline;
+  baseline.reserve(federation.resources().size());
+  for (const ResourceId resource : federation.resources()) baseline.push_back(rules.local(resource).baseline);
+  return HonouredCells(rules, baseline, solve_isolated(without_applied(federation), rules.options()))
+      .amounts();
+}
+
 class TiedProgram {
   static constexpr double kUnbounded = PenaltyProgram::kUnbounded;
 
@@ -60,7 +78,8 @@ class TiedProgram {
         aims_(aims),
         federation_(rules.federation()),
         tree_(federation_.tree()),
-        has_global_max_(states_global_max(federation_)) {
+        has_global_max_(states_global_max(federation_)),
+        honoured_(honoured_under_baseline(rules)) {
     for (const SubClusterId sub_cluster : federation_.sub_clusters()) add_groups(index(sub_cluster));
     for (TiedGroup& group : groups_) add_cells(group);
     for (const TiedGroup& anchor : groups_) {
@@ -164,10 +183,25 @@ class TiedProgram {
     }
   }
 
+  /// A guarantee that a global max cuts falls no lower than what honours it under the baseline.
+  double least_honouring_move(const TiedGroup& group, int queue) const {
+    double least = -kWhole;
+    if (honoured_.empty() || rules_.is_unwelcome(queue, group.sub_cluster)) return least;
+    const ResourceId finest = group.resources.front();
+    for (const ResourceId resource : group.resources) {
+      if (rules_.local(resource).promised_beyond_baseline[queue] >= 0) continue;
+      // A share of the vcores may have been rounded up.
+      const bool is_rounded = resource != finest && (standard_resources(federation_) & only(resource)) != 0;
+      const Amount amount = honoured_[index(resource)](queue, group.sub_cluster) - (is_rounded ? 1 : 0);
+      if (amount > 0) least = std::max(least, move_to(amount, queue, group.sub_cluster, resource));
+    }
+    return std::min(least, 0.0);
+  }
+
   int add_cell(const TiedGroup& group, int queue) {
     const int sub_cluster = group.sub_cluster;
     const double now = move_at_start(group, queue);
-    double lower = -kWhole;
+    double lower = least_honouring_move(group, queue);
     double upper = kWhole;
     for (const ResourceId resource : group.resources) {
       // A ResourceManager reports whole units, so a coarser resource's baseline and max may be up to one
@@ -388,6 +422,7 @@ class TiedProgram {
   const Federation& federation_;
   const QueueTree& tree_;
   bool has_global_max_;
+  std::vector<AmountMatrix> honoured_;
   std::vector<TiedGroup> groups_;
   PenaltyProgram program_;
 };
