@@ -40,17 +40,19 @@ SubClusterChange every_local_field() {
                   .max = QuotaMap{{"cpu", Quota::of(7)}},
                   .min = AmountMap{{"cpu", 1}},
                   .applied = AmountMap{{"cpu", 2}},
-                  .applied_max = AmountMap{{"cpu", 6}},
                   .used = AmountMap{{"cpu", 3}},
                   .pending = AmountMap{{"cpu", 4}},
                   .containers = Containers{1, 2}};
   unusual<CellSettings>(cell);
-  SubClusterChange change{.id = "east",
-                          .whole = true,
-                          .capacity = AmountMap{{"cpu", 10}},
-                          .auto_create = true,
-                          .closed = true,
-                          .cells = {cell, {.queue = "root.a", .max = QuotaMap{{"cpu", Quota::of(8)}}}}};
+  SubClusterChange change{
+      .id = "east",
+      .whole = true,
+      .capacity = AmountMap{{"cpu", 10}},
+      .auto_create = true,
+      .closed = true,
+      .cells = {
+          cell,
+          {.queue = "root.a", .max = QuotaMap{{"cpu", Quota::of(8)}}, .applied_max = AmountMap{{"cpu", 6}}}}};
   unusual<SubClusterSettings>(change);
   return change;
 }

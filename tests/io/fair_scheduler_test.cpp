@@ -70,7 +70,8 @@ TEST(AllocationFile, GuaranteesAreTheWeightedClamp) {
              "a 100/10/0.8, b 900/90/7.2"},
             // Under fair the other resources follow memory, and under drf each is divided apart.
             {pool("a", tag("minResources", "600 mb, 90 vcores")) + heavy, "a 600/60/4.8, b 400/40/3.2"},
-            {kDrf + pool("a", tag("minResources", "600 mb, 90 vcores")) + heavy, "a 600/90/2, b 400/10/6"},
+            {kDrf + pool("a", tag("minResources", "600 mb, 90 vcores")).append(heavy),
+             "a 600/90/2, b 400/10/6"},
             {kDrf + pool("a") + pool("b", tag("maxResources", "memory-mb=100, vcores=70, gpu=1")),
              "a 900/50/7, b 100/50/1"},
             {pool("a", tag("weight", "0") + tag("minResources", "memory-mb=100")) + heavy,

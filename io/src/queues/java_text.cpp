@@ -25,9 +25,9 @@ bool take_hex_prefix(std::string_view& text) {
 template <typename Number, typename Format>
 std::optional<Number> unsigned_number(std::string_view text, Format format) {
   Number number{};
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number, format);
-  return stop == end && error == std::errc() && !text.starts_with('-') ? std::optional(number) : std::nullopt;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number, format);
+  return stop == text.end() && error == std::errc() && !text.starts_with('-') ? std::optional(number)
+                                                                              : std::nullopt;
 }
 
 }  // namespace

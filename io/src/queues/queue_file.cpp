@@ -154,7 +154,7 @@ std::string bytes_of(std::FILE* file, const std::string& source_name) {
 
 /// A pipe or a descriptor has no folder of its own, so it can include nothing.
 std::optional<std::filesystem::path> folder_of_queue_file(const std::filesystem::path& path) {
-  const std::filesystem::path folder = path.parent_path();
+  std::filesystem::path folder = path.parent_path();
   const bool is_descriptor = folder == "/dev" || folder == "/dev/fd" || folder == "/proc/self/fd";
   std::error_code ignored;
   if (is_descriptor || !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;

@@ -16,7 +16,7 @@ struct GlobalNames {
   /// Whether the federation has a sub-cluster that an `allowed` list names.
   std::function<bool(json::Value id)> has_sub_cluster;
   /// If it is set and says so, the queue at that path is passed over without a search.
-  std::function<bool(const std::string& path)> is_gone{};
+  std::function<bool(const std::string& path)> is_gone;
 };
 
 /// These refuse whatever the builder lacks.

@@ -148,10 +148,10 @@ XmlText with_fair_edits(const XmlText& text, const SettingEdits& edits) {
   FairEditor editor(opened);
   const auto is_record = [](const std::string& key) { return yarn::SettingChange{.key = key}.is_record(); };
   // In reverse, so that a new min stands before a new max. Records come last.
-  for (auto each = edits.rbegin(); each != edits.rend(); ++each) {
-    const auto& [path, key] = each->first;
-    if (!is_record(key)) editor.edit_setting(path, key, each->second);
-  }
+  std::for_each(edits.rbegin(), edits.rend(), [&](const auto& each) {
+    const auto& [path, key] = each.first;
+    if (!is_record(key)) editor.edit_setting(path, key, each.second);
+  });
   for (const auto& [name, edit] : edits) {
     if (is_record(name.second)) editor.edit_record(name.first, name.second, edit);
   }
