@@ -171,8 +171,11 @@ TEST_F(AllocationFile, AFeedReadsTheBaselineFromIt) {
   EXPECT_EQ(first.change.cells.at(0).weight.value(), 3.0);
 
   save(plain);
-  EXPECT_EQ(feed->poll({}).change.cells.at(1).guaranteed,
-            (QuotaMap{{kEveryResource, Quota::of(to_percentage(50))}}));
+  // An edit that is not deployed is no baseline.
+  const Poll edited = feed->poll({});
+  EXPECT_THAT(edited.warnings, Contains(HasSubstr("its shares differ; the file is not used")));
+  EXPECT_EQ(edited.change.cells.at(1).min, (AmountMap{{"memory-mb", 61440}, {"vcores", 60}}));
+  EXPECT_EQ(edited.change.cells.at(1).applied, AmountMap());
   std::filesystem::remove(path);
   EXPECT_THAT([&] { feed->poll({}); }, testing::ThrowsMessage<InputError>(HasSubstr("cannot read")));
 }

@@ -91,6 +91,13 @@ TEST_F(Queues, AForgottenFileAndARemovedGlobalQueueDrawWarnings) {
       AllOf(HasSubstr("A: west has no queues"), HasSubstr("B: the global queue root.b no longer exists")));
 }
 
+TEST_F(Queues, ASnapshotIgnoresNoFile) {
+  const std::string snapshot =
+      R"(fedq snapshot --from s="$S/../tests/io/recordings/hadoop-3.3.6/capacity" --queues s=)";
+  expect_refusal(snapshot + "c.xml", "give it to solve or diff");
+  expect_refusal(snapshot + "nonesuch.xml", "nonesuch.xml");
+}
+
 TEST_F(Queues, LoadThatNoLeafCanHoldIsReported) {
   write_capacity("c.xml", "queues=a,old a.capacity=50 old.capacity=50 a.queues=b a.b.capacity=100");
   EXPECT_EQ(

@@ -93,6 +93,9 @@ TEST_F(Review, SaysWhatStopsAndWhatHasNowhereToGo) {
   write_fleet("b.json", queue("a", "100", R"(, "closed": true)"));
   EXPECT_THAT(succeed("fedq diff a.json b.json --format markdown").out,
               HasSubstr("- root.a stops accepting applications in s\n"));
+  const Reply checked = run("fedq diff a.json b.json --check");
+  EXPECT_EQ(checked.exit_code, 1);
+  EXPECT_THAT(checked.out, HasSubstr("a queue stops accepting applications"));
   const std::string lost = R"(fedq diff "$S/one-gpu-site.json" --without gpu --format )";
   EXPECT_THAT(succeed(lost + "markdown").out, HasSubstr("Work with nowhere to go:\n\n```text\n- root."));
   EXPECT_THAT(succeed(lost + "table").out, HasSubstr("Nowhere to go"));

@@ -13,20 +13,23 @@
 namespace fedq::yarn {
 namespace {
 
-/// Whether the scheduler runs on the baseline, and differs from it only in how it rounds.
-bool runs_on_baseline(const Scheduler& scheduler, const LocalShares& promised, const LocalShares& reported) {
+/// Whether they differ only in how a scheduler rounds. A max may be a percentage.
+bool are_alike(const Scheduler& scheduler, const LocalShares& first, const LocalShares& second) {
   const std::string& memory = scheduler.resources[kMemory].name;
-  const Amount rounding = std::ssize(reported) + (scheduler.capacity[kMemory] / 10'000);
-  return std::ranges::equal(promised, reported, [&](const auto& left, const auto& right) {
+  const Amount rounding = std::ssize(second) + (scheduler.capacity[kMemory] / 10'000);
+  const auto is_near = [](const auto& left, const auto& right) {
+    return std::abs(left.second - right.second) <= 1;
+  };
+  return std::ranges::equal(first, second, [&](const auto& left, const auto& right) {
     return left.first == right.first && left.second.min == right.second.min &&
-           left.second.max == right.second.max &&
+           std::ranges::equal(left.second.max, right.second.max, is_near) &&
            std::abs(left.second.guaranteed.at(memory) - right.second.guaranteed.at(memory)) <= rounding;
   });
 }
 
 }  // namespace
 
-std::optional<std::string> take_fair_baseline(Tree& tree, const FileStore& file) {
+bool take_fair_baseline(Tree& tree, const FileStore& file, std::vector<std::string>& warnings) {
   const std::string name = printable(file.path().string());
   if (file.kind() != SchedulerKind::kFair)
     throw InputError(name +
@@ -34,6 +37,14 @@ std::optional<std::string> take_fair_baseline(Tree& tree, const FileStore& file)
   Scheduler& scheduler = tree.scheduler;
   const LocalShares promised = shares_under(scheduler, file.queues());
   const LocalShares reported = reported_shares(scheduler);
+  const LocalShares in_file = shares_under(scheduler, file.queues_in_force());
+  if (!are_alike(scheduler, in_file, reported)) {
+    const bool is_rebalanced = !are_alike(scheduler, in_file, promised);
+    warnings.push_back(fmt::format("it has not loaded {}: {}; {}", name,
+                                   queue_difference(in_file, reported).value_or("its shares differ"),
+                                   is_rebalanced ? "the baseline is the file's" : "the file is not used"));
+    if (!is_rebalanced) return false;
+  }
   Baseline baseline;
   baseline.guarantees.reserve(scheduler.queues.size());
   baseline.maxima.reserve(scheduler.queues.size());
@@ -53,10 +64,11 @@ std::optional<std::string> take_fair_baseline(Tree& tree, const FileStore& file)
     queue.configured.min = placed_amounts(scheduler, share.min);
     queue.sharing.weight = share.weight;
   }
-  if (!runs_on_baseline(scheduler, promised, reported)) tree.baseline = std::move(baseline);
-  const std::optional<std::string> difference = queue_difference(promised, reported);
-  if (!difference) return std::nullopt;
-  return fmt::format("its baseline is from {}, which it has not loaded: {}", name, *difference);
+  const bool has_own_maxima = std::ranges::equal(promised, in_file, [](const auto& left, const auto& right) {
+    return left.second.max == right.second.max;
+  });
+  if (!has_own_maxima || !are_alike(scheduler, promised, reported)) tree.baseline = std::move(baseline);
+  return true;
 }
 
 }  // namespace fedq::yarn

@@ -348,16 +348,13 @@ class ResourceManagerFeed final : public Feed {
   /// The Fair Scheduler's tree has no weights, and its minima and maxima may be those that `apply` wrote.
   void take_fair_weights(Trees& trees) const {
     const auto path = options_.queue_files.find(id_);
-    if (path == options_.queue_files.end() || !trees.top().has_partition) {
-      for (std::string& guess :
-           infer_fair_weights(trees.top(), reported_ ? &reported_->trees->top() : nullptr))
-        trees.warnings.push_back(std::move(guess));
-      return;
+    if (path != options_.queue_files.end() && trees.top().has_partition) {
+      const FileStore& file = trees.file.emplace(path->second);
+      trees.file_bytes = file.bytes();
+      if (take_fair_baseline(*trees.partitions.front(), file, trees.warnings)) return;
     }
-    const FileStore& file = trees.file.emplace(path->second);
-    trees.file_bytes = file.bytes();
-    if (std::optional<std::string> warning = take_fair_baseline(*trees.partitions.front(), file))
-      trees.warnings.push_back(*std::move(warning));
+    for (std::string& guess : infer_fair_weights(trees.top(), reported_ ? &reported_->trees->top() : nullptr))
+      trees.warnings.push_back(std::move(guess));
   }
 
   /// The Fair Scheduler's tree calls a queue preemptable even while preemption is off.

@@ -108,6 +108,7 @@ Review review_of(const DiffArguments& options) {
   solve_side(review.before, options);
   solve_side(review.after, options);
   const std::vector<std::string> closed = closed_queues(review.before, review.after);
+  review.closes_queues = !closed.empty();
   review.after.warnings.insert(review.after.warnings.begin(), closed.begin(), closed.end());
   print_warnings(review.before.warnings, "A: ");
   print_warnings(review.after.warnings, "B: ");
@@ -129,13 +130,18 @@ ExitCode run_diff(const DiffArguments& options) {
   const Review review = review_of(options);
   write_output(options.output.path, [&](std::ostream& out) {
     if (options.output.format == "markdown") return write_review_comment(review, out);
+    if (options.output.format == "table" && review.closes_queues && !review.comparison.has_differences()) {
+      out << "No figure differs, but a queue stops accepting applications.\n";
+      return;
+    }
     (options.output.format == "json" ? write_comparison : print_comparison)(review.comparison, out);
   });
 
   CappedWarnings losses("losses above --max-loss");
   for (const GuaranteeLoss& loss : review.losses) losses.add([&] { return describe_loss(loss); });
   for (const std::string& sentence : losses.sentences()) print_error(sentence);
-  const bool has_failed = !review.losses.empty() || (options.check && review.comparison.has_differences());
+  const bool has_failed = !review.losses.empty() ||
+                          (options.check && (review.comparison.has_differences() || review.closes_queues));
   return has_failed ? ExitCode::kCheckFailed : ExitCode::kSuccess;
 }
 

@@ -21,6 +21,7 @@ struct Review {
   std::vector<GuaranteeLoss> losses;
   /// Those that only the second side has.
   std::vector<std::string> new_warnings;
+  bool closes_queues = false;
 };
 
 /// Markdown: who gains and who loses in guarantee, max and ideal, the largest changes first. The smallest are

@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "fedq/io/yarn/file_store.h"
 #include "fedq/io/yarn/live.h"
 #include "fedq/io/yarn/saved.h"
 #include "fedq/model/federation_builder.h"
@@ -167,6 +168,13 @@ Federation Cluster::snapshot(const SnapshotOptions& options) const {
     if (std::ranges::count(sources_, id, &yarn::SubClusterSource::id) == 0)
       throw InputError(
           fmt::format("there is no sub-cluster {} for {}", in_quotes(id), printable(file.string())));
+    if (yarn::FileStore(file).kind() != yarn::SchedulerKind::kFair) {
+      throw InputError(
+          fmt::format("{} is for the Capacity Scheduler, and a snapshot reads only a Fair Scheduler's "
+                      "baseline from its file; "
+                      "for a what-if, give it to solve or diff with --queues",
+                      printable(file.string())));
+    }
   }
   std::optional<yarn::Recorder> recorder;
   if (options.record_folder)
