@@ -119,7 +119,7 @@ KindWords words_for(FileKind kind) {
       return {"a result", "only fedq diff reads results"};
     case FileKind::kReply:
       return {"a ResourceManager's reply",
-              "fedq snapshot --from ID=FILE makes a scenario of it, if it is JSON"};
+              "fedq snapshot --from ID=FILE makes a scenario of replies in JSON"};
     case FileKind::kQueues:
       break;
   }
