@@ -86,11 +86,11 @@ TEST(GlobalMax, IsDividedByTheRules) {
       {"the ideal, the floor of 2, and even room", "pending: 22", "", 40, {22 + 8, 2 + 8}},
       {"the ideal comes before the floor", "pending: 99", "", 40, {40, 0}},
       {"a guarantee comes before the ideal", "guaranteed: 5, pending: 99", "guaranteed: 5", 40, {35, 5}},
-      {"an idle guarantee moves, and only its floor passes the max",
+      {"an idle guarantee moves, but for its floor",
        "guaranteed: 20, pending: 99",
        "guaranteed: 20",
        40,
-       {40, 2}},
+       {38, 2}},
       {"one that cannot move is still honoured",
        "guaranteed: 5, pending: 99",
        "guaranteed: 30, frozen: true, appliedMax: 30",
@@ -264,8 +264,8 @@ Solution alone_in(const Federation& federation) {
   return solve(federation, {.isolated = true, .threads = 1});
 }
 
-/// No leaf is honoured less than without the maxima, and all together no less than before, unless the global
-/// guarantees make the local ones move.
+/// The maxima take from no leaf what is honoured of the nine tenths of its guarantee beyond the floors.
+/// Without them, all together get no less than before, unless the global guarantees make the local ones move.
 void expect_guarantees_stay_honoured(const Federation& before, const Federation& after) {
   const Solution limited = alone_in(after);
   const Solution unlimited = alone_in(with_applied_maxima(after, {}));
@@ -273,27 +273,23 @@ void expect_guarantees_stay_honoured(const Federation& before, const Federation&
   const Federation home = rebalance(before, {.solve = {.threads = 1}, .min_gain = 1}).federation;
   const Solution at_home = alone_in(with_applied_maxima(home, {}));
   for (const ResourceId resource : after.resources()) {
-    for (const QueueId queue : after.queues())
-      EXPECT_GE(honoured(limited, resource, queue).delivered, honoured(unlimited, resource, queue).delivered)
+    for (const QueueId queue : after.queues()) {
+      if (!after.tree().is_leaf(queue)) continue;
+      EXPECT_GE(honoured(limited, resource, queue).delivered,
+                std::min(honoured(unlimited, resource, queue).delivered,
+                         limited.guaranteed(queue, resource) * 9 / 10))
           << after.path(queue);
-    EXPECT_GE(honoured(limited, resource).delivered,
+    }
+    EXPECT_GE(honoured(unlimited, resource).delivered,
               std::min(honoured(baseline, resource).delivered, honoured(at_home, resource).delivered));
   }
 }
 
-/// A sum may be too high only if the maxima hold nothing but guarantees and work that would run. It may stay
-/// too low only below another global max, whose guarantees can lie where the queue is not.
+/// Without ties no sum is too high. It may stay too low only below another global max, whose guarantees can
+/// lie where the queue is not.
 void expect_sums_hold(const Federation& federation) {
-  const Solution unlimited = alone_in(with_applied_maxima(federation, {}));
   for (const auto& [queue, resource, global, sum] : max_misfits(federation)) {
-    if (sum > global) {
-      const auto guarantees = federation.quotas(resource).applied.row(index(queue)).max(0).eval();
-      EXPECT_LE(sum, guarantees.max(unlimited.allocation(resource).ideal_cells.row(index(queue))).sum());
-      if (federation.tree().is_leaf(queue)) {
-        EXPECT_LE(alone_in(federation).ideal(queue, resource), global) << federation.path(queue);
-      }
-      continue;
-    }
+    EXPECT_LT(sum, global) << federation.path(queue);
     QueueId above = federation.tree().parent(queue);
     while (above != kRoot && !federation.quotas(resource).global_max[index(above)].is_stated())
       above = federation.tree().parent(above);
@@ -303,7 +299,6 @@ void expect_sums_hold(const Federation& federation) {
 
 TEST(GlobalMax, HoldsOnSeededFederations) {
   int divided = 0;
-  int given_way = 0;
   std::ptrdiff_t too_low = 0;
   for (unsigned seed = 0; seed < kFirstTightSeed + 20 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
@@ -317,11 +312,7 @@ TEST(GlobalMax, HoldsOnSeededFederations) {
 
     EXPECT_THAT(rebalance(result.federation, {.solve = {.threads = 1}}).max_moves, IsEmpty());
     expect_sums_hold(result.federation);
-    const auto too_high = std::ranges::count_if(
-        result.max_misfits, [](const Rebalancing::MaxMisfit& misfit) { return misfit.sum > misfit.global; });
-    too_low += std::ssize(result.max_misfits) - too_high;
-    given_way += too_high > 0 ? 1 : 0;
-    if (too_high > 0) continue;
+    too_low += std::ssize(result.max_misfits);
     const Solution alone = alone_in(result.federation);
     for (const ResourceId resource : federation.resources()) {
       for (const QueueId queue : federation.queues())
@@ -330,8 +321,6 @@ TEST(GlobalMax, HoldsOnSeededFederations) {
   }
   EXPECT_GE(divided, 40);
   EXPECT_LE(too_low, divided / 10);
-  EXPECT_GT(given_way, 0);
-  EXPECT_LE(given_way, divided / 2);
 }
 
 TEST(GlobalMax, StepsLeadToItAndHomeAgain) {

@@ -42,7 +42,7 @@ struct Trial {
   Guarantees guarantees;
   Solution isolated;
   Delivered delivered;
-  /// Without the maxima. The result delivers this, since they give way to a guarantee.
+  /// Without the maxima. The result delivers this but for the floors, since they give way to a guarantee.
   Delivered unlimited;
   bool is_usable;
 };

@@ -36,14 +36,20 @@ QueueRow spread_over(QueueRow room, Amount amount) {
 }  // namespace
 
 HonouredCells::HonouredCells(const Rules& rules, const std::vector<AmountMatrix>& guarantees,
-                             Solution unlimited)
+                             Solution unlimited, double waived)
     : unlimited_(std::move(unlimited)),
+      due_(AmountMatrix::Zero(guarantees.front().rows(), std::ssize(guarantees))),
       amounts_(guarantees.size(), AmountMatrix::Zero(guarantees.front().rows(), guarantees.front().cols())) {
   const QueueTree& tree = rules.federation().tree();
   for (const ResourceId resource : rules.federation().resources()) {
     AmountMatrix& amounts = amounts_[index(resource)];
     for (int queue = tree.size() - 1; queue > 0; --queue) {
-      if (tree.is_leaf(QueueId{queue})) keep(rules, guarantees[index(resource)], QueueId{queue}, resource);
+      if (tree.is_leaf(QueueId{queue})) {
+        const Amount whole = unlimited_.guaranteed(QueueId{queue}, resource);
+        due_(queue, index(resource)) =
+            std::min(honoured(unlimited_, resource, QueueId{queue}).delivered, part_of(whole, 1 - waived));
+        keep(rules, guarantees[index(resource)], QueueId{queue}, resource);
+      }
       amounts.row(tree.parents()[queue]) += amounts.row(queue);
     }
   }
@@ -51,7 +57,7 @@ HonouredCells::HonouredCells(const Rules& rules, const std::vector<AmountMatrix>
 
 void HonouredCells::keep(const Rules& rules, const AmountMatrix& guarantees, QueueId leaf,
                          ResourceId resource) {
-  const Amount due = honoured(unlimited_, resource, leaf).delivered;
+  const Amount due = due_(index(leaf), index(resource));
   const QueueRow held = enforced_cells(unlimited_, leaf, resource);
   const QueueRow own = guarantees.row(index(leaf));
   const QueueRow ideal = enforced_cells(rules.ideal(), leaf, resource);
@@ -69,8 +75,7 @@ bool HonouredCells::make_up_for(const Solution& limited, double times) {
     // The part of its losses, in all cells, that it has to get back.
     std::vector<double> parts(amounts_.size());
     for (const ResourceId resource : federation.resources()) {
-      const Amount lacking =
-          honoured(unlimited_, resource, leaf).delivered - honoured(limited, resource, leaf).delivered;
+      const Amount lacking = due_(index(leaf), index(resource)) - honoured(limited, resource, leaf).delivered;
       if (lacking <= 0) continue;
       const Amount lost = losses(limited, leaf, resource).sum();
       parts[index(resource)] = static_cast<double>(lacking) / static_cast<double>(std::max(lost, lacking));

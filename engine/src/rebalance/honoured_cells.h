@@ -14,8 +14,10 @@ using QueueRow = Eigen::Array<Amount, 1, Eigen::Dynamic>;
 class HonouredCells {
  public:
   /// `unlimited` is the isolated allocation under `guarantees`, without the maxima. Each leaf keeps as much
-  /// of it as is honoured: first where its guarantee lies, then where its ideal does.
-  HonouredCells(const Rules& rules, const std::vector<AmountMatrix>& guarantees, Solution unlimited);
+  /// of it as is honoured, up to all but the part `waived` of its guarantee: first where its guarantee lies,
+  /// then where its ideal does.
+  HonouredCells(const Rules& rules, const std::vector<AmountMatrix>& guarantees, Solution unlimited,
+                double waived);
 
   /// By resource. A parent has at least the sum of its children.
   const std::vector<AmountMatrix>& amounts() const { return amounts_; }
@@ -30,6 +32,8 @@ class HonouredCells {
   bool raise(const Solution& limited, QueueId leaf, ResourceId resource, double part);
 
   Solution unlimited_;
+  /// By leaf and resource: how much has to stay honoured.
+  AmountMatrix due_;
   std::vector<AmountMatrix> amounts_;
 };
 

@@ -1,6 +1,7 @@
 #include "rebalance/maxima.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "fedq/engine/maxima.h"
@@ -403,12 +404,38 @@ std::vector<QuotaMatrix> MaximaDivider::destination(const Guarantees& guarantees
 std::vector<AmountMatrix> MaximaDivider::honoured_cells(const Guarantees& guarantees) const {
   if (!divides_any()) return {};
   const Federation placed = with_guarantees(rules_, guarantees, rules_.federation());
-  HonouredCells cells(rules_, guarantees, solve_isolated(with_frozen_maxima(placed), rules_.options()));
-  for (int round = 0; round < kMostRoundsOfMakingUp; ++round) {
-    const Federation limited = with_applied_maxima(placed, destination(guarantees, cells.amounts()));
-    if (!cells.make_up_for(solve_isolated(limited, rules_.options()), 1 << round)) break;
+  const Solution unlimited = solve_isolated(with_frozen_maxima(placed), rules_.options());
+  const auto limited_by = [&](const std::vector<AmountMatrix>& honoured) {
+    return with_applied_maxima(placed, destination(guarantees, honoured));
+  };
+  const auto keeping_all_but = [&](double waived) {
+    HonouredCells cells(rules_, guarantees, unlimited, waived);
+    for (int round = 0; round < kMostRoundsOfMakingUp; ++round) {
+      if (!cells.make_up_for(solve_isolated(limited_by(cells.amounts()), rules_.options()), 1 << round))
+        break;
+    }
+    return cells.amounts();
+  };
+
+  // The floors keep that part of a guarantee idle by design, so it is no reason to pass a global max.
+  std::vector<AmountMatrix> honoured = keeping_all_but(rules_.options().floor);
+  const QueueTree& tree = placed.tree();
+  std::set<QueueId> passed;
+  for (const Rebalancing::MaxMisfit& misfit : max_misfits(limited_by(honoured))) {
+    QueueId top = misfit.queue;
+    while (tree.parent(top) != kRoot) top = tree.parent(top);
+    if (misfit.sum > misfit.global) passed.insert(top);
   }
-  return cells.amounts();
+  if (passed.empty()) return honoured;
+  // Where a max is passed all the same, nothing is won by that. Top queues' maxima do not affect each other.
+  const std::vector<AmountMatrix> whole = keeping_all_but(0);
+  for (const QueueId top : passed) {
+    for (const QueueId queue : tree.subtree(top)) {
+      for (std::size_t resource = 0; resource < whole.size(); ++resource)
+        honoured[resource].row(index(queue)) = whole[resource].row(index(queue));
+    }
+  }
+  return honoured;
 }
 
 std::vector<QuotaMatrix> MaximaDivider::next(const Guarantees& guarantees) const {

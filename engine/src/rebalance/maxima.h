@@ -7,7 +7,7 @@
 // earlier turn, and a result is its own next result. Every other cell goes home.
 //
 // Complexity: a walk is linear in the cells, with some ten fillings for each queue whose max is divided.
-// `next` takes two walks and two isolated solves, and up to nine more of each while a leaf is short.
+// `next` takes three walks and two isolated solves, and up to twenty more of each while a leaf is short.
 #pragma once
 
 #include <optional>
@@ -32,7 +32,8 @@ class MaximaDivider {
   /// Without `honoured` cells they keep the global max even where that costs a leaf its guarantee.
   std::vector<QuotaMatrix> destination(const Guarantees& guarantees,
                                        std::span<const AmountMatrix> honoured = {}) const;
-  /// These cost no leaf its guarantee, are nearest to those in force, and keep the step limit.
+  /// These cost no leaf more of its guarantee than its floors do, are nearest to those in force, and keep the
+  /// step limit.
   std::vector<QuotaMatrix> next(const Guarantees& guarantees) const;
 
  private:

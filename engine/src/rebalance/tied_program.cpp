@@ -65,7 +65,8 @@ std::vector<AmountMatrix> honoured_under_baseline(const Rules& rules) {
   std::vector<AmountMatrix> baseline;
   baseline.reserve(federation.resources().size());
   for (const ResourceId resource : federation.resources()) baseline.push_back(rules.local(resource).baseline);
-  return HonouredCells(rules, baseline, solve_isolated(without_applied(federation), rules.options()))
+  return HonouredCells(rules, baseline, solve_isolated(without_applied(federation), rules.options()),
+                       /*waived=*/0)
       .amounts();
 }
 
