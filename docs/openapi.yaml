@@ -757,6 +757,7 @@ components:
           properties:
             version: {$ref: "#/components/schemas/Version"}
             queues: {type: array, items: {type: object, required: [path, status, changes]}}
+            unroutableWork: {$ref: "#/components/schemas/UnroutableWork"}
             partitions:
               description: Those beside the top level that differ.
               type: array

@@ -192,7 +192,9 @@ class WhatIfTest(PartitionCase):
     def test_a_comparison_has_the_new_warnings_of_every_partition(self) -> None:
         warnings = self.ask("without=east&compare=true")["warnings"]
         self.assertEqual(len(warnings), 1, warnings)
-        self.assertIn('in the partition "spare": root.web wants 10 vcores in east', warnings[0])
+        self.assertIn(
+            'in the partition "spare": root.web has nowhere to run 10 vcores from east', warnings[0]
+        )
 
     def test_a_whole_scenario_may_have_other_labels(self) -> None:
         body = labelled_fleet("ssd")

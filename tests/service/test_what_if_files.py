@@ -54,7 +54,12 @@ class FilesTest(ServiceCase):
             {row["path"]: row["guaranteed"]["memory-mb"] for row in result["queues"]},
             {"root": 5000, "root.a": 100, "root.b": 1900, "root.süd": 3000},
         )
-        self.assertEqual(result, self.command("solve", self.file, *options, given=MORE_NODES))
+        expected = self.command("solve", self.file, *options, given=MORE_NODES)
+        # The service has no path for a file.
+        expected["warnings"] = [
+            text.replace(f"{self.folder}/", "the file of ") for text in expected["warnings"]
+        ]
+        self.assertEqual(result, expected)
         self.assertEqual(
             self.ask("without=west&compare=true", body)["comparison"],
             self.command("diff", self.file, *options, given=MORE_NODES),

@@ -223,7 +223,7 @@ class StopTest(LimitsCase):
         before = memory(service, "VmRSS")
         for query, body in (
             ("", endless()),
-            ("&".join(f"without=s{number}" for number in range(1, 1000)), sparse(500)),
+            ("&".join(f"without=s{number}" for number in range(1, 500)), dense(100, sites=1000)),
         ):
             self.assert_refused(service.request("POST", f"/v1/solve?{query}", body), 422, "--what-if-timeout")
             self.assert_idle_again(service, before)

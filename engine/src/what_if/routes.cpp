@@ -19,14 +19,14 @@ PartitionBefore::PartitionBefore(const Federation& inherited)
       new_queues(federation, capacities) {}
 
 Routes::Routes(const Federation& federation, std::span<const std::string> lost)
-    : lost_(lost), labels_(federation) {
+    : lost_(lost.begin(), lost.end()), labels_(federation) {
   // The top level keeps the others, since their shareable nodes can meet its needs.
   partitions_.emplace_back(federation);
   for (const Federation& other : federation.partitions())
     partitions_.emplace_back(only_partition(federation, other.partition()));
 }
 
-bool Routes::is_lost(std::string_view id) const { return std::ranges::find(lost_, id) != lost_.end(); }
+bool Routes::is_lost(std::string_view id) const { return lost_.contains(id); }
 
 std::optional<QueueId> Routes::leaf_without_label(const Origin& origin) const {
   if (!labels_.any()) return std::nullopt;

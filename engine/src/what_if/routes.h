@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "weights/default_labels.h"
@@ -81,7 +82,7 @@ class Routes {
   /// Sets the cause if the work cannot run there, and else returns how often it fits.
   double weigh(const Federation& source, const Work& layer, Candidate& candidate) const;
 
-  std::span<const std::string> lost_;
+  std::unordered_set<std::string_view> lost_;
   std::deque<PartitionBefore> partitions_;
   DefaultLabels labels_;
 };

@@ -60,8 +60,8 @@ class Evacuation {
   }
 
   /// A partition that loses all its sub-clusters stays, with `survivor`, which has no nodes in it.
-  Federation finish(const std::string& survivor) && {
-    for (int partition = 0; partition < routes_.partition_count(); ++partition) move_all(partition);
+  Federation finish(const std::string& survivor, const std::function<void()>& progress) && {
+    for (int partition = 0; partition < routes_.partition_count(); ++partition) move_all(partition, progress);
     std::vector<Federation> others = top_.partitions();
     for (int other = 0; other < std::ssize(others); ++other)
       others[other] = rebuilt(others[other], arrivals_[other + 1], survivor);
@@ -79,12 +79,15 @@ class Evacuation {
     return lost;
   }
 
-  void move_all(int partition) {
+  void move_all(int partition, const std::function<void()>& progress) {
     const Federation& federation = routes_.partition(partition).federation;
     const std::vector<SubClusterId> lost = lost_in(federation);
     for (const QueueId leaf : IdRange<QueueId>(1, federation.queues().size())) {
       if (!federation.tree().is_leaf(leaf)) continue;
-      for (const SubClusterId sub_cluster : lost) move_cell(partition, {leaf, sub_cluster});
+      for (const SubClusterId sub_cluster : lost) {
+        if (progress) progress();
+        move_cell(partition, {leaf, sub_cluster});
+      }
     }
   }
 
@@ -158,11 +161,13 @@ std::vector<std::string> sub_clusters_of_all_partitions(const Federation& federa
   return ids;
 }
 
-Federation without(const Federation& federation, std::span<const std::string> lost) {
+Federation without(const Federation& federation, std::span<const std::string> lost,
+                   const std::function<void()>& progress) {
   if (lost.empty()) return federation;
   const std::string survivor = detail::first_survivor(federation, lost);
   const Federation before = detail::with_resources_of_unlabelled_work(federation, lost);
-  return with_former_guarantees(detail::Evacuation(before, lost).finish(survivor), before);
+  const Federation after = detail::Evacuation(before, lost).finish(survivor, progress);
+  return with_former_guarantees(after, before);
 }
 
 Federation without(const Federation& federation, std::string_view lost) {

@@ -37,6 +37,7 @@ Federation replace_applied(const Federation& federation, std::span<const AmountM
   for (const SubClusterId sub_cluster : federation.sub_clusters()) log_of(sub_cluster) = {};
 
   for (const ResourceId resource : federation.resources()) {
+    if (applied.empty() && federation.quotas(resource).applied.size() == 0) continue;
     auto quotas = std::make_shared<Quotas>(federation.quotas(resource));
     parts->quotas[index(resource)] = quotas;
     quotas->applied.resize(0, 0);

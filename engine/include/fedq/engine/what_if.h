@@ -1,6 +1,7 @@
 // What a federation looks like once it has lost sub-clusters.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,7 +15,9 @@ namespace fedq {
 /// pending, in whole containers, where the Router could send that work, in proportion to its local maxima.
 /// Work with nowhere to go is added to `unroutable_work()`. The order of `lost` does not matter, and no work
 /// passes through one of them. Ids change. Throws an `InputError` if an id is unknown or none would remain.
-Federation without(const Federation& federation, std::span<const std::string> lost);
+/// `progress` is called for each cell whose work moves, and may throw to end it.
+Federation without(const Federation& federation, std::span<const std::string> lost,
+                   const std::function<void()>& progress = {});
 /// The same for one. The id may be that of a sub-cluster that only another partition has.
 Federation without(const Federation& federation, std::string_view lost);
 Federation without(const Federation& federation, SubClusterId lost);

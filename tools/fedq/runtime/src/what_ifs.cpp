@@ -95,8 +95,10 @@ Federation apply_what_ifs(const ScenarioDraft& scenario, const WhatIfFiles& file
   if (!files.queues.empty())
     federation = with_assumed_user_noted(with_former_guarantees(federation, scenario.federation), files);
   if (lost.empty()) return federation;
-  if (progress) progress(dimensions_of_all_partitions(federation));
-  return without(federation, lost);
+  if (!progress) return without(federation, lost);
+  const Dimensions dimensions = dimensions_of_all_partitions(federation);
+  progress(dimensions);
+  return without(federation, lost, [&] { progress(dimensions); });
 }
 
 }  // namespace fedq::runtime

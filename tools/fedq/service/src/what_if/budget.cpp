@@ -26,6 +26,9 @@ constexpr double kPerCoefficient = 200;
 constexpr double kPerReplyByte = 4;
 constexpr double kPerComparedFigure = 200;
 
+/// A loss holds the federation as it was beside the one that it builds.
+constexpr double kCopiesForALoss = 2;
+
 /// A what-if may be this many times as large as the served federation.
 constexpr double kGrowth = 4;
 
@@ -149,8 +152,8 @@ void WhatIfBudget::spend_on_files(double bytes) {
   files_ += bytes;
 }
 
-void WhatIfBudget::check_building(const Dimensions& dimensions) {
-  if (const double bytes = building_cost(dimensions); !affords(bytes)) {
+void WhatIfBudget::check_building(const Dimensions& dimensions, bool has_losses) {
+  if (const double bytes = building_cost(dimensions) * (has_losses ? kCopiesForALoss : 1); !affords(bytes)) {
     refuse(fmt::format("{} queues × {} sub-clusters × {} resources", dimensions.queues,
                        dimensions.sub_clusters, dimensions.resources),
            bytes);

@@ -27,7 +27,7 @@ class WhatIfBudget {
   void check_reading(std::string_view body);
   /// Schedulers' files are kept until the end, so this counts in every later check.
   void spend_on_files(double bytes);
-  void check_building(const Dimensions& dimensions);
+  void check_building(const Dimensions& dimensions, bool has_losses);
   /// For the solve and the reply, of all partitions. Each keeps its own fairness unless one is given.
   void check_solving(const Federation& federation, std::optional<Fairness> fairness, bool compares);
 

@@ -61,7 +61,7 @@ std::string WhatIfRequest::answer(const std::string& body, ResponseCache* curren
   };
   const ReadProgress progress = [&](const Dimensions& dimensions) {
     end_if_stopped();
-    budget.check_building(dimensions);
+    budget.check_building(dimensions, !without.empty());
   };
 
   budget.check_reading(body);
