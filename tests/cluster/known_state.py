@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from first_state import NONE, RESOURCES, Vector, column, plus, times
+from first_state import NONE, RESOURCES, Vector, plus, times
 from live_case import ClusterCase, start_cluster
 from testcluster import known_load
 from testcluster.known_load import Job
@@ -107,7 +107,8 @@ class KnownLoadCase(ClusterCase):
             self.assertEqual(found.pop("root.adhoc")[0], expected.pop("root.adhoc")[0])
         self.assertEqual(found, expected)
         self.assertEqual(vector(cells["root.prod.etl"]["min"])[:2], (30720, 30))
-        self.assertEqual(column(self.read("south"), "guaranteed")["root.prod.etl"][:2], (30720, 30))
+        # It is more than its parent has, so only a solve scales it down.
+        self.assertEqual(vector(cells["root.prod.etl"]["guaranteed"])[:2], (30720, 30))
         self.assertEqual(vector(cells["root.adhoc"]["max"])[:2], (30720, 30))
         for path, weight in (("root.prod", 5), ("root.adhoc", 2), ("root.masters", 2), ("root.idle", 10)):
             self.assertAlmostEqual(cells[path]["weight"] / cells["root.few"]["weight"], weight, delta=0.01)

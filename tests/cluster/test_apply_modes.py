@@ -307,7 +307,8 @@ class ApplyLabelsTest(ThreeSchedulersCase):
         )
 
 
-class ApplyMaximaTest(ThreeSchedulersCase):
+# Its name comes last, since a scheduler keeps the weights that it once had until it restarts.
+class GlobalMaxTest(ThreeSchedulersCase):
     """east has percentages, west amounts and south weights. analytics is guaranteed 40%, and may have 80%."""
 
     FLEET = 204800 + 163840 + 102400
@@ -491,7 +492,7 @@ class ApplyModesTest(ThreeSchedulersCase):
     def test_ten_runs_in_weight_mode(self) -> None:
         self.run_ten_times("weight")
 
-    # Its name comes last, so that the ResourceManagers restart only once.
+    # Its name comes last, so that the ResourceManagers restart only once for these tests.
     def test_ten_runs_without_legacy_mode(self) -> None:
         self.run_ten_times("non-legacy")
 
